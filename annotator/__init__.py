@@ -1,0 +1,1 @@
+"""The platform: one subpackage a subject."""

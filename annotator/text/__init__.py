@@ -1,0 +1,1 @@
+"""Cleaning, tokenising and joining cues into sentences. No Django."""

@@ -1,0 +1,1 @@
+"""Finds the segments of Japanese captions that introduce a place or a person."""

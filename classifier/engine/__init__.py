@@ -1,0 +1,1 @@
+"""The classifier's mathematics. No Django."""

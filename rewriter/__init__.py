@@ -1,0 +1,1 @@
+"""Rewrites English video captions as action descriptions."""

@@ -1,0 +1,1 @@
+"""The rewriters, their aligners and their metrics. No Django."""

@@ -1,0 +1,3 @@
+from togaki.cli import main
+
+main()
