@@ -1,0 +1,85 @@
+"""A measure is a scorer and a threshold for missed references, and another pair for surplus candidates."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Protocol
+
+import numpy as np
+
+from annotator.text.progress import SILENT, Progress
+
+from .alignment import Alignment
+from .rouge import Rouge
+
+# A caption's reference sentences and a rewriter's sentences for it.
+Sides = tuple[Sequence[str], Sequence[str]]
+
+
+class Scorer(Protocol):
+    name: str
+
+    @property
+    def resources(self) -> dict[str, str | None]:
+        """The models and tables behind the scores. None stands for one that it had to do without."""
+
+    def similarities(self, pairs: Sequence[tuple[str, str]], progress: Progress = SILENT) -> Sequence[float]:
+        """A score of at most 1 for each (reference, candidate)."""
+
+
+def similarity_matrices(scorer: Scorer, captions: Sequence[Sides], progress: Progress = SILENT) -> list[np.ndarray]:
+    """A (references, candidates) matrix for each caption. Equal sentences score 1 without troubling the scorer."""
+    pairs = list(
+        {(a, b): None for references, candidates in captions for a in references for b in candidates if a != b}
+    )
+    known = dict(zip(pairs, scorer.similarities(pairs, progress) if pairs else (), strict=True))
+    return [
+        np.array([known.get((a, b), 1.0) for a in references for b in candidates], dtype=float).reshape(
+            len(references), len(candidates)
+        )
+        for references, candidates in captions
+    ]
+
+
+@dataclass(frozen=True)
+class Measure:
+    aligner: str
+    for_missed: Scorer
+    for_surplus: Scorer
+    thresholds: tuple[float, float]
+    one_to_one: bool = False
+
+    def align(self, references: Sequence[str], candidates: Sequence[str]) -> Alignment:
+        return self.align_all([(references, candidates)])[0]
+
+    def align_all(self, captions: Sequence[Sides], progress: Progress = SILENT) -> list[Alignment]:
+        """Much faster than one caption at a time, for the aligners that parse or embed."""
+        for_missed = similarity_matrices(self.for_missed, captions, progress)
+        same = self.for_surplus is self.for_missed
+        for_surplus = for_missed if same else similarity_matrices(self.for_surplus, captions)
+        return [
+            Alignment.from_scores(first, second, self.thresholds, self.one_to_one)
+            for first, second in zip(for_missed, for_surplus, strict=True)
+        ]
+
+    def describe(self) -> dict[str, Any]:
+        """What must be stored beside a score for it to mean anything."""
+        return {
+            "aligner": self.aligner,
+            "thresholds": {"missed": self.thresholds[0], "surplus": self.thresholds[1]},
+            "one_to_one": self.one_to_one,
+            "resources": self.for_missed.resources | self.for_surplus.resources,
+        }
+
+
+def make_measure(aligner: str = "paper", *, one_to_one: bool = False) -> Measure:
+    scorer = Rouge()
+    return Measure("rouge", scorer, scorer, (0.5, 0.5), one_to_one)
+
+
+def summarise(alignments: Sequence[Alignment]) -> dict[str, float]:
+    """The means over captions of AE, R_ug and R_og."""
+    return {
+        name: fmean(getattr(alignment, name) for alignment in alignments)
+        for name in ("ae", "under_generation", "over_generation")
+    }
