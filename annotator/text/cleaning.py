@@ -1,0 +1,122 @@
+"""From what a caption shows to what was said: without speaker and sound marks, arrows or narration brackets."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from annotator.text.japanese import JAPANESE, separator
+
+POLITE_ENDING = r"(?:です|ます|でした|ました|ません|でしょう|ましょう|ください)[かねよ]?"
+# After such an ending, these still belong to the same sentence.
+_RUNS_ON = r"と|って|が|けれど|けど|から|ので|し\b|など|[」』)]"
+POLITE_BREAK = re.compile(rf"{POLITE_ENDING}(?= (?!{_RUNS_ON}))")
+
+_GLYPHS = re.compile(
+    r"\[外:[0-9A-Fa-f]+\]|\{gaiji [^{}]{0,20}\}|[〓\ufffd\ue000-\uf8ff\U000f0000-\U0010ffff]"  # unknown characters
+    r"|[♪♫♬♩]+[ \u3000]?[～〜~]*|[☎☏📱📞🔊📺📻💻🎤⚟⚞]\ufe0f?"  # music, and where a voice comes from
+    r"|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u200f\ufeff]"
+)
+_WRAPPERS = re.compile(r"[〈〉《》｟｠⦅⦆\u2329\u232a]|[(（]{2}|(?<![^。｡！？!?\s])[)）]{2}")
+_ARROW = re.compile(r"(?:[→➡➨￫⇒➔➜]\ufe0f?|(?<=[^・･])[・･])(?=[\s＞>\]］)）」｣』]*$)")
+_NAME = r"[^\s、。､｡,.!?！？「」｢｣()（）<>＜＞≫:：]"
+_SPEAKER = re.compile(
+    rf"""(?:≫|>>+|＞＞)?\s*[(（](?P<bracketed>[^()（）]{{1,60}})[)）]\s*[:：]?
+    | (?P<pointed>{_NAME}{{1,12}})?\s*(?:≫|>>+|＞＞)\s*(?:(?P<reporter>[A-Z][\w .'-]{{0,30}}):\s)?
+    | (?P<labelled>(?={_NAME}*[^\x00-\x7f]){_NAME}{{1,10}})(?:：|:(?!//))(?!(?<=\d.)\d)
+    | (?P<capitals>[A-Z][A-Z .'-]{{1,30}}\d?):(?:\s|$)
+    | [-–]\s(?=\S)""",
+    re.VERBOSE,
+)
+_TURN_INSIDE = re.compile(
+    r"(?<=[。｡！？!?])\s*(?=[(（][^()（）]{1,12}[)）]\s*[^\s。｡、､])|\s(?=>>\s)|(?<=[。｡！？!?\s])(?=≫)"
+)
+_SOUND = re.compile(r"\[(?:[A-Za-z][A-Za-z ,.'!-]{2,60}|音楽|拍手|笑い|笑|歓声)\]")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_WIDE_OR_NARROW = re.compile("[\uff01-\uffee]+")
+_MARKED = re.compile(r"[^\w、。「」『』,.'\"?!’ ]|[\uff01-\uffee]|  ")
+_ENDS_POLITELY = re.compile(f"{POLITE_ENDING}$")
+_STARTS_RUNNING_ON = re.compile(_RUNS_ON)
+
+
+class Cleaned(NamedTuple):
+    text: str
+    speaker: str = ""
+    continues: bool = False
+
+
+def normal_width(text: str) -> str:
+    """Widen half-width kana and narrow full-width letters. NFKC throughout would also spoil `…`, `①` and `½`."""
+    return _WIDE_OR_NARROW.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def clean(shown: str) -> Cleaned:
+    """Clean a cue's lines, already free of its format's markup.
+
+    Lines are joined, so a line break in the result means that another person starts to speak.
+    """
+    if not _MARKED.search(shown):
+        return Cleaned(shown.strip())
+    shown = _without_wrappers(_GLYPHS.sub("", shown)).strip()
+    if _ASIDE.fullmatch(shown):
+        return Cleaned("")
+    text, first_speaker, continues = "", "", False
+    for line in _TURN_INSIDE.sub("\n", _SOUND.sub("", shown)).splitlines():
+        line, arrows = _ARROW.subn("", line.strip())
+        line, speaker = _without_speaker(line)
+        line = " ".join(normal_width(_without_narration_brackets(line)).split())
+        if not line:
+            continues = continues or bool(arrows)
+            continue
+        if not text:
+            text, first_speaker = line, speaker
+        elif speaker and not continues:
+            text += "\n" + line
+        elif _ENDS_POLITELY.search(text[-8:]) and not _STARTS_RUNNING_ON.match(line):
+            text += " " + line
+        else:
+            text += separator(text, line) + line
+        continues = bool(arrows)
+    return Cleaned(unicodedata.normalize("NFC", text), first_speaker, continues)
+
+
+def _without_wrappers(text: str) -> str:
+    doubled = "((" in text or "（（" in text
+    text = _WRAPPERS.sub("", text)
+    unopened = text.count(")") + text.count("）") - text.count("(") - text.count("（")
+    return re.sub(r"[)）]{2}", "", text) if doubled or unopened > 1 else text
+
+
+def _without_speaker(line: str) -> tuple[str, str]:
+    """Return the words and who says them: a name, `?` for someone unnamed, or nothing where the line does not say."""
+    speaker = ""
+    opening = line[0] if line.startswith(("＜", "<")) else ""
+    line = line[len(opening) :]
+    while mark := _SPEAKER.match(line):
+        if speaker and mark.lastgroup != "bracketed":
+            break
+        speaker = speaker or normal_width(mark[mark.lastgroup].strip() if mark.lastgroup else "?")
+        line = line[mark.end() :].lstrip()
+    return opening + line, speaker
+
+
+def _without_narration_brackets(line: str) -> str:
+    """A pair may span several screens, so each bracket is judged by where it stands in its line."""
+    line = line.strip()
+    if JAPANESE.search(line) or len(line) == 1:
+        line = re.sub(
+            r"(?:^|(?<=[。｡！？!?＞>\s]))[＜<](?!\s?\d+$)|[＞>](?=$|[。｡＜<])|(?<=[。｡！？!?])[＞>]", "", line
+        )
+        line = _without_unpaired(line, "＜<", "＞>")
+        if re.fullmatch(r"[\[［](?:[^\[\]［］]|\[[^\[\]]*\])*[\]］][。｡]?", line):
+            line = re.sub(r"^.|[\]］](?=[。｡]?$)", "", line)
+        line = _without_unpaired(line, "[［", "]］")
+    return line
+
+
+def _without_unpaired(line: str, opening: str, closing: str) -> str:
+    surplus = sum(map(line.count, opening)) - sum(map(line.count, closing))
+    if surplus > 0 and line[0] in opening:
+        return line[1:]
+    if surplus < 0:
+        return re.sub(rf"[{re.escape(closing)}](?=[。｡]?$)", "", line)
+    return line
