@@ -57,6 +57,15 @@ def span_text(texts: Sequence[str], start_offset: int, end_offset: int) -> str:
     return joined.replace("\n", " ").strip()
 
 
+def split_sentences(text: str) -> list[str]:
+    """Split a passage at its sentence punctuation."""
+    sentences, start = [], 0
+    for end, following in _stops(text, "", punctuated=True):
+        sentences.append(text[start:end])
+        start = following
+    return [*sentences, text[start:]] if text[start:].strip() else sentences
+
+
 def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
     """One programme's sentences, which take their times from their first and last cues. Cues are in reading order."""
     spoken = [index for index, cue in enumerate(cues) if cue.text]
@@ -102,7 +111,10 @@ def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
         elif cue.continues:
             ends = stopped and cue.text[-1] == "。"
         else:
-            other_speaker = bool(speaker) and (following.speaker == "?" or following.speaker not in ("", speaker))
+            # A speaker's first mention may come in the middle of their sentence.
+            other_speaker = following.speaker == "?" or (
+                following.speaker not in ("", speaker) and bool(speaker or _POLITE.search(cue.text[-8:]))
+            )
             ends = stopped or other_speaker or following.start - cue.end > LONGEST_PAUSE or not runs_on(cue.text)
         if ends:
             close(index, len(cue.text))
