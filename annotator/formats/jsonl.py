@@ -1,21 +1,27 @@
-"""Segments and pairs as JSON Lines."""
+"""Segments, pairs and cues as JSON Lines."""
 
 import json
-import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
+from annotator.formats import limits
 from annotator.formats.decoding import decode
 from annotator.formats.records import Pair, Segment
+from annotator.formats.timecodes import parse_time
 from annotator.text.messages import InputError
 
 LABELS = ("positive", "negative", "unsure")
+# JSON can spell these, but no database or terminal takes them.
+_NOT_TEXT = re.compile("[\x00\ud800-\udfff]")
 
 
 class Row:
-    """One line's object, whose fields are checked as they are read."""
+    """One JSON object, whose fields are checked as they are read."""
 
-    def __init__(self, values: dict[str, Any], file: str, line: int) -> None:
+    def __init__(self, values: Any, file: str, line: int | None) -> None:
+        if not isinstance(values, dict):
+            raise InputError("Each line must be one JSON object.", file=file, line=line)
         self.values, self.file, self.line = values, file, line
 
     def _get(self, name: str, required: bool) -> Any:
@@ -24,13 +30,14 @@ class Row:
             raise InputError('"%(field)s" is missing.', field=name, file=self.file, line=self.line)
         return value
 
-    def text(self, name: str, *, required: bool = False) -> str | None:
-        value = self._get(name, required)
-        if type(value) is int:
-            return str(value)
-        if value is not None and not isinstance(value, str):
+    def checked(self, name: str, value: Any, limit: int) -> str:
+        if not isinstance(value, str) or _NOT_TEXT.search(value):
             raise InputError('"%(field)s" must be text.', field=name, file=self.file, line=self.line)
-        return value
+        return limits.check_length(self.file, self.line, value, limit)
+
+    def text(self, name: str, *, required: bool = False, limit: int = limits.NAME) -> str | None:
+        value = self._get(name, required)
+        return None if value is None else self.checked(name, str(value) if type(value) is int else value, limit)
 
     def texts(self, name: str, *, required: bool = False) -> tuple[str, ...] | None:
         value = self._get(name, required)
@@ -38,64 +45,80 @@ class Row:
             return None
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise InputError('"%(field)s" must be a list of texts.', field=name, file=self.file, line=self.line)
-        return tuple(value)
+        return tuple(self.checked(name, item, limits.TEXT) for item in value)
 
-    def seconds(self, name: str) -> float | None:
-        value = self.values.get(name)
-        if value is not None and (type(value) not in (int, float) or not math.isfinite(value)):
-            raise InputError('"%(field)s" must be a number of seconds.', field=name, file=self.file, line=self.line)
-        return value
+    def seconds(self, name: str, *, required: bool = False) -> float | None:
+        value = self._get(name, required)
+        return None if value is None else self.time(name, value)
 
-
-def rows(name: str, text: str) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
+    def time(self, name: str, value: Any) -> float:
+        if type(value) in (int, float) and 0 <= value <= limits.SECONDS:
+            return value
         try:
-            values = json.loads(line)
-        except ValueError as error:
-            cause = getattr(error, "msg", str(error))
-            raise InputError("This is not valid JSON (%(cause)s).", cause=cause, file=name, line=number) from None
-        if not isinstance(values, dict):
-            raise InputError("Each line must be one JSON object.", file=name, line=number)
-        yield Row(values, name, number)
+            return parse_time(value if isinstance(value, str) else "")
+        except InputError:
+            raise InputError(
+                '"%(field)s" must be a number of seconds.', field=name, file=self.file, line=self.line
+            ) from None
+
+
+def parse_json(text: str, name: str, line: int = 1) -> Any:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise limits.too_deep(name, line) from None
+    except ValueError as error:
+        line += getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", "number too long")
+        raise InputError("This is not valid JSON (%(cause)s).", cause=cause, file=name, line=line) from None
+
+
+def rows(name: str, text: str, first_line: int = 1) -> Iterator[Row]:
+    """The objects of JSON Lines, or of the one array that some programs write instead."""
+    if re.match(r"\s*\[\s*\{", text):
+        yield from (Row(values, name, None) for values in parse_json(text, name, first_line))
+        return
+    limits.check_count(name, text.count("\n") // 2)
+    for number, line in enumerate(text.split("\n"), first_line):
+        if line.strip():
+            yield Row(parse_json(line, name, number), name, number)
+
+
+def segment_from(row: Row, *, labelled: bool) -> Segment:
+    label = (row.text("label", required=labelled) or "").strip().lower() or None
+    if labelled and label not in LABELS:
+        raise InputError('"label" must be positive, negative or unsure.', file=row.file, line=row.line)
+    return Segment(
+        row.text("id", required=True) or "",
+        row.texts("sentences", required=True) or (),
+        row.text("key", required=labelled) or "",
+        label,
+        row.text("programme"),
+        row.text("category"),
+        row.seconds("start"),
+        row.seconds("end"),
+        row.line,
+    )
+
+
+def pair_from(row: Row, *, caption: bool, sentences: bool) -> Pair:
+    return Pair(
+        row.text("id", required=True) or "",
+        row.text("caption", required=caption, limit=limits.TEXT) or "",
+        row.texts("sentences", required=sentences),
+        row.text("video"),
+        row.seconds("start"),
+        row.seconds("end"),
+        row.text("action"),
+        row.line,
+    )
 
 
 def read_segments(name: str, data: bytes, *, labelled: bool = True) -> list[Segment]:
-    """Read segments, each of which needs a label unless `labelled` is false."""
-    segments = []
-    for row in rows(name, decode(name, data)):
-        label = (row.text("label", required=labelled) or "").strip().lower() or None
-        if labelled and label not in LABELS:
-            raise InputError('"label" must be positive, negative or unsure.', file=name, line=row.line)
-        segments.append(
-            Segment(
-                row.text("id", required=True) or "",
-                row.texts("sentences", required=True) or (),
-                row.text("key", required=labelled) or "",
-                label,
-                row.text("programme"),
-                row.text("category"),
-                row.seconds("start"),
-                row.seconds("end"),
-                row.line,
-            )
-        )
-    return segments
+    """Read segments, each of which needs a label and a key term unless `labelled` is false."""
+    return [segment_from(row, labelled=labelled) for row in rows(name, decode(name, data))]
 
 
 def read_pairs(name: str, data: bytes, *, caption: bool = True, sentences: bool = True) -> list[Pair]:
     """Read pairs. `caption` and `sentences` say which of those fields each line must have."""
-    return [
-        Pair(
-            row.text("id", required=True) or "",
-            row.text("caption", required=caption) or "",
-            row.texts("sentences", required=sentences),
-            row.text("video"),
-            row.seconds("start"),
-            row.seconds("end"),
-            row.text("action"),
-            row.line,
-        )
-        for row in rows(name, decode(name, data))
-    ]
+    return [pair_from(row, caption=caption, sentences=sentences) for row in rows(name, decode(name, data))]

@@ -1,6 +1,11 @@
 """What files hold, whatever their format. Times are seconds."""
 
-from dataclasses import dataclass, field
+import datetime
+from dataclasses import dataclass, field, replace
+
+from annotator.formats import limits
+from annotator.formats.timecodes import FrameRate
+from annotator.text.messages import Message
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,3 +52,65 @@ class Pair:
     end: float | None = None
     action: str | None = None
     line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class MarkRow:
+    """A verdict on the stretch of a programme between two times. `programme` is a file name or an archive id."""
+
+    programme: str
+    start: float
+    end: float
+    label: str
+    key: str = ""
+    category: str | None = None
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ManifestRow:
+    """What an archive knows about a programme, found by its caption file's name or else by its archive id."""
+
+    file: str = ""
+    external_id: str = ""
+    title: str = ""
+    series: str = ""
+    date: datetime.date | None = None
+    rate: FrameRate | None = None
+    start_timecode: str = ""
+    media_url: str = ""
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ActionSpan:
+    """A stretch of a video that shows a labelled action."""
+
+    label: str
+    start: float
+    end: float
+
+
+@dataclass
+class Document:
+    """Everything understood from one file, and `notes` on whatever was odd about it.
+
+    `programmes` maps a name to cues in reading order. The name is empty where the file is itself the one programme.
+    """
+
+    name: str
+    format: str = ""
+    programmes: dict[str, list[Cue]] = field(default_factory=dict)
+    segments: list[Segment] = field(default_factory=list)
+    pairs: list[Pair] = field(default_factory=list)
+    marks: list[MarkRow] = field(default_factory=list)
+    manifest: list[ManifestRow] = field(default_factory=list)
+    actions: dict[str, list[ActionSpan]] = field(default_factory=dict)
+    notes: list[Message] = field(default_factory=list)
+    more_notes: int = 0
+
+    def note(self, message: Message, line: int | None = None) -> None:
+        if len(self.notes) < limits.NOTES:
+            self.notes.append(replace(message, file=self.name, line=line))
+        else:
+            self.more_notes += 1

@@ -1,26 +1,132 @@
+"""SubRip (SRT) and YouTube's SBV: a line of times, then text. Neither has a specification, so a cue that cannot be
+placed in time refuses the file."""
+
+import html
 import re
 
-from annotator.formats.decoding import decode
-from annotator.formats.records import Cue
-from annotator.text.cleaning import clean
-from annotator.text.messages import InputError
+from annotator.formats import limits
+from annotator.formats.records import Document
+from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.timecodes import clock_seconds
+from annotator.text.cleaning import normal_width
+from annotator.text.messages import InputError, Message
 
-_TIME = r"(\d+):(\d+):(\d+)[,.](\d+)"
-_TIMING = re.compile(rf"(?:^\d+\n)?^{_TIME} --> {_TIME}.*\n", re.MULTILINE)
+SRT_TIMING = re.compile(r"\s*([-\d:.,]*)\s*-{1,2}>\s*([-\d:.,]*)(?:\s.*)?")
+SBV_TIMING = re.compile(r"\s*(\d+:\d+:[\w.]+)\s*,\s*(\d+:\d+:[\w.]+)\s*")
+# Named one by one, because narration is written between angle brackets too.
+_MARKUP = re.compile(
+    r"(</?(?:[ibus]|font|span|ruby|r[btp]|br|em|strong)(?:\s[^<>]{0,300})?/?>|\{\\[^{}]{0,300}\})", re.I
+)
+_SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
+_COLOUR = re.compile(r"""<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
+_POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
+_FFMPEG_SIZE = 36
 
 
-def read_cues(name: str, data: bytes) -> list[Cue]:
-    """Read a caption file's cues, in reading order."""
-    _, *parts = _TIMING.split(decode(name, data))
-    if not parts:
-        raise InputError("No cues were found.", file=name)
-    cues = []
-    for at in range(0, len(parts), 9):
-        start, end = (
-            int(p[0]) * 3600 + int(p[1]) * 60 + float(f"{p[2]}.{p[3]}")
-            for p in (parts[at : at + 4], parts[at + 4 : at + 8])
+def read_srt(text: str, document: Document) -> None:
+    limits.check_count(document.name, text.count("->"))
+    lines = text.split("\n")
+    timings = [(at, times) for at, line in enumerate(lines) if "->" in line and (times := _srt_times(line))]
+    _read(lines, timings, document, numbered=True)
+
+
+def read_sbv(text: str, document: Document) -> None:
+    limits.check_count(document.name, text.count("\n") // 4)
+    lines = text.split("\n")
+    timings = [(at, (match[1], match[2])) for at, line in enumerate(lines) if (match := SBV_TIMING.fullmatch(line))]
+    _read([line.replace("[br]", "<br>") for line in lines], timings, document, numbered=False)
+
+
+def _srt_times(line: str) -> tuple[str, str] | None:
+    """The two times of a line that is meant as a timing, however badly they are spelled."""
+    line = line[:200] if line.isascii() else normal_width(line[:200])
+    match = SRT_TIMING.fullmatch(line.strip())
+    if match and (":" in match[1] or ":" in match[2]):
+        return match[1].rstrip("-"), match[2]
+    start, arrow, end = line.partition("-->")
+    return (start.strip(), end.strip()) if arrow and re.search(r"\d:\d\d:\d", line) else None
+
+
+def _read(lines: list[str], timings: list[tuple[int, tuple[str, str]]], document: Document, numbered: bool) -> None:
+    if not timings:
+        raise InputError("No line gives a cue's start and end times.", file=document.name, line=1)
+    limits.check_count(document.name, len(timings))
+    # A cue's number stands on the line before its times, and so at the end of the block before.
+    starts = [_number_line(lines, at) if numbered else at for at, _ in timings]
+    if heading := [at for at in range(starts[0]) if lines[at].strip()]:
+        if lines[heading[0]].strip().isdecimal():
+            raise _untimed(document, heading[0])
+        document.note(Message("Text before the first cue was left out."), heading[0] + 1)
+    events = []
+    for (at, times), stop in zip(timings, [*starts[1:], len(lines)], strict=True):
+        start, end = (_seconds(time, document, at + 1) for time in times)
+        raw = "\n".join(_body(lines, at + 1, stop, document, numbered))
+        event = Event(start, end, [Run(raw, _FFMPEG_SIZE)], raw, at + 1)
+        if "<" in raw or "{" in raw or "&" in raw:
+            _read_markup(event, limits.check_length(document.name, at + 1, raw, limits.RAW_TEXT))
+        events.append(event)
+    document.programmes[""] = to_cues(events, document, painted=True)
+
+
+def _number_line(lines: list[str], timing: int) -> int:
+    if timing and lines[timing - 1].strip().isdecimal():
+        return timing - 1
+    spaced = timing > 1 and not lines[timing - 1].strip() and lines[timing - 2].strip().isdecimal()
+    return timing - 2 if spaced and (timing == 2 or not lines[timing - 3].strip()) else timing
+
+
+def _body(lines: list[str], first: int, stop: int, document: Document, numbered: bool) -> list[str]:
+    body: list[str] = []
+    for at in range(first, stop):
+        line = lines[at].strip()
+        if not line:
+            continue
+        if body and not lines[at - 1].strip():
+            if line.isdecimal() and stop == len(lines) and not "".join(lines[at + 1 :]).strip():
+                document.note(Message("The file ends after a cue's number. It may have been cut short."), at + 1)
+                break
+            if line.isdecimal() or not numbered:
+                raise _untimed(document, at)
+            document.note(Message("Text after an empty line was kept with the cue above."), at + 1)
+        body.append(line)
+    return body
+
+
+def _untimed(document: Document, at: int) -> InputError:
+    return InputError("The cue has no line with its start and end times.", file=document.name, line=at + 1)
+
+
+def _seconds(time: str, document: Document, line: int) -> float:
+    seconds = clock_seconds(time)
+    if seconds is None and (colons := re.fullmatch(r"(\d+:\d\d:\d\d):(\d{3})", time)):
+        seconds = clock_seconds(f"{colons[1]}.{colons[2]}")
+    if seconds is None or seconds > limits.SECONDS:
+        raise InputError(
+            '"%(value)s" is not a time, such as 00:01:23.500.', value=time[:40], file=document.name, line=line
         )
-        raw = parts[at + 8].strip()
-        text, speaker, continues = clean(raw)
-        cues.append(Cue(round(start, 3), round(end, 3), text, raw, speaker, continues))
-    return cues
+    if len(time) - max(time.rfind(","), time.rfind(".")) != 4 and ("," in time or "." in time):
+        document.note(Message("%(value)s was read as %(seconds)s seconds.", {"value": time, "seconds": seconds}), line)
+    return seconds
+
+
+def _read_markup(event: Event, raw: str) -> None:
+    event.runs, sizes, in_ruby = [], [_FFMPEG_SIZE], False
+    for index, piece in enumerate(_MARKUP.split(raw)):
+        tag = piece.lower() if index % 2 else ""
+        if not tag:
+            event.runs.append(
+                Run(_ENTITY.sub(lambda entity: html.unescape(entity[0]), piece), 0 if in_ruby else sizes[-1])
+            )
+        elif tag.startswith("<font"):
+            sizes.append(int(size[1]) if (size := _SIZE.search(tag)) else sizes[-1])
+        elif tag == "</font>" and len(sizes) > 1:
+            sizes.pop()
+        elif tag.startswith("<br"):
+            event.runs.append(Run("\n", sizes[-1]))
+        elif tag.startswith(("<rt", "<rp", "</rt", "</rp", "</ruby")):
+            in_ruby = tag[1] != "/"
+    if colour := _COLOUR.search(raw):
+        event.colour = colour[1].lower().replace("#ffffff", "").replace("white", "")
+    if position := _POSITION.search(raw):
+        event.position = int(position[2]), int(position[1])

@@ -24,13 +24,13 @@ _SPEAKER = re.compile(
     | (?P<pointed>{_NAME}{{1,12}})?\s*(?:≫|>>+|＞＞)\s*(?:(?P<reporter>[A-Z][\w .'-]{{0,30}}):\s)?
     | (?P<labelled>(?={_NAME}*[^\x00-\x7f]){_NAME}{{1,10}})(?:：|:(?!//))(?!(?<=\d.)\d)
     | (?P<capitals>[A-Z][A-Z .'-]{{1,30}}\d?):(?:\s|$)
-    | [-–]\s(?=\S)""",
+    | [-–—]\s(?=\S)""",
     re.VERBOSE,
 )
 _TURN_INSIDE = re.compile(
     r"(?<=[。｡！？!?])\s*(?=[(（][^()（）]{1,12}[)）]\s*[^\s。｡、､])|\s(?=>>\s)|(?<=[。｡！？!?\s])(?=≫)"
 )
-_SOUND = re.compile(r"\[(?:[A-Za-z][A-Za-z ,.'!-]{2,60}|音楽|拍手|笑い|笑|歓声)\]")
+_SOUND = re.compile(r"\[ ?(?:[A-Za-z][A-Za-z ,.'!-]{2,60}|音楽|拍手|笑い|笑|歓声) ?\]")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _WIDE_OR_NARROW = re.compile("[\uff01-\uffee]+")
 _MARKED = re.compile(r"[^\w、。「」『』,.'\"?!’ ]|[\uff01-\uffee]|  ")

@@ -30,3 +30,21 @@ def separator(before: str, after: str) -> str:
     if not before or not after or JAPANESE.match(before[-1]) or JAPANESE.match(after[0]):
         return ""
     return " "
+
+
+def without_reading_lines(text: str) -> str:
+    """Leave out each line of hiragana that only spells kanji words of the line below: it is their furigana."""
+    lines = text.split("\n")
+    return "\n".join(line for line, below in zip(lines, [*lines[1:], ""], strict=True) if not _spells(line, below))
+
+
+def _spells(line: str, below: str) -> bool:
+    if not below or not re.fullmatch(r"[ぁ-ゖー\s]{2,}", line) or line.isspace():
+        return False
+    readings = ""
+    for word in tagger()(below):
+        kanji = re.match("[\u3400-\u9fff々]+(.*)", word.surface)
+        reading = (word.feature.kana or "") if kanji else " "
+        readings += reading[: len(reading) - len(kanji[1])] + " " if kanji and kanji[1] else reading
+    katakana = "".join(chr(ord(kana) + 0x60) if "ぁ" <= kana <= "ゖ" else kana for kana in line)
+    return all(ruby in readings for ruby in katakana.split())

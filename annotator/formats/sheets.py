@@ -1,0 +1,181 @@
+"""The rows of a CSV, TSV or xlsx file, as text, below a header that may stand under a title."""
+
+import csv
+import datetime
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from annotator.formats import limits
+from annotator.formats.timecodes import clock, parse_time
+from annotator.text.messages import InputError
+
+HEADINGS = {
+    "start": "start starttime starttc startsec startseconds begin begintime in intime inpoint intc tcin timein from "
+    "time timecode tc timestamp 開始 開始時間 開始時刻 開始点 開始秒 開始tc 開始タイムコード 提示時間 提示時刻 "
+    "表示開始 時間 時刻 タイムコード イン in点 イン点 スタート",
+    "end": "end endtime endtc endsec endseconds stop out outtime outpoint outtc tcout timeout to 終了 終了時間 "
+    "終了時刻 終了点 終了秒 終了tc 終了タイムコード 消去時間 消去時刻 表示終了 アウト out点 アウト点 エンド",
+    "duration": "duration dur length 長さ 尺 表示時間 継続時間 デュレーション",
+    "text": "text caption captions captiontext subtitle subtitles subtitletext closedcaption cc content transcript "
+    "dialogue sentence narration 字幕 字幕文 字幕本文 字幕テキスト 字幕内容 クローズドキャプション キャプション "
+    "テキスト 本文 内容 文 セリフ せりふ 台詞 ナレーション 発話 テロップ",
+    "speaker": "speaker voice character 話者 話者名 発話者 話し手",
+    "file": "file filename captionfile subtitlefile ファイル ファイル名 字幕ファイル 字幕ファイル名",
+    "programme": "programme program programmeid programid video videoid archiveid externalid assetid 番組 番組id "
+    "番組番号 番組コード 動画 動画id 映像id アーカイブid 素材id 素材番号 管理番号",
+    "id": "id no 番号",
+    "label": "label verdict mark ラベル 判定 正負",
+    "key": "key keyterm keyword term キー キーワード キー語 キーターム 重要語",
+    "category": "category カテゴリ カテゴリー 分類 種別",
+    "action": "action actionlabel 動作 動作ラベル 行動",
+    "title": "title programmetitle programtitle name タイトル 題名 番組名 番組タイトル",
+    "series": "series seriestitle シリーズ シリーズ名",
+    "date": "date airdate broadcastdate 日付 放送日 放送年月日",
+    "rate": "framerate fps rate フレームレート",
+    "drop": "dropframe df ドロップフレーム",
+    "offset": "starttimecode offset startoffset som 先頭タイムコード 先頭tc オフセット",
+    "url": "mediaurl url media videourl メディアurl 動画url 映像url メディア",
+}
+_COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings.split()}
+_TITLE_ROWS = 50
+
+NumberedRow = tuple[int, list[str]]
+
+
+@dataclass
+class Table:
+    """`columns` gives each known column's place. `rows` has the rows below the header, without the empty ones."""
+
+    columns: dict[str, int]
+    headings: list[str]
+    rows: Iterator[NumberedRow]
+    delimiter: str = ""
+
+
+def delimited_table(text: str, name: str) -> Table | None:
+    """The table under whichever separator makes a header of one of the first rows."""
+    limits.check_count(name, text.count("\n") // 4)
+    head = text[:100_000]
+    for has_header in (True, False):
+        for delimiter in ",\t;|":
+            try:
+                found = find_table(_delimited_rows(head, delimiter, name, strict=False), has_header=has_header)
+            except InputError:
+                continue
+            if found and (table := find_table(_delimited_rows(text, delimiter, name), has_header=has_header)):
+                table.delimiter = delimiter
+                return table
+    return None
+
+
+def _delimited_rows(text: str, delimiter: str, name: str, strict: bool = True) -> Iterator[NumberedRow]:
+    # Programs that write tabs seldom quote, so a quotation mark there is text unless it encloses the whole cell.
+    unquoted = delimiter == "\t" and re.search(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|$))', text, re.MULTILINE)
+    quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            "A quotation mark is unclosed, or stands in the middle of a cell.", file=name, line=line
+        ) from None
+
+
+def workbook_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
+    """Each visible sheet's title and rows. A formula gives its last result."""
+    import openpyxl
+
+    def rows(sheet: "openpyxl.worksheet._read_only.ReadOnlyWorksheet") -> Iterator[NumberedRow]:
+        sheet.reset_dimensions()
+        try:
+            for line, row in enumerate(sheet.iter_rows(max_col=limits.COLUMNS, values_only=True), 1):
+                limits.check_count(name, line // 2)
+                yield line, [_cell_text(cell) if cell is not None else "" for cell in row]
+        except InputError:
+            raise
+        except Exception:
+            raise _damaged(name) from None
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
+        raise _damaged(name) from None
+    for sheet in workbook.worksheets:
+        if sheet.sheet_state == "visible":
+            yield sheet.title, rows(sheet)
+
+
+def _damaged(name: str) -> InputError:
+    return InputError("The workbook is damaged. Open it in Excel and save it again as xlsx.", file=name)
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, datetime.timedelta):
+        return clock(cell.total_seconds())
+    if isinstance(cell, datetime.datetime):
+        # Excel keeps a time of 24 hours or more as a day in 1900.
+        return (
+            clock((cell - datetime.datetime(1899, 12, 31)).total_seconds())
+            if cell.year <= 1900
+            else cell.isoformat(" ")
+        )
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return str(cell).replace("_x000D_", "")
+
+
+def column_of(heading: str) -> str | None:
+    plain = unicodedata.normalize("NFKC", heading[:80]).lower()
+    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s]ms$|[\W_]", "", plain))
+
+
+def find_table(rows: Iterable[NumberedRow], *, has_header: bool = True) -> Table | None:
+    filled = ((line, row) for line, row in rows if any(cell.strip() for cell in row))
+    top = list(islice(filled, _TITLE_ROWS))
+    for at, (_, row) in enumerate(top):
+        columns = _header(row) if has_header else _bare_columns(row)
+        if columns:
+            return Table(columns, row if has_header else [], chain(top[at + has_header :], filled))
+    return None
+
+
+def _header(row: list[str]) -> dict[str, int]:
+    columns: dict[str, int] = {}
+    for place, heading in enumerate(row[: limits.COLUMNS]):
+        if column := column_of(heading):
+            columns.setdefault(column, place)
+    about = columns.keys() & {"file", "programme", "id"}
+    details = columns.keys() & {"title", "series", "date", "rate", "offset", "url"}
+    timed = columns.keys() & {"start", "offset"} and columns.keys() & {"text", "label"}
+    return columns if timed or (about and (details or "text" in columns or len(about) > 1)) else {}
+
+
+def _bare_columns(row: list[str]) -> dict[str, int]:
+    """With no header, a row is taken for a start, perhaps an end, and a text, perhaps after a running number."""
+    cells = [cell.strip() for cell in row]
+    while not cells[-1]:
+        cells.pop()
+    first = int(len(cells) > 2 and cells[0].isdecimal() and (len(cells) == 4 or ":" in cells[1]))
+    times = cells[first:-1]
+    if len(times) not in (1, 2) or not all(map(_is_time, times)) or _is_time(cells[-1]):
+        return {}
+    if len(times) == 1 and times[0].isdecimal():
+        return {}  # It may as well be a running number.
+    return dict(zip(("start", "end"), range(first, len(cells) - 1), strict=False)) | {"text": len(cells) - 1}
+
+
+def _is_time(text: str) -> bool:
+    try:
+        parse_time(text)
+    except InputError:
+        return False
+    return True

@@ -1,0 +1,248 @@
+"""Tables of cues, of captions, of marks, and manifests of programmes. The header tells which one a table is."""
+
+import datetime
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from annotator.formats import limits
+from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
+from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.sheets import Table, delimited_table, find_table, workbook_sheets
+from annotator.formats.timecodes import SMPTE, FrameRate, parse_time
+from annotator.text.messages import InputError, Message
+
+_LABELS = {
+    spelling: label
+    for label, spellings in {
+        "positive": "positive pos p yes true 1 + 正 正例 はい ○ 〇",
+        "negative": "negative neg n no false 0 - -1 負 負例 いいえ ×",
+        "unsure": "unsure ? 不明 保留 △",
+    }.items()
+    for spelling in spellings.split()
+}
+_CATEGORIES = {"場所": "place", "地名": "place", "人物": "person", "人": "person"}
+_YES = ("1", "true", "yes", "y", "df", "drop", "はい", "あり", "○")
+
+
+def read_delimited(text: str, document: Document, rate: FrameRate | None) -> None:
+    table = delimited_table(text, document.name)
+    if table is None:
+        raise _no_header(document)
+    _TableReader(table, document, rate).read()
+
+
+def read_workbook(data: bytes, document: Document, rate: FrameRate | None) -> None:
+    """Every sheet with a header is read. Where several hold cues, each is a programme named by its sheet."""
+    first_sheet = None
+    for title, rows in workbook_sheets(data, document.name):
+        top = [row for _, row in zip(range(200), rows, strict=False)]
+        table = find_table(_chained(top, rows)) or find_table(_chained(top, rows), has_header=False)
+        if table is None:
+            if any(cell for _, row in top for cell in row):
+                document.note(Message('The sheet "%(sheet)s" has no header, and was left out.', {"sheet": title}))
+            continue
+        earlier = document.programmes.pop("", None)
+        _TableReader(table, document, rate).read()
+        if "" in document.programmes and first_sheet is not None:
+            document.programmes[title] = document.programmes.pop("")
+            if earlier is not None:
+                document.programmes = {first_sheet: earlier} | document.programmes
+        elif "" in document.programmes:
+            first_sheet = title
+        elif earlier is not None:
+            document.programmes[""] = earlier
+    if not (document.programmes or document.pairs or document.marks or document.manifest):
+        raise _no_header(document)
+
+
+def _chained(top: list, rest: Iterator) -> Iterator:
+    yield from top
+    if len(top) == 200:
+        yield from rest
+
+
+def _no_header(document: Document) -> InputError:
+    return InputError(
+        "No header row was found. A table of cues needs the columns start and text (開始 and 字幕).",
+        file=document.name,
+        line=1,
+    )
+
+
+class _TableReader:
+    def __init__(self, table: Table, document: Document, rate: FrameRate | None) -> None:
+        self.table, self.document, self.rate = table, document, rate
+        self.columns = dict(table.columns)
+        self.row: list[str] = []
+        self.line = 0
+        self.noted_rate = False
+
+    def read(self) -> None:
+        columns = self.columns
+        if "text" in columns or "label" in columns:
+            # In a manifest these words mean the programme's first frame, and elsewhere the row's own start.
+            if "start" not in columns and "offset" in columns:
+                columns["start"] = columns["offset"]
+        elif "offset" not in columns and "start" in columns:
+            columns["offset"] = columns["start"]
+        try:
+            if "label" in columns and "start" in columns and ("key" in columns or "text" not in columns):
+                self.document.marks += [self._mark() for _ in self._rows()]
+            elif "text" in columns and "start" in columns:
+                self._read_cues()
+            elif "text" in columns:
+                self.document.pairs += [self._pair() for _ in self._rows()]
+            else:
+                self.document.manifest += [self._manifest_row() for _ in self._rows()]
+        except InputError as error:
+            if not error.message.file:
+                error.message = replace(error.message, file=self.document.name, line=self.line)
+                error.args = (str(error.message),)
+            raise
+
+    def _rows(self) -> Iterator[None]:
+        headings = self.table.headings
+        width = max((place + 1 for place, heading in enumerate(headings) if heading.strip()), default=0)
+        for count, (self.line, self.row) in enumerate(self.table.rows, 1):  # noqa: B020
+            limits.check_count(self.document.name, count)
+            if self.row == headings:
+                continue  # as when tables are pasted one under another
+            if self.table.delimiter and width == len(headings) > 0 and "".join(self.row[width:]).strip():
+                raise InputError(
+                    "The row has more cells than the header. Put quotation marks around a text with commas."
+                )
+            yield
+
+    def _cell(self, column: str, limit: int = limits.NAME) -> str:
+        place = self.columns.get(column, len(self.row))
+        text = self.row[place].strip() if place < len(self.row) else ""
+        return limits.check_length(self.document.name, self.line, text, limit)
+
+    def _required(self, column: str) -> str:
+        if value := self._cell(column):
+            return value
+        raise InputError('"%(field)s" is missing.', field=column)
+
+    def _time(self, column: str) -> float:
+        value = self._required(column)
+        rate = FrameRate.parse(self._cell("rate")) if self._cell("rate") else self.rate
+        if not rate and not self.noted_rate and SMPTE.fullmatch(value) and ";" not in value:
+            self.noted_rate = True
+            self.document.note(
+                Message("No frame rate is given, so timecodes were read at 30 fps. A manifest can give another."),
+                self.line,
+            )
+        heading = self.table.headings[self.columns[column]] if self.table.headings else ""
+        if re.search(r"(?<![a-z])(?:ms|msec|milliseconds?)\b|ミリ秒", heading.lower()) and ":" not in value:
+            return parse_time(value.replace(",", "") + "e-3")
+        if re.fullmatch(r"[1-9]\d{0,2},\d{3}(\.\d+)?", value):
+            if "." not in value and self.table.delimiter != ";":
+                raise InputError('"%(value)s" may be thousands or decimals. Write it without the comma.', value=value)
+            value = value.replace(",", "") if "." in value else value
+        return parse_time(value, rate)
+
+    def _end(self, start: float) -> float:
+        if self._cell("end"):
+            return self._time("end")
+        return round(start + self._time("duration"), 6) if self._cell("duration") else math.inf
+
+    def _programme(self) -> str:
+        return self._cell("programme") or self._cell("file")
+
+    def _read_cues(self) -> None:
+        events: dict[str, list[Event]] = {}
+        programme = ""
+        for _ in self._rows():
+            text = self._cell("text", limits.TEXT)
+            if not text and not re.match(r"\d", self._cell("start")):
+                self.document.note(Message("A row with no time and no text was left out."), self.line)
+                continue
+            start = self._time("start")
+            programme = self._programme() or programme  # People name it on its first row only, or merge the cells.
+            event = Event(start, self._end(start), [Run(text)], text, self.line, self._cell("speaker"))
+            events.setdefault(programme, []).append(event)
+        for name, found in (events or {"": []}).items():
+            self.document.programmes.setdefault(name, []).extend(to_cues(found, self.document))
+
+    def _pair(self) -> Pair:
+        name = self._cell("id") or f"{self._programme()}#{self.line}"
+        caption = self._cell("text", limits.TEXT)
+        return Pair(name, caption, video=self._programme() or None, action=self._cell("action") or None, line=self.line)
+
+    def _mark(self) -> MarkRow:
+        label = _LABELS.get(_plain(self._required("label")))
+        if label is None:
+            raise InputError('"label" must be positive, negative or unsure.')
+        start = self._time("start")
+        end = self._end(start)
+        if end == math.inf:
+            raise InputError('"%(field)s" is missing.', field="end")
+        category = self._cell("category")
+        programme = self._programme() or self._required("file")
+        return MarkRow(
+            programme, start, end, label, self._cell("key"), _CATEGORIES.get(category, category) or None, self.line
+        )
+
+    def _manifest_row(self) -> ManifestRow:
+        file, external_id = self._cell("file", 1000), self._cell("programme") or self._cell("id")
+        if not file and not external_id:
+            raise InputError('"%(field)s" is missing.', field="file")
+        offset = _plain(self._cell("offset"))
+        rate = self._frame_rate(offset)
+        if offset:
+            if not SMPTE.fullmatch(offset):
+                whole = int(parse_time(offset))
+                offset = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}:00"
+            if rate:
+                offset = rate.timecode(rate.frames(offset))
+        url = self._cell("url", 1000)
+        if url and not _is_web_address(url):
+            raise InputError("A media URL starts with http:// or https://.")
+        date = _date(self._cell("date")) if self._cell("date") else None
+        return ManifestRow(
+            file, external_id, self._cell("title"), self._cell("series"), date, rate, offset, url, self.line
+        )
+
+    def _frame_rate(self, offset: str) -> FrameRate | None:
+        """Whether frames are dropped is said beside the rate, in a column, or by the start timecode's semicolon."""
+        written = self._cell("rate")
+        if not written:
+            return FrameRate.of(29.97, True) if ";" in offset else None
+        rate = FrameRate.parse(written)
+        if self._cell("drop"):
+            return FrameRate.of(float(rate.fps), _plain(self._cell("drop")) in _YES)
+        if SMPTE.fullmatch(offset) and not re.search("df|drop", _plain(written)):
+            return FrameRate.of(float(rate.fps), ";" in offset)
+        return rate
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.netloc)
+
+
+def _date(text: str) -> datetime.date:
+    """The year comes first, in the Western or a Japanese era: 01/02/2024 could be either of two days."""
+    eras = {"令和": 2018, "r": 2018, "平成": 1988, "h": 1988, "昭和": 1925, "s": 1925}
+    plain = _plain(text).replace("元年", "1年")
+    match = re.match(r"(?:(\d{4})|(令和|平成|昭和|[rhs])(\d\d?))[-/.年]\s*(\d\d?)[-/.月]\s*(\d\d?)(?!\d)", plain)
+    try:
+        if match:
+            year = int(match[1]) if match[1] else eras[match[2]] + int(match[3])
+            return datetime.date(year, int(match[4]), int(match[5]))
+        return datetime.date.fromisoformat(plain)
+    except ValueError:
+        raise InputError(
+            '"%(value)s" is not a date with the year first, such as 2024-04-01.', value=text[:40]
+        ) from None
