@@ -7,5 +7,6 @@ alignment.ae, alignment.missed  # 0.5, (1,)
 
 from .alignment import Alignment, Link
 from .measure import Measure, make_measure, summarise
+from .paraphrases import Paraphrases
 
-__all__ = ["Alignment", "Link", "Measure", "make_measure", "summarise"]
+__all__ = ["Alignment", "Link", "Measure", "Paraphrases", "make_measure", "summarise"]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 
 class Link(NamedTuple):
@@ -91,6 +90,8 @@ def partners(scores: np.ndarray, threshold: float, one_to_one: bool = False) -> 
     if not reaches.any():
         return {}
     if one_to_one:
+        from scipy.optimize import linear_sum_assignment
+
         # One more pair must outweigh any gain in score.
         chosen = zip(*linear_sum_assignment(reaches * (scores + 2 * len(scores)), maximize=True), strict=True)
         return {int(row): int(column) for row, column in chosen if reaches[row, column]}

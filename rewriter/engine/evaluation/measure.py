@@ -3,17 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress
 
 from .alignment import Alignment
+from .embeddings import BERT_MODEL, Bert
+from .grader import Grader
+from .paraphrases import Paraphrases
 from .rouge import Rouge
+from .sultan import Sultan
 
 # A caption's reference sentences and a rewriter's sentences for it.
 Sides = tuple[Sequence[str], Sequence[str]]
+
+
+class Recipe(NamedTuple):
+    """Each is a pair: for missed references, then for surplus candidates."""
+
+    scorers: tuple[str, str]
+    thresholds: tuple[float, float]
+
+
+# Section 3.3 of the paper, whose "Sultan" scores came from the grader: so the two share thresholds.
+ALIGNERS = {
+    "paper": Recipe(("sultan", "rouge"), (0.99, 0.5)),
+    "rouge": Recipe(("rouge", "rouge"), (0.5, 0.5)),
+    "bert": Recipe(("bert", "bert"), (0.85, 0.8)),
+    "sultan": Recipe(("sultan", "sultan"), (0.99, 0.9)),
+    "grader": Recipe(("grader", "grader"), (0.99, 0.9)),
+}
+SCORERS = ("rouge", "bert", "sultan", "grader")
 
 
 class Scorer(Protocol):
@@ -72,9 +95,36 @@ class Measure:
         }
 
 
-def make_measure(aligner: str = "paper", *, one_to_one: bool = False) -> Measure:
-    scorer = Rouge()
-    return Measure("rouge", scorer, scorer, (0.5, 0.5), one_to_one)
+def make_scorer(name: str, paraphrases: Paraphrases | None = None, bert_model: str = BERT_MODEL) -> Scorer:
+    match name:
+        case "sultan":
+            return Sultan(paraphrases)
+        case "grader":
+            return Grader(paraphrases)
+        case "bert":
+            return Bert(bert_model)
+    return Rouge()
+
+
+def make_measure(
+    aligner: str = "paper",
+    *,
+    thresholds: tuple[float | None, float | None] = (None, None),
+    one_to_one: bool = False,
+    paraphrases: Paraphrases | None = None,
+    bert_model: str = BERT_MODEL,
+) -> Measure:
+    """One of `ALIGNERS`. `thresholds` are for missed and for surplus sentences; None takes the paper's."""
+    if aligner not in ALIGNERS:
+        raise InputError("%(name)s must be one of: %(choices)s.", name="aligner", choices=", ".join(ALIGNERS))
+    if not all(threshold is None or 0 <= threshold <= 1 for threshold in thresholds):
+        raise InputError("A threshold must be from 0 to 1.")
+    recipe = ALIGNERS[aligner]
+    scorers = {name: make_scorer(name, paraphrases, bert_model) for name in set(recipe.scorers)}
+    missed, surplus = (
+        default if given is None else given for given, default in zip(thresholds, recipe.thresholds, strict=True)
+    )
+    return Measure(aligner, scorers[recipe.scorers[0]], scorers[recipe.scorers[1]], (missed, surplus), one_to_one)
 
 
 def summarise(alignments: Sequence[Alignment]) -> dict[str, float]:

@@ -1,0 +1,1 @@
+"""Scores, alignment studies and experiments, as pages, an API and commands."""
