@@ -13,7 +13,7 @@ from .sultan import Sultan
 VECTOR_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # What each feature's shortfall from 1 takes off a perfect score: aligned share, cosine, length ratio.
 # `benchmarks/fit_grader.py` fits them, and they belong with `VECTOR_MODEL`.
-WEIGHTS = (0.5, 0.5, 0.0)
+WEIGHTS = (0.466, 0.545, 0.069)
 
 
 class Grader:

@@ -1,13 +1,13 @@
 """A measure is a scorer and a threshold for missed references, and another pair for surplus candidates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from annotator.text.messages import InputError
+from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 
 from .alignment import Alignment
@@ -125,6 +125,13 @@ def make_measure(
         default if given is None else given for given, default in zip(thresholds, recipe.thresholds, strict=True)
     )
     return Measure(aligner, scorers[recipe.scorers[0]], scorers[recipe.scorers[1]], (missed, surplus), one_to_one)
+
+
+def missing_resources(resources: Mapping[str, str | None]) -> list[Message]:
+    """What a reader must know about a score that was made with these resources."""
+    if "paraphrases" in resources and resources["paraphrases"] is None:
+        return [Message(gettext_noop("No paraphrase table was used: words matched only by their spelling or lemma."))]
+    return []
 
 
 def summarise(alignments: Sequence[Alignment]) -> dict[str, float]:

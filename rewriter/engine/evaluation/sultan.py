@@ -16,11 +16,13 @@ from .words import Sentence, parse_sentences
 
 Pair = tuple[int, int]
 
-# The published values: the similarity of a paraphrase, the weight of a word against its context, and how many
-# words on either side make a neighbourhood.
+# The published values: the similarity of a paraphrase, the weight of a word against its context, and the offsets
+# that make a neighbourhood.
 PARAPHRASE_SIMILARITY = 0.9
 WORD_WEIGHT = 0.9
-WINDOW = 3
+WINDOW = (-3, -2, -1, 1, 2, 3)
+# Aligning is quadratic. Two texts of over 300 words each are no sentences, and are compared as bags of lemmas.
+MAX_COMPARISONS = 300 * 300
 
 
 class WordAligner:
@@ -88,9 +90,9 @@ class WordAligner:
 
     def link_content_by_neighbours(self) -> None:
         """The remaining similar content words. Similar words nearby decide between rivals."""
-        content = [(pair, score) for pair, score in self.similar.items() if self._are_content(pair)]
+        content = {pair: score for pair, score in self.similar.items() if self._are_content(pair)}
         context = {
-            (i, j): sum(score for (k, m), score in content if 0 < abs(k - i) <= WINDOW and 0 < abs(m - j) <= WINDOW)
+            (i, j): sum(content.get((i + across, j + along), 0.0) for across, along in product(WINDOW, WINDOW))
             for i, j in self._free_pairs(content=True)
         }
         self._link_best(context)
@@ -180,17 +182,20 @@ class Sultan:
         return [self.share(parsed[reference], parsed[candidate]) for reference, candidate in pairs]
 
     def share(self, source: Sentence, target: Sentence) -> float:
+        if len(source.words) * len(target.words) > MAX_COMPARISONS:
+            first, second = (Counter(word.lemma for word in side.words) for side in (source, target))
+            return 2 * (first & second).total() / (first + second).total()
         return aligned_share(source, target, WordAligner(source, target, self.paraphrases).align())
 
 
 def _similar_words(source: Sentence, target: Sentence, paraphrases: Paraphrases | None) -> dict[Pair, float]:
     similar = {}
     for i, word in enumerate(source.words):
-        others = {*paraphrases.of(word.text), *paraphrases.of(word.lemma)} if paraphrases else set()
+        others = paraphrases.of(word.text) if paraphrases else ()
         for j, other in enumerate(target.words):
             if word.text == other.text or word.lemma == other.lemma:
                 similar[i, j] = 1.0
-            elif (other.text in others or other.lemma in others) and word.is_content == other.is_content:
+            elif other.text in others and word.is_content == other.is_content:
                 similar[i, j] = PARAPHRASE_SIMILARITY
     return similar
 
