@@ -46,6 +46,8 @@ def server_url():
 
 def start_opensearch(prefix, output, port):
     folder = output.parent
+    for name in ("plugins", "extensions"):  # The package leaves out empty folders, which the server wants.
+        (prefix / "libexec/opensearch" / name).mkdir(exist_ok=True)
     config = shutil.copytree(prefix / "libexec/opensearch/config", folder / "config")
     # The packaged options would write logs inside the installation.
     java_options = (config / "jvm.options").read_text().splitlines()
