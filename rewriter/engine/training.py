@@ -6,7 +6,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any, Protocol
@@ -268,7 +268,7 @@ class Trainer:
             sides += zip(references, self.learner.rewrite(batch, self.tick), strict=True)
             self.done += self.scoring_work * len(group) / len(items)
         # At the paper's threshold of 0.5 nearly every epoch looks alike.
-        measure = make_measure("rouge", one_to_one=True, thresholds=(0.85, 0.85))
+        measure = replace(make_measure("rouge", one_to_one=True), thresholds=(0.85, 0.85))
         return [alignment.ae for alignment in measure.align_all(sides)], loss / sum(len(item.target) for item in items)
 
     @contextmanager

@@ -65,7 +65,7 @@ def _cuts(example: Example) -> list[_Cut]:
     sentences = [sentence.split() for sentence in example.sentences]
     cuts = []
     for first in range(1, len(sentences)):
-        subject = list(commonprefix(sentences[first - 1 :]))
+        subject = list(commonprefix(sentences[first - 1 :]))  # noqa: RUF071
         if not subject or any(word in _BE for word in subject[:-1]):
             continue
         if subject[-1] in _BE:

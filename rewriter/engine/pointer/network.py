@@ -1,4 +1,4 @@
-"""The network. Shapes are given with `source` and `target` for the two lengths; equations are See and others' (2017)."""
+"""The network. Equations are those of See, Liu and Manning (2017)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

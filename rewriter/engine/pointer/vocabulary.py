@@ -119,7 +119,7 @@ def _inflection(word: str, source: Iterable[str]) -> tuple[str, str] | None:
     if word.isalpha():
         for other in source:
             if other[:3] == word[:3] and len(other) >= 3 and other.isalpha():
-                stem = len(commonprefix([word, other]))
+                stem = len(commonprefix([word, other]))  # noqa: RUF071
                 old, new = other[stem:], word[stem:]
                 if all(re.fullmatch(r"|e|y|d|i?e?s|\w?ed|\w?ing", ending) for ending in (old, new)):
                     return other, f"<{old}|{new}>"
