@@ -1,0 +1,40 @@
+"""What segments are about. A category is data, so a project can define its own."""
+
+import json
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from typing import Any
+
+_SETS = ("paraphrases", "suffixes", "dictionary_tags", "terms")
+
+
+@dataclass(frozen=True)
+class Category:
+    """The rules for finding a category's key terms and for abstracting them in a tree (section 3.1)."""
+
+    name: str
+    key_label: str = "名称"
+    paraphrase_label: str = "言換"
+    paraphrases: frozenset[str] = frozenset()  # Words that stand for a key term: 町, ここ.
+    suffixes: frozenset[str] = frozenset()  # Endings that make a name: 川 in セーヌ川.
+    dictionary_tags: frozenset[str] = frozenset()  # Beginnings of UniDic's parts of speech.
+    terms: frozenset[str] = frozenset()  # Names that are always key terms.
+    katakana: bool = False  # Whether a katakana name of unknown kind may be a key term.
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {name: sorted(getattr(self, name)) for name in _SETS}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Category":
+        """Each set of words may be a list, or one text with spaces between the words."""
+        values = dict(values)
+        for name in _SETS:
+            words = values.get(name, ())
+            values[name] = frozenset(words.split() if isinstance(words, str) else words)
+        return cls(**values)
+
+
+CATEGORIES = {
+    values["name"]: Category.from_json(values)
+    for values in json.loads(files(__package__).joinpath("categories.json").read_text("utf-8"))
+}

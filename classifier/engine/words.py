@@ -1,0 +1,96 @@
+"""Words as UniDic tags them."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from annotator.text.japanese import tagger
+
+# MeCab stops at a NUL and cannot be given a lone surrogate.
+_UNREADABLE = re.compile("[\x00-\x1f\u3000\ud800-\udfff]")
+
+
+class Kind(Enum):
+    """The word classes that the parser's rules tell apart."""
+
+    NOUN = auto()
+    VERB = auto()
+    ADJECTIVE = auto()
+    ADJECTIVAL_NOUN = auto()
+    ADVERB = auto()
+    DETERMINER = auto()
+    CONJUNCTION = auto()
+    PREFIX = auto()
+    SUFFIX = auto()
+    PARTICLE = auto()
+    AUXILIARY = auto()
+    COMMA = auto()
+    OPENING = auto()
+    SYMBOL = auto()
+
+
+_KINDS = {
+    "動詞": Kind.VERB,
+    "形容詞": Kind.ADJECTIVE,
+    "形状詞": Kind.ADJECTIVAL_NOUN,
+    "副詞": Kind.ADVERB,
+    "連体詞": Kind.DETERMINER,
+    "接続詞": Kind.CONJUNCTION,
+    "感動詞": Kind.CONJUNCTION,
+    "接頭辞": Kind.PREFIX,
+    "接尾辞": Kind.SUFFIX,
+    "助詞": Kind.PARTICLE,
+    "助動詞": Kind.AUXILIARY,
+    "補助記号": Kind.SYMBOL,
+    "空白": Kind.SYMBOL,
+}
+PUNCTUATION = (Kind.COMMA, Kind.OPENING, Kind.SYMBOL)
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    base: str  # The dictionary form, as this text spells it.
+    kind: Kind
+    tag: str  # UniDic's part of speech, such as 名詞-固有名詞-地名-一般.
+    form: str  # The inflected form, such as 連体形; empty where the word does not inflect.
+    listed: bool  # The dictionary has it.
+
+
+def normalise(text: str) -> str:
+    """Text at normal width, as captions are after cleaning, so that both look alike to a model."""
+    return unicodedata.normalize("NFKC", _UNREADABLE.sub(" ", text)).strip()
+
+
+def make_word(text: str, base: str, tag: str, form: str, listed: bool) -> Word:
+    kind = _KINDS.get(tag.partition("-")[0], Kind.NOUN)
+    if text in ("、", ",", "，"):
+        kind = Kind.COMMA
+    elif tag == "補助記号-括弧開":
+        kind = Kind.OPENING
+    elif tag == "形状詞-助動詞語幹":
+        kind = Kind.AUXILIARY
+    return Word(text, base, kind, tag, form, listed)
+
+
+@lru_cache(maxsize=200_000)
+def _word(text: str, features: str) -> Word:
+    fields = features.split(",")
+    form = fields[5].partition("-")[0].strip("*")
+    listed = len(fields) > 10
+    tag = "-".join(field for field in fields[:4] if field != "*")
+    return make_word(text, fields[10] if form and listed else text, tag, form, listed or text.isascii())
+
+
+def split_words(text: str) -> tuple[list[Word], list[int]]:
+    """The words of a text, and the offset at which each starts."""
+    text = _UNREADABLE.sub(" ", text)
+    words = [_word(node.surface, node.feature_raw) for node in tagger()(text)]
+    starts, position = [], 0
+    for word in words:
+        position = text.index(word.text, position)
+        starts.append(position)
+        position += len(word.text)
+    return words, starts
