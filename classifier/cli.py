@@ -1,6 +1,5 @@
 """`togaki classifier`: fit, predict, scan, and the paper's experiment. None of them needs a database."""
 
-import json
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats import read_cues, read_segments
-from annotator.text.japanese import separator
 from annotator.text.messages import InputError
 from annotator.text.progress import ConsoleProgress
 from annotator.text.sentences import join_cues
@@ -96,7 +94,9 @@ def _share(text: str) -> float:
 
 
 def _options(arguments: Namespace) -> Options:
-    return Options(**{option.name: getattr(arguments, option.name) for option in fields(Options) if option.name in arguments})
+    return Options(
+        **{option.name: getattr(arguments, option.name) for option in fields(Options) if option.name in arguments}
+    )
 
 
 def _examples(path: Path, training_for: Category | None = None) -> list[Example]:
@@ -110,7 +110,9 @@ def _examples(path: Path, training_for: Category | None = None) -> list[Example]
         if not key:
             raise InputError('"%(field)s" is missing.', field="key", file=str(path), line=segment.line)
         if not any(key in normalise(sentence) for sentence in segment.sentences):
-            raise InputError('The key term "%(key)s" is not in its segment.', key=key, file=str(path), line=segment.line)
+            raise InputError(
+                'The key term "%(key)s" is not in its segment.', key=key, file=str(path), line=segment.line
+            )
         examples.append(Example(segment.sentences, key, segment.label == "positive", segment.programme, segment.id))
     if training_for:
         from classifier.engine.training import check_enough
@@ -159,7 +161,9 @@ def run_scan(arguments: Namespace) -> Rows:
     classifier = Classifier.load(arguments.folder)
     for name in arguments.files:
         sentences = join_cues(read_cues(name, Path(name).read_bytes()))
-        for found in scan(classifier, sentences, positive_share=arguments.positive_share, threshold=arguments.threshold):
+        for found in scan(
+            classifier, sentences, positive_share=arguments.positive_share, threshold=arguments.threshold
+        ):
             within = sentences[found.first : found.last + 1]
             yield {
                 "file": name,

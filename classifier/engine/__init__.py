@@ -1,8 +1,8 @@
 """The segment classifier, free of Django.
 
-    classifier = fit([Example(["京都は古い都です。"], "京都", True), ...])
-    classifier.predict([Example(["奈良は寺の町です。"], "奈良")])
-    scan(classifier, sentences)
+classifier = fit([Example(["京都は古い都です。"], "京都", True), ...])
+classifier.predict([Example(["奈良は寺の町です。"], "奈良")])
+scan(classifier, sentences)
 """
 
 from importlib import import_module
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 __all__ = ["CATEGORIES", "Category", "Classifier", "Example", "Options", "fit", "scan"]
 
-_MODULES = dict(zip(__all__, ("categories", "categories", "model", "trees", "options", "training", "scanning"), strict=True))
+_MODULES = dict(
+    zip(__all__, ("categories", "categories", "model", "trees", "options", "training", "scanning"), strict=True)
+)
 
 
 def __getattr__(name: str) -> Any:

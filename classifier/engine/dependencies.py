@@ -79,7 +79,9 @@ def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
         because = len(functions) > 1 and functions[-2].text == "の" and last.text == "で"
         if because or last.text in _STRONG_LINKS:
             return Role.STRONG_CLAUSE
-        return Role.CLAUSE if head.kind is Kind.VERB or nominal or bunsetsu.pause or last.text == "し" else Role.ARGUMENT
+        return (
+            Role.CLAUSE if head.kind is Kind.VERB or nominal or bunsetsu.pause or last.text == "し" else Role.ARGUMENT
+        )
     if nominal and last.text == "と" and len(functions) == 1:
         return Role.LISTED
     if nominal and not functions and not last.tag.endswith(("副詞可能", "助数詞可能", "助数詞")):

@@ -74,7 +74,11 @@ class KeyFinder:
         for index in range(begin + 1, last + 1):
             if words[index].text.endswith(self._suffixes) and proper and proper[0] < index:
                 yield term(proper[0], index, "suffix")
-        if named or words[last].text in self.category.paraphrases or any("固有名詞-人名" in w.tag for w in words[begin : last + 1]):
+        if (
+            named
+            or words[last].text in self.category.paraphrases
+            or any("固有名詞-人名" in w.tag for w in words[begin : last + 1])
+        ):
             return
         katakana = self.category.katakana and _KATAKANA_NAME.fullmatch(whole.text)
         if self._named_after(sentence, whole) or ((proper or katakana) and self._named_before(sentence, begin, whole)):
@@ -108,7 +112,7 @@ def _compounds(sentence: Parse) -> Iterator[tuple[int, int]]:
     """The first and last word of each unbroken run of nouns."""
     first, last, end = -1, -1, 0
     for index, (word, start) in enumerate(zip(sentence.words, sentence.starts, strict=True)):
-        nominal = word.kind in _COMPOUND_KINDS and word.tag != "名詞-数詞" or (first >= 0 and word.tag == "名詞-数詞")
+        nominal = (word.kind in _COMPOUND_KINDS and word.tag != "名詞-数詞") or (first >= 0 and word.tag == "名詞-数詞")
         if first >= 0 and (start > end or not (nominal or word.text in _JOINERS)):
             yield first, last
             first = -1

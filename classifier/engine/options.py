@@ -41,7 +41,10 @@ class Options:
             value, least, most = getattr(self, option.name), option.metadata["least"], option.metadata["most"]
             if not isinstance(value, (int, type(option.default))) or not least <= value <= most:
                 raise InputError(
-                    "%(option)s must be a number from %(least)s to %(most)s.", option=option.name, least=least, most=most
+                    "%(option)s must be a number from %(least)s to %(most)s.",
+                    option=option.name,
+                    least=least,
+                    most=most,
                 )
         if self.embedding and self.preset != "best":
             raise InputError("An embedding model works only with the preset best.")

@@ -119,7 +119,7 @@ def with_key(sentence: SentenceTree, key: str, category: Category) -> SentenceTr
 
 
 def _is_head(sentence: Parse, node: Node, key_end: int, category: Category) -> bool:
-    """Whether the bunsetsu still names the key's own referent: 京都, 京都市 and 京都(きょうと) do, 京都大学 does not."""
+    """Whether the bunsetsu still names what the key names: 京都 and 京都市 do, and 京都大学 does not."""
     head = node.bunsetsu
     rest = sentence.text[key_end : head.head_start + len(head.head.text)].strip("」』) ")
     return (
