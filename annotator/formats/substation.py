@@ -13,7 +13,7 @@ from annotator.text.messages import InputError, Message
 _EVENT_FIELDS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 _NOT_TEXT = {"rubi", "ruby", "furigana", "ルビ", "box"}
 _BLOCK = re.compile(r"\{([^{}]*)\}")
-_OVERRIDE = re.compile(r"\\(fscy|fs|p(?=\d)|1?c(?=&)|r(?!nd)|pos|move)([^\\]*)")
+_OVERRIDE = re.compile(r"\\(fscy|fs(?=\d)|p(?=\d)|1?c(?=&)|r(?!nd)|pos|move)([^\\]*)")
 _NUMBER = re.compile(r"-?\d{1,6}(?:\.\d+)?")
 _FFMPEG_SIZE = 36.0
 
@@ -55,7 +55,7 @@ def read_substation(text: str, document: Document) -> None:
     if not styles:
         # assdumper writes no sizes, so its ruby is a line like any other.
         for event in events:
-            if len(event.runs) == 1 and len(event.text) < limits.TEXT:
+            if len({run.size for run in event.runs}) == 1 and len(event.text) < limits.TEXT:
                 event.runs = [event.runs[0]._replace(text=without_reading_lines(event.text))]
     document.programmes[""] = to_cues(events, document, painted=True)
 

@@ -181,7 +181,7 @@ class _TableReader:
         end = self._end(start)
         if end == math.inf:
             raise InputError('"%(field)s" is missing.', field="end")
-        category = self._cell("category")
+        category = _plain(self._cell("category"))
         programme = self._programme() or self._required("file")
         return MarkRow(
             programme, start, end, label, self._cell("key"), _CATEGORIES.get(category, category) or None, self.line

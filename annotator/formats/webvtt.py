@@ -72,6 +72,8 @@ def _event(times: re.Match[str], raw: str, document: Document, line: int) -> Eve
 def _read_tags(event: Event, raw: str) -> None:
     event.runs, in_ruby, in_reading, voice = [], False, False, ""
     # By the rules `<ここは京都です>` is an unknown tag. It is narration, which must not be lost.
+    if JAPANESE.search(raw):
+        raw = raw.replace("<<", "&lt;<")
     raw = re.sub(r"<(?=([^<>]*))", lambda bracket: "&lt;" if _is_narration(bracket[1]) else "<", raw)
     for index, piece in enumerate(_TAG.split(raw)):
         name = re.split(r"[.\s]", piece, maxsplit=1)[0] if index % 2 else None

@@ -60,10 +60,11 @@ def clean(shown: str) -> Cleaned:
     if _ASIDE.fullmatch(shown):
         return Cleaned("")
     text, first_speaker, continues = "", "", False
+    japanese = JAPANESE.search(shown)
     for line in _TURN_INSIDE.sub("\n", _SOUND.sub("", shown)).splitlines():
         line, arrows = _ARROW.subn("", line.strip())
         line, speaker = _without_speaker(line)
-        line = " ".join(normal_width(_without_narration_brackets(line)).split())
+        line = " ".join(normal_width(_without_narration_brackets(line) if japanese else line).split())
         if not line:
             continues = continues or bool(arrows)
             continue
@@ -102,15 +103,13 @@ def _without_speaker(line: str) -> tuple[str, str]:
 def _without_narration_brackets(line: str) -> str:
     """A pair may span several screens, so each bracket is judged by where it stands in its line."""
     line = line.strip()
-    if JAPANESE.search(line) or len(line) == 1:
-        line = re.sub(
-            r"(?:^|(?<=[。｡！？!?＞>\s]))[＜<](?!\s?\d+$)|[＞>](?=$|[。｡＜<])|(?<=[。｡！？!?])[＞>]", "", line
-        )
-        line = _without_unpaired(line, "＜<", "＞>")
-        if re.fullmatch(r"[\[［](?:[^\[\]［］]|\[[^\[\]]*\])*[\]］][。｡]?", line):
-            line = re.sub(r"^.|[\]］](?=[。｡]?$)", "", line)
-        line = _without_unpaired(line, "[［", "]］")
-    return line
+    if re.search(r"</?[a-z][ -;=]*>", line):
+        return line  # HTML that someone left in, and not narration
+    line = re.sub(r"(?:^|(?<=[。｡！？!?＞>\s]))[＜<](?!\s?\d+$)|[＞>](?=$|[。｡＜<])|(?<=[。｡！？!?])[＞>]", "", line)
+    line = _without_unpaired(line, "＜<", "＞>")
+    if re.fullmatch(r"[\[［](?:[^\[\]［］]|\[[^\[\]]*\])*[\]］][。｡]?", line):
+        line = re.sub(r"^.|[\]］](?=[。｡]?$)", "", line)
+    return _without_unpaired(line, "[［", "]］")
 
 
 def _without_unpaired(line: str, opening: str, closing: str) -> str:

@@ -20,6 +20,8 @@ LONGEST_SENTENCE = 600
 _STOP = re.compile(r"""[。!?]+[」』)"”’']*|\.+["”’')]*(?= |$)|\n|[「『]|[」』]""")
 _QUOTED = re.compile(r"と|って|など|[、,]")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|No|e\.g|i\.e)|\b[A-HJ-Z])$")
+# Nouns by the dictionary, which after a verb or an adjective join clauses as "because" and "when" do.
+_CLAUSE_NOUN = re.compile(r"[うくぐすつぬぶむるたいなの](?:ため|時|とき|場合|際)$")
 _POLITE = re.compile(f"{POLITE_ENDING}$")
 
 
@@ -173,7 +175,7 @@ def _ends_in_comma(text: str) -> bool:
 def _grammar_runs_on(text: str) -> bool:
     if text[-1] in "、,を":
         return True
-    return not _POLITE.search(text[-8:]) and _tail_runs_on(text[-12:])
+    return not _POLITE.search(text[-8:]) and bool(_CLAUSE_NOUN.search(text[-4:]) or _tail_runs_on(text[-12:]))
 
 
 @lru_cache(maxsize=4096)

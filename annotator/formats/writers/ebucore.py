@@ -1,0 +1,56 @@
+"""EBUCore 1.10 (EBU Tech 3293): one programme, with a `part` for each entry. The schema fixes the elements' order."""
+
+from collections.abc import Iterable, Iterator
+
+from annotator.formats.writers.entries import EntryRecord, ProgrammeRecord
+from annotator.formats.writers.streams import in_chunks, with_first, xml
+
+
+@in_chunks
+def write_ebucore(entries: Iterable[EntryRecord]) -> Iterator[str]:
+    first, entries = with_first(entries)
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield '<ebuCoreMain xmlns="urn:ebu:metadata-schema:ebucore" xmlns:dc="http://purl.org/dc/elements/1.1/"'
+    yield ' version="1.10">\n  <coreMetadata>\n'
+    yield from (f"    {line}\n" for line in _programme(first.programme))
+    for entry in entries:
+        yield f'    <part partId="entry-{entry.id}" partName="{xml(entry.name)}" typeLabel="{xml(entry.kind)}">\n'
+        yield from (f"      {line}\n" for line in _part(entry))
+        yield "    </part>\n"
+    yield "  </coreMetadata>\n</ebuCoreMain>\n"
+
+
+def _programme(programme: ProgrammeRecord) -> Iterator[str]:
+    yield f"<title><dc:title>{xml(programme.title)}</dc:title></title>"
+    if programme.series:
+        yield f'<alternativeTitle typeLabel="series"><dc:title>{xml(programme.series)}</dc:title></alternativeTitle>'
+    if programme.date:
+        yield f'<date><issued startDate="{programme.date.isoformat()}"/></date>'
+    factor = programme.rate.fps / programme.rate.nominal
+    yield "<format>"
+    yield (
+        f'  <videoFormat><frameRate factorNumerator="{factor.numerator}" factorDenominator="{factor.denominator}">'
+        f"{programme.rate.nominal}</frameRate></videoFormat>"
+    )
+    yield f"  <start><timecode>{programme.timecode(0)}</timecode></start>"
+    if programme.media_url:
+        yield f"  <locator>{xml(programme.media_url)}</locator>"
+    yield "</format>"
+    if programme.external_id:
+        yield f"<identifier><dc:identifier>{xml(programme.external_id)}</dc:identifier></identifier>"
+
+
+def _part(entry: EntryRecord) -> Iterator[str]:
+    if entry.key:
+        yield f"<subject><dc:subject>{xml(entry.key)}</dc:subject></subject>"
+    fields = entry.fields()
+    for name in ("text", "run", "score", "approved_at", "bulk"):
+        if fields[name] is not None:
+            value = str(entry.bulk).lower() if name == "bulk" else fields[name]
+            yield f'<description typeLabel="{name}"><dc:description>{xml(value)}</dc:description></description>'
+    yield (
+        f"<contributor><contactDetails><name>{xml(entry.approver)}</name></contactDetails>"
+        '<role typeLabel="approver"/></contributor>'
+    )
+    yield f"<partStartTime><timecode>{fields['start_timecode']}</timecode></partStartTime>"
+    yield f"<partEndTime><timecode>{fields['end_timecode']}</timecode></partEndTime>"

@@ -1,0 +1,108 @@
+"""What the writers are given."""
+
+import datetime
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from annotator.formats.timecodes import FrameRate
+
+
+@dataclass(frozen=True)
+class ProgrammeRecord:
+    """`first_frame` is the count of the start timecode. `uri` names the programme where it has no media URL."""
+
+    id: int
+    external_id: str
+    title: str
+    uri: str
+    rate: FrameRate
+    first_frame: int = 0
+    series: str = ""
+    date: datetime.date | None = None
+    media_url: str = ""
+
+    @cached_property
+    def rate_name(self) -> str:
+        return str(self.rate)
+
+    def frame(self, seconds: float) -> int:
+        return self.first_frame + self.rate.frame_at(seconds)
+
+    def timecode(self, seconds: float) -> str:
+        return self.rate.timecode(self.frame(seconds))
+
+
+class EntryRecord(NamedTuple):
+    """Times are seconds from the programme's first frame. An entry that an editor added has no run or score."""
+
+    id: int
+    programme: ProgrammeRecord
+    start: float
+    end: float
+    kind: str
+    key: str
+    text: str
+    run: int | None
+    score: float | None
+    approver: str
+    approved_at: datetime.datetime
+    bulk: bool = False
+
+    @property
+    def name(self) -> str:
+        """One line for a chapter or a marker."""
+        return " ".join((self.key or self.text or self.kind).split())
+
+    @property
+    def approved(self) -> str:
+        return self.approved_at.astimezone(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+    def values(self) -> tuple[Any, ...]:
+        """In the order of `COLUMNS`."""
+        programme = self.programme
+        return (
+            self.id,
+            programme.external_id,
+            programme.title,
+            programme.series,
+            programme.date.isoformat() if programme.date else None,
+            self.start,
+            self.end,
+            programme.timecode(self.start),
+            programme.timecode(self.end),
+            programme.rate_name,
+            self.kind,
+            self.key,
+            self.text,
+            self.run,
+            None if self.score is None else round(self.score, 4),
+            self.approver,
+            self.approved,
+            self.bulk,
+        )
+
+    def fields(self) -> dict[str, Any]:
+        return dict(zip(COLUMNS, self.values(), strict=True))
+
+
+COLUMNS = (
+    "id",
+    "programme",
+    "title",
+    "series",
+    "date",
+    "start",
+    "end",
+    "start_timecode",
+    "end_timecode",
+    "frame_rate",
+    "kind",
+    "key",
+    "text",
+    "run",
+    "score",
+    "approver",
+    "approved_at",
+    "bulk",
+)
