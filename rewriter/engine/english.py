@@ -1,10 +1,14 @@
 """The one spaCy pipeline that the rules, flags, hints and aligners share. It loads on first use."""
 
 import os
+import sys
+import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from annotator.text.messages import InputError
@@ -14,6 +18,9 @@ if TYPE_CHECKING:
     from spacy.tokens import Doc
 
 DEFAULT_PIPELINE = "en_core_web_sm"
+
+# The web server's threads may all ask at once, and would each load a copy.
+_loading = threading.RLock()
 
 
 def pipeline_name() -> str:
@@ -35,7 +42,15 @@ def require() -> None:
 
 def pipeline() -> "Language":
     require()
-    return _load(pipeline_name())
+    with _loading:
+        return _load(pipeline_name())
+
+
+@cache
+def dictionary() -> ModuleType:
+    """LemmInflect, whose tables of word forms need no pipeline."""
+    _spacy()
+    return import_module("lemminflect")
 
 
 def parse(texts: Iterable[str], *, entities: bool = False) -> Iterator["Doc"]:
@@ -43,12 +58,22 @@ def parse(texts: Iterable[str], *, entities: bool = False) -> Iterator["Doc"]:
     return pipeline().pipe(texts, batch_size=64, disable=[] if entities else ["ner"])
 
 
+def _spacy() -> ModuleType:
+    """Import spaCy without PyTorch, which it would load if it could: seconds, and memory, in every web process."""
+    with _loading:
+        if "torch" in sys.modules or "spacy" in sys.modules or "trf" in pipeline_name():
+            return import_module("spacy")
+        sys.modules["torch"] = None  # type: ignore[assignment]
+        try:
+            return import_module("spacy")
+        finally:
+            del sys.modules["torch"]
+
+
 @cache
 def _load(name: str) -> "Language":
-    import spacy
-
     try:
-        return spacy.load(name)
+        return _spacy().load(name)
     except (OSError, AttributeError) as error:
         raise _missing(name) from error
 

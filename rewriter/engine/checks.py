@@ -1,0 +1,93 @@
+"""What may be wrong with a description: flags on a model's rewrite, and hints for a person who is typing one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from annotator.text.messages import Message
+from rewriter.engine import english
+from rewriter.engine.captions import MAX_PART
+from rewriter.engine.links import ADDED, WORD, link_words
+from rewriter.engine.rules import lexicon
+from rewriter.engine.rules.analysis import Analysis, analyse
+from rewriter.engine.rules.people import head_of, is_human
+from rewriter.engine.rules.verbs import Form
+from rewriter.engine.rules.words import lemma_as
+
+NEW_WORD = "new_word"
+NOT_HUMAN = "not_human"
+WRONG_TENSE = "wrong_tense"
+REPEATED = "repeated"
+SEVERAL_ACTIONS = "several_actions"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    sentence: int
+    message: Message
+
+
+def flag_rewrites(captions: Sequence[str], rewrites: Sequence[Sequence[str]]) -> list[list[Finding]]:
+    """Flag each caption's rewrite. Without the English pipeline, subjects and tenses go unchecked."""
+    every = [sentence for sentences in rewrites for sentence in sentences]
+    analyses = _analyse(every) if english.is_available() else (Analysis() for _ in every)
+    flags = []
+    for caption, sentences in zip(captions, rewrites, strict=True):
+        found = [*_new_words(caption, sentences), *_repeats(sentences)]
+        for number in range(len(sentences)):
+            found += _subject_and_tense(number, next(analyses))
+        flags.append(sorted(found, key=lambda finding: finding.sentence))
+    return flags
+
+
+def hints(sentences: Sequence[str]) -> list[Finding]:
+    """Where sentences depart from the guidelines: one action, a human subject, the present tense."""
+    found = []
+    for number, analysis in enumerate(_analyse(sentences)):
+        if len(analysis.actions) > 1:
+            verbs = ", ".join(action.verb.text for action in analysis.actions)
+            message = Message("This may be more than one action: %(verbs)s.", {"verbs": verbs})
+            found.append(Finding(SEVERAL_ACTIONS, number, message))
+        found += _subject_and_tense(number, analysis)
+    return found
+
+
+def _analyse(sentences: Sequence[str]) -> Iterator[Analysis]:
+    # The subject and the first verbs are all that is checked, and they come early.
+    return analyse(sentence[: 2 * MAX_PART] for sentence in sentences)
+
+
+def _subject_and_tense(number: int, analysis: Analysis) -> Iterator[Finding]:
+    clause = next((clause for clause in analysis.clauses if clause.group.form is Form.FINITE), None)
+    if clause is None:
+        return
+    head = head_of(clause.subject)
+    # A noun that the dictionary lacks is a name or a typo more often than a thing.
+    is_known = not head.is_noun or lemma_as(head.lower, "NOUN")
+    if clause.subject and is_known and not is_human(clause.subject, clause.verb):
+        yield Finding(NOT_HUMAN, number, Message("The subject “%(word)s” is not a person.", {"word": head.text}))
+
+    verbs = [word for word in clause.group.words if word.is_verb]
+    first = verbs[0]
+    # "They put", "they hit" and "they lay" are present as likely as past.
+    is_past = first.tag in ("VBD", "VBN") and first.lower != first.lemma
+    if is_past or first.lower in ("will", "'ll", "wo", "would") or (first.lemma == "have" and len(verbs) > 1):
+        text = " ".join(verb.text for verb in verbs)
+        yield Finding(WRONG_TENSE, number, Message("“%(word)s” is not in the present tense.", {"word": text}))
+
+
+def _new_words(caption: str, sentences: Sequence[str]) -> Iterator[Finding]:
+    for source in link_words(caption, sentences):
+        word = sentences[source.sentence][slice(*source.span)]
+        if source.caption_span is None and word.lower() not in lexicon.FUNCTION_WORDS | ADDED:
+            yield Finding(NEW_WORD, source.sentence, Message("“%(word)s” is not in the caption.", {"word": word}))
+
+
+def _repeats(sentences: Sequence[str]) -> Iterator[Finding]:
+    seen = set()
+    for number, sentence in enumerate(sentences):
+        # "A man waves" repeats "The man is waving".
+        words = tuple(lemma_as(word, "VERB") or word for word in WORD.findall(sentence.lower()) if word not in ADDED)
+        if words in seen:
+            yield Finding(REPEATED, number, Message("This sentence repeats an earlier one."))
+        seen.add(words)

@@ -1,0 +1,33 @@
+"""Everything that the rules find out about a text."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from rewriter.engine import english
+from rewriter.engine.rules.actions import Action, find_actions
+from rewriter.engine.rules.clauses import Clause
+from rewriter.engine.rules.splitting import split_clauses
+from rewriter.engine.rules.tagging import correct_tags
+from rewriter.engine.rules.words import Word, sentences_of, tidy
+
+
+@dataclass
+class Analysis:
+    words: list[Word] = field(default_factory=list)
+    clauses: list[Clause] = field(default_factory=list)
+    actions: list[Action] = field(default_factory=list)
+
+
+def analyse(texts: Iterable[str]) -> Iterator[Analysis]:
+    return (analyse_sentences(sentences_of(doc)) for doc in english.parse(map(tidy, texts)))
+
+
+def analyse_sentences(sentences: Iterable[list[Word]]) -> Analysis:
+    analysis = Analysis()
+    for words in sentences:
+        correct_tags(words)
+        clauses = split_clauses(words)
+        analysis.words += words
+        analysis.clauses += clauses
+        analysis.actions += find_actions(clauses)
+    return analysis
