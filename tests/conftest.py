@@ -1,10 +1,21 @@
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from hypothesis import settings
+from django.test import Client
+from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
+from rest_framework.test import APIClient
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+from annotator.accounts.models import User
+from annotator.jobs.models import Job, State
+from annotator.jobs.running import run_job
+from annotator.projects.models import Role
+from annotator.projects.services import add_project, set_roles
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +25,97 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def cast(db):
+    """A person for each role, and an outsider."""
+    return SimpleNamespace(**{name: User.objects.create(username=name) for name in [*Role.values, "outsider"]})
+
+
+def staffed_project(cast, name, task):
+    project = add_project(name, task, by=None)
+    for role in Role.values:
+        set_roles(project, getattr(cast, role), [role], by=None)
+    return project
+
+
+@pytest.fixture
+def segments(cast):
+    return staffed_project(cast, "Travel", "segments")
+
+
+@pytest.fixture
+def descriptions(cast):
+    return staffed_project(cast, "Actions", "descriptions")
+
+
+@pytest.fixture
+def pages():
+    """`pages(user)` is a signed-in client."""
+
+    def sign_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def api():
+    """`api(user)` is an API client that sends JSON."""
+
+    def authenticate(user):
+        client = APIClient()
+        client.force_authenticate(user)
+        return client
+
+    return authenticate
+
+
+@pytest.fixture
+def run_jobs(db):
+    """`run_jobs()` does every queued job in this process, and fails the test if one fails, unless that is allowed."""
+
+    def run(allow_failure=False):
+        while job := Job.objects.filter(state=State.QUEUED).last():
+            run_job(job.pk)
+            failed = Job.objects.filter(pk__in=[job.pk, job.parent_id], state=State.FAILED).first()
+            assert allow_failure or not failed, failed.error
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def browser_page(chromium):
+    """A tab. A script error, or anything that the content security policy blocks, fails the test."""
+    context = chromium.new_context(viewport={"width": 1360, "height": 860}, locale="en")
+    problems = []
+    context.on("weberror", lambda error: problems.append(str(error.error)))
+    context.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+    yield context.new_page()
+    context.close()
+    assert not problems
+
+
+@pytest.fixture
+def visit(live_server, browser_page, pages):
+    """`visit(user, path)` opens a page in Chromium, served from the test's own database."""
+
+    def open_as(user, path):
+        cookie = pages(user).cookies["sessionid"]
+        browser_page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+        browser_page.goto(live_server.url + path)
+        return browser_page
+
+    return open_as

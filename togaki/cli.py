@@ -2,6 +2,7 @@
 
 A command is a module with `add_arguments(parser)`, which sets a `run` default on the parser or on its subparsers.
 `run(arguments)` returns or yields dictionaries, which are printed as JSON Lines. Any other name goes to Django.
+The database is migrated first, unless the parser sets a `migrate` default of `False`.
 """
 
 import argparse
@@ -10,6 +11,10 @@ import os
 import sys
 from importlib import import_module
 from typing import NamedTuple, NoReturn
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.db.utils import OperationalError
 
 from annotator.text.messages import InputError
 
@@ -21,6 +26,11 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
+    "serve": Command("togaki.commands.serve", "migrate, then run the web server and the workers"),
+    "web": Command("togaki.commands.web", "run the web server alone"),
+    "worker": Command("togaki.commands.worker", "run one worker"),
+    "project": Command("annotator.projects.cli.project", "add a project"),
+    "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),
     "classifier": Command("classifier.cli", "fit, apply and scan with a segment classifier", needs_database=False),
     "rewriter": Command("rewriter.cli", "fit, apply and score a caption rewriter", needs_database=False),
@@ -34,17 +44,42 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: list[str] | None = None) -> None:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
-    command = COMMANDS[name]
-    parser = Parser(prog=f"togaki {name}", description=command.summary)
-    import_module(command.module).add_arguments(parser)
-    arguments = parser.parse_args(rest)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "togaki.settings")
+    if name in ("-h", "--help", "help"):
+        print(_usage())
+        return
     try:
-        for row in arguments.run(arguments) or ():
-            print(json.dumps(row, ensure_ascii=False))
+        if name in COMMANDS:
+            _run(name, rest)
+        else:
+            from django.core.management import execute_from_command_line
+
+            execute_from_command_line(["togaki", name, *rest])
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except InputError as error:
-        sys.exit(" ".join(str(error).splitlines()))
+    except (InputError, ImproperlyConfigured, OperationalError) as error:
+        sys.exit(" ".join(str(error).split()))
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _usage() -> str:
+    lines = [f"  {name:<12}{command.summary}" for name, command in COMMANDS.items()]
+    footer = "`togaki COMMAND --help` lists its options. Django's own commands, such as `migrate`, work too."
+    return "\n".join(["usage: togaki COMMAND ...", "", *lines, "", footer])
+
+
+def _run(name: str, rest: list[str]) -> None:
+    command = COMMANDS[name]
+    if command.needs_database:
+        django.setup()
+    parser = Parser(prog=f"togaki {name}", description=command.summary)
+    import_module(command.module).add_arguments(parser)
+    arguments = parser.parse_args(rest)
+    if command.needs_database and getattr(arguments, "migrate", True):
+        import_module("togaki.upgrade").upgrade()
+    for row in arguments.run(arguments) or ():
+        print(json.dumps(row, ensure_ascii=False))

@@ -1,0 +1,1 @@
+"""Programmes, their cues and sentences, and the categories that segments are about."""

@@ -1,0 +1,82 @@
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.routers import SimpleRouter
+
+from annotator.corpus.forms import ProgrammeFilter
+from annotator.corpus.models import Category, Cue, Programme, Sentence
+from annotator.corpus.services import DETAILS, change_programme, set_test_programme
+from annotator.projects.access import ProjectAPI
+from annotator.projects.permissions import Can
+
+SEGMENT_FIELDS = ["programme", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
+
+
+class CategoryField(serializers.SlugRelatedField[Category]):
+    """One of the project's own categories, by name."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(slug_field="name", **kwargs)
+
+    def get_queryset(self) -> QuerySet[Category]:
+        return Category.objects.filter(project=getattr(self.context.get("view"), "project", None))
+
+
+class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
+    class Meta:
+        model = Programme
+        read_only_fields = ["file_name", "cue_count", "duration", "signed_off_at"]
+        fields = ["id", *DETAILS, "is_test", *read_only_fields]
+
+    @transaction.atomic
+    def update(self, instance: Programme, validated_data: dict[str, Any]) -> Programme:
+        user = self.context["request"].user
+        if (is_test := validated_data.pop("is_test", instance.is_test)) != instance.is_test:
+            set_test_programme(instance, is_test, by=user)
+        return change_programme(instance, **validated_data, by=user)
+
+
+class CueSerializer(serializers.ModelSerializer[Cue]):
+    class Meta:
+        model = Cue
+        fields = ["id", "programme", "position", "start", "end", "text", "raw", "external_id", "action"]
+
+
+class SentenceSerializer(serializers.ModelSerializer[Sentence]):
+    class Meta:
+        model = Sentence
+        fields = ["position", *SEGMENT_FIELDS]
+
+
+class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Programme]):
+    """The project's programmes. Imports add them."""
+
+    needs_to_write = Can.IMPORT
+    queryset = Programme.objects.all()
+    serializer_class = ProgrammeSerializer
+    filterset_class: type[ProgrammeFilter] | None = ProgrammeFilter
+    http_method_names = ["get", "patch"]
+
+    def _page(self, rows: QuerySet[Any]) -> Response:
+        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
+
+    @extend_schema(responses=CueSerializer(many=True))
+    @action(detail=True, serializer_class=CueSerializer, filterset_class=None)
+    def cues(self, request: Request, pk: str) -> Response:
+        return self._page(self.get_object().cues.all())
+
+    @extend_schema(responses=SentenceSerializer(many=True))
+    @action(detail=True, serializer_class=SentenceSerializer, filterset_class=None)
+    def sentences(self, request: Request, pk: str) -> Response:
+        return self._page(Sentence.objects.filter(programme=self.get_object()))
+
+
+router = SimpleRouter()
+router.register("programmes", Programmes, "api-programmes")
+urlpatterns = router.urls

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.apps import AppConfig
+
+
+class CorpusConfig(AppConfig):
+    name = "annotator.corpus"
+
+    def ready(self) -> None:
+        from annotator.projects.services import project_added
+
+        project_added.connect(add_built_in_categories)
+
+
+def add_built_in_categories(project: Any, **_: Any) -> None:
+    from annotator.corpus.models import BUILT_IN_CATEGORIES
+    from annotator.projects.models import Task
+
+    if project.task == Task.SEGMENTS:
+        for name in BUILT_IN_CATEGORIES:
+            project.categories.create(name=name)

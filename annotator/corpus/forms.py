@@ -1,0 +1,30 @@
+import django_filters
+from django import forms
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from annotator.corpus.models import Programme
+from annotator.corpus.services import DETAILS
+
+
+class ProgrammeForm(forms.ModelForm[Programme]):
+    class Meta:
+        model = Programme
+        fields = DETAILS
+        widgets = {"date": forms.DateInput(attrs={"type": "date"}, format="%Y-%m-%d")}
+        help_texts = {
+            "frame_rate": _("Such as 25, 29.97 or 29.97 DF. Exported timecodes use it."),
+            "start_timecode": _("The timecode of the programme's first frame, such as 10:00:00:00."),
+            "media_url": _("Only the viewer's browser opens this address."),
+        }
+
+
+class ProgrammeFilter(django_filters.FilterSet):
+    q = django_filters.CharFilter(method="by_name", help_text="Part of the title, series or archive id.")
+
+    class Meta:
+        model = Programme
+        fields = ["is_test", "external_id"]
+
+    def by_name(self, rows: QuerySet[Programme], name: str, value: str) -> QuerySet[Programme]:
+        return rows.filter(Q(title__icontains=value) | Q(series__icontains=value) | Q(external_id__icontains=value))

@@ -1,0 +1,141 @@
+from typing import Any
+
+from django.core.validators import URLValidator
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from annotator.accounts.models import User
+from annotator.projects.models import Project
+from annotator.text.messages import gettext_noop
+
+BUILT_IN_CATEGORIES = {"place": gettext_noop("Place"), "person": gettext_noop("Person")}
+
+
+class Category(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="categories")
+    # As files and the API spell it.
+    name = models.CharField(_("name"), max_length=50)
+    # How the classifier finds and abstracts key terms. Empty for a built-in category means its shipped rules.
+    rules = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_category_a_name")]
+
+    def __str__(self) -> str:
+        return gettext(BUILT_IN_CATEGORIES[self.name]) if self.name in BUILT_IN_CATEGORIES else self.name
+
+
+class PublishedProgrammes(models.Manager["Programme"]):
+    def get_queryset(self) -> models.QuerySet["Programme"]:
+        return super().get_queryset().filter(published=True)
+
+
+class Programme(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="programmes")
+    title = models.CharField(_("title"), max_length=300)
+    external_id = models.CharField(_("archive id"), max_length=300, blank=True)
+    series = models.CharField(_("series"), max_length=300, blank=True)
+    date = models.DateField(_("broadcast date"), null=True, blank=True)
+    frame_rate = models.CharField(_("frame rate"), max_length=20, blank=True)  # as `FrameRate` spells it
+    start_timecode = models.CharField(_("start timecode"), max_length=20, blank=True)
+    media = models.FileField(upload_to="media", max_length=300, blank=True)
+    media_url = models.CharField(
+        _("media URL"), max_length=2000, blank=True, validators=[URLValidator(["http", "https"])]
+    )
+
+    file_name = models.CharField(max_length=300, blank=True)
+    cue_count = models.PositiveIntegerField(default=0)
+    duration = models.FloatField(null=True)
+    # An import writes rows that nobody sees, then sets this.
+    published = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    is_test = models.BooleanField(default=False)
+    signed_off_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    signed_off_at = models.DateTimeField(null=True)
+
+    # The first manager also serves `project.programmes`.
+    objects = PublishedProgrammes()
+    with_unpublished = models.Manager["Programme"]()
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["project", "external_id"], name="programme_by_external_id")]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("corpus:programme", args=[self.project_id, self.pk])
+
+
+class Cue(models.Model):
+    """Times are seconds as the file has them, and empty for text that came without any."""
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="cues", db_index=False)
+    position = models.PositiveIntegerField()
+    start = models.FloatField(null=True)
+    end = models.FloatField(null=True)
+    text = models.TextField()
+    raw = models.TextField(blank=True)
+    external_id = models.CharField(max_length=300, blank=True)
+    action = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["programme_id", "position"]
+        indexes = [models.Index(fields=["programme", "position"], name="cue_by_position")]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Segment(models.Model):
+    """A stretch of a programme, anchored to cues so that it outlives any correction of the sentences.
+
+    Offsets count code points in the cues' text, and the end is exclusive. `text` quotes it, a sentence a line.
+    """
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="%(class)s_set")
+    first_cue = models.ForeignKey(Cue, models.RESTRICT, related_name="+")
+    start_offset = models.PositiveIntegerField()
+    last_cue = models.ForeignKey(Cue, models.RESTRICT, related_name="+")
+    end_offset = models.PositiveIntegerField()
+    text = models.TextField()
+    start = models.FloatField(null=True)
+    end = models.FloatField(null=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def sentences(self) -> list[str]:
+        return self.text.split("\n")
+
+    @property
+    def extent(self) -> tuple[tuple[int, int], tuple[int, int]]:
+        """Both ends as (cue position, offset), which compare in reading order. Select the two cues with it."""
+        return (self.first_cue.position, self.start_offset), (self.last_cue.position, self.end_offset)
+
+    def overlaps(self, other: "Segment") -> bool:
+        (start, end), (other_start, other_end) = self.extent, other.extent
+        return self.programme_id == other.programme_id and start < other_end and other_start < end
+
+    def segment_fields(self) -> dict[str, Any]:
+        """Keyword arguments that put another kind of segment in the same place."""
+        return {field.attname: getattr(self, field.attname) for field in Segment._meta.fields}
+
+
+class Sentence(Segment):
+    """Derived from the cues of a segments project, and correctable: nothing that people made points to one."""
+
+    position = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["programme_id", "position"]
+        indexes = [models.Index(fields=["programme", "position"], name="sentence_by_position")]
+
+    def __str__(self) -> str:
+        return self.text

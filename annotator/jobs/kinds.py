@@ -1,0 +1,46 @@
+"""The kinds of job. An app registers its own in a `tasks` module, with `job_kind`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+from django_stubs_ext import StrOrPromise
+
+from annotator.projects.permissions import Can
+from annotator.text.progress import Progress
+
+if TYPE_CHECKING:
+    from annotator.jobs.models import Job
+
+Work = Callable[["Job", Progress], dict[str, Any] | None]
+
+
+class Queue(StrEnum):
+    SHORT = "short"
+    LONG = "long"
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: StrOrPromise
+    queue: Queue
+    needs: Can
+    work: Work
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def job_kind(name: str, *, title: StrOrPromise, queue: Queue, needs: Can) -> Callable[[Work], Work]:
+    """Register `work(job, progress)`, whose return value becomes `job.result`.
+
+    `needs` is the permission to start, cancel and retry it. Work is started again after a killed worker or a retry,
+    so it must be safe to repeat. The name is stored, and can never change.
+    """
+
+    def register(work: Work) -> Work:
+        KINDS[name] = Kind(title, queue, needs, work)
+        return work
+
+    return register

@@ -1,0 +1,135 @@
+"""Claims a job and does its work, while a thread reports on it."""
+
+import errno
+import logging
+import math
+import threading
+from dataclasses import asdict
+from typing import Any
+
+from celery import shared_task
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F
+from django.utils import timezone
+
+from annotator.jobs.broker import TASK
+from annotator.jobs.kinds import KINDS
+from annotator.jobs.models import Job, State
+from annotator.jobs.services import end_job
+from annotator.text.messages import InputError, Message
+from annotator.text.progress import SILENT, Progress
+
+REPORT_SECONDS = 1.0
+MOST_LOG_LINES = 500
+MOST_CURVE_POINTS = 1000
+
+logger = logging.getLogger(__name__)
+
+# Set when this process is asked to shut down, and while it is at work on a job.
+stopping = threading.Event()
+busy = threading.Event()
+
+
+class Interrupted(BaseException):
+    """Unwinds the work of a cancelled job, or of a worker that is shutting down. `except Exception` lets it pass."""
+
+
+class JobProgress(Progress):
+    """Keeps reports in memory. A thread stores them, so they show even while the work holds a transaction open."""
+
+    def __init__(self, job: Job, echo: Progress) -> None:
+        self.job, self.echo = job, echo
+        self.cancelled, self.done = threading.Event(), threading.Event()
+
+    def step(self, done: float, total: float) -> None:
+        self.job.progress = min(1.0, done / total) if total else 0.0
+        if self.cancelled.is_set() or stopping.is_set():
+            raise Interrupted
+
+    def log(self, template: str, /, **values: Any) -> None:
+        self.echo.log(template, **values)
+        self.job.log = [*self.job.log[-MOST_LOG_LINES:], asdict(Message(template, values))]
+
+    def measure(self, curve: str, x: float, y: float) -> None:
+        if math.isfinite(y):
+            # Work that resumes from a checkpoint draws over what it had done since.
+            points = [point for point in self.job.curves.get(curve, []) if point[0] < x]
+            points = points[::2] if len(points) > MOST_CURVE_POINTS else points
+            self.job.curves = self.job.curves | {curve: [*points, [float(x), float(y)]]}
+
+    def fields(self) -> dict[str, Any]:
+        return {"progress": self.job.progress, "log": self.job.log, "curves": self.job.curves}
+
+    def report_until_done(self) -> None:
+        own = _own(self.job).filter(cancel_requested=False)
+        while not self.done.wait(REPORT_SECONDS):
+            try:
+                if not own.update(heartbeat_at=timezone.now(), **self.fields()):
+                    self.cancelled.set()
+            except (DatabaseError, InterfaceError) as error:
+                logger.warning("Could not report on job %s: %s", self.job.pk, error)
+                connection.close()
+        connection.close()
+
+
+def _own(job: Job) -> Any:
+    return Job.objects.filter(pk=job.pk, attempt=job.attempt, state=State.RUNNING, parts_total=0)
+
+
+def run_job(job_id: int, echo: Progress = SILENT) -> bool:
+    """Do a queued job here and now. False if someone else has claimed it, so a second delivery does nothing."""
+    now = timezone.now()
+    queued = Job.objects.filter(pk=job_id, state=State.QUEUED)
+    if not queued.update(state=State.RUNNING, attempt=F("attempt") + 1, started_at=now, heartbeat_at=now):
+        return False
+    job = Job.objects.select_related("project", "created_by").get(pk=job_id)
+    progress = JobProgress(job, echo)
+    # A caller's open transaction hides the claim from any other connection.
+    reporter = threading.Thread(target=None if connection.in_atomic_block else progress.report_until_done, daemon=True)
+    reporter.start()
+    result, error = None, None
+    try:
+        result, state = KINDS[job.kind].work(job, progress), State.FINISHED
+    except (Interrupted, KeyboardInterrupt):
+        state = State.QUEUED if stopping.is_set() else State.CANCELLED
+    except Exception as exception:
+        state, error = State.FAILED, _explain(job, exception)
+    finally:
+        progress.done.set()
+        reporter.join()
+    if not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()
+    handed_back = state == State.QUEUED and _own(job).filter(cancel_requested=False).update(
+        state=State.QUEUED, heartbeat_at=None, **progress.fields()
+    )
+    if not handed_back:
+        end_job(
+            job, State.CANCELLED if state == State.QUEUED else state, error=error, result=result, **progress.fields()
+        )
+    return True
+
+
+def _explain(job: Job, exception: Exception) -> Message:
+    if isinstance(exception, InputError):
+        return exception.message
+    logger.error("Job %s failed", job.pk, exc_info=exception)
+    if getattr(exception, "errno", None) == errno.ENOSPC or "disk is full" in str(exception):
+        return Message("The disk is full. Free some space on the server, then retry.")
+    if isinstance(exception, OperationalError | InterfaceError):
+        return Message("The database stopped answering. Retry once it is back.")
+    if isinstance(exception, MemoryError):
+        return Message("The worker ran out of memory.")
+    return Message(
+        "Togaki met an unexpected fault (%(fault)s). The worker's log has the details.",
+        {"fault": type(exception).__name__},
+    )
+
+
+@shared_task(name=TASK)
+def deliver(job_id: int) -> None:
+    if not stopping.is_set():
+        busy.set()
+        try:
+            run_job(job_id)
+        finally:
+            busy.clear()

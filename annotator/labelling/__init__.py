@@ -1,0 +1,1 @@
+"""Marks, descriptions, queues and agreement."""

@@ -1,0 +1,1 @@
+"""Projects, their members, what each role may do, and the audit trail."""

@@ -1,0 +1,90 @@
+"""How pages and API routes reach a project: outsiders get 404, and members without the role get 403."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from annotator.accounts.models import User
+from annotator.projects.models import Project
+from annotator.projects.permissions import Can, granted
+
+View = Callable[..., HttpResponseBase]
+
+
+class PageRequest(HttpRequest):
+    """For type checking: what a view behind `project_page` receives."""
+
+    user: User
+    project: Project
+    granted: frozenset[Can]
+    htmx: Any
+
+
+def _find(user: User, project_id: int, task: str) -> tuple[Project, frozenset[Can]]:
+    project = get_object_or_404(Project, pk=project_id)
+    allowed = granted(user, project)
+    if not allowed or task not in ("", project.task):
+        raise Http404("No Project matches the given query.")
+    return project, allowed
+
+
+def project_page(needs: Can, *, task: str = "") -> Callable[[View], View]:
+    """Turn the address's `project_id` into the view's second argument, for those who may have it."""
+
+    def decorate(view: View) -> View:
+        @login_required
+        @wraps(view)
+        def guarded(request: PageRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
+            request.project, request.granted = _find(request.user, project_id, task)
+            if needs not in request.granted:
+                raise PermissionDenied
+            return view(request, request.project, **kwargs)
+
+        return guarded
+
+    return decorate
+
+
+class ProjectAPI(APIView):
+    """Put this first among a route's bases. Handlers do not receive `project_id`; they have `self.project`.
+
+    A generic view's `queryset` is narrowed to the project by the lookup in `project_field`.
+    """
+
+    needs = Can.VIEW
+    needs_to_write = Can.MANAGE
+    task = ""
+    project_field = "project"
+    lookup_value_regex = r"[0-9]{1,18}"
+
+    project: Project
+    granted: frozenset[Can]
+
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        self.project_id = kwargs.pop("project_id")
+        return super().dispatch(request, *args, **kwargs)
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        self.project, self.granted = _find(self.user, self.project_id, self.task)
+        if (self.needs if request.method in SAFE_METHODS else self.needs_to_write) not in self.granted:
+            raise PermissionDenied
+
+    def get_queryset(self) -> Any:
+        rows = super().get_queryset()  # type: ignore[misc]
+        if getattr(self, "swagger_fake_view", False):
+            return rows.none()
+        return rows.filter(**{self.project_field: self.project})

@@ -1,0 +1,21 @@
+"""`togaki project`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from annotator.projects.models import Project, Task
+from annotator.projects.services import add_project
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, dest="action")
+    adding = actions.add_parser("add", help="add a project and print its id")
+    adding.add_argument("name")
+    adding.add_argument("--task", required=True, choices=Task.values)
+    adding.set_defaults(run=add)
+    listing = actions.add_parser("list", help="print every project")
+    listing.set_defaults(run=lambda _: Project.objects.order_by("pk").values("id", "name", "task"))
+
+
+def add(arguments: Namespace) -> list[dict[str, Any]]:
+    return [{"id": add_project(arguments.name, arguments.task, by=None).pk}]

@@ -1,0 +1,94 @@
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotator.accounts.models import User
+from annotator.text.messages import Message
+
+
+class Task(models.TextChoices):
+    SEGMENTS = "segments", _("Segments")
+    DESCRIPTIONS = "descriptions", _("Descriptions")
+
+
+class Role(models.TextChoices):
+    ANNOTATOR = "annotator", _("Annotator")
+    RESEARCHER = "researcher", _("Researcher")
+    EDITOR = "editor", _("Editor")
+    MANAGER = "manager", _("Manager")
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def visible_to(self, user: User | AnonymousUser) -> "ProjectQuerySet":
+        if user.is_superuser:
+            return self
+        return self.filter(pk__in=Membership.objects.filter(user=user.pk).values("project"))
+
+
+class Project(models.Model):
+    name = models.CharField(_("name"), max_length=200)
+    task = models.CharField(_("task"), max_length=20, choices=Task)
+    # Empty means the default guidelines for the task, in the reader's language.
+    guidelines = models.TextField(_("guidelines"), blank=True, max_length=20_000)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("overview", args=[self.pk])
+
+    @property
+    def language(self) -> str:
+        """The language of the captions, for `lang` attributes and tokenising."""
+        return "ja" if self.task == Task.SEGMENTS else "en"
+
+
+class Membership(models.Model):
+    """One role of one person in one project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=20, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user", "role"], name="one_membership_a_role")]
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.role}"
+
+
+class Invitation(models.Model):
+    """The project that an account was made for. Only its managers may reset or deactivate the account."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.user}: {self.project}"
+
+
+class Event(models.Model):
+    """A line of the audit trail. `by` is empty for a command on the server, or for what Togaki does by itself."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+    template = models.TextField()
+    values = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return str(self.message)
+
+    @property
+    def message(self) -> Message:
+        return Message(self.template, self.values)

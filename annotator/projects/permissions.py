@@ -1,0 +1,42 @@
+"""What each role may do. Services, pages, the API and templates all ask here."""
+
+from enum import StrEnum
+
+from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import PermissionDenied
+
+from annotator.accounts.models import User
+from annotator.projects.models import Membership, Project, Role
+
+
+class Can(StrEnum):
+    VIEW = "view"  # programmes, cues, entries and one's own labels
+    ANNOTATE = "annotate"
+    SEE_ALL = "see_all"  # other people's labels, runs, suggestions and jobs
+    IMPORT = "import"  # add, change and delete programmes
+    TRAIN = "train"  # train, promote, scan, evaluate, and set test programmes aside
+    SETTLE = "settle"  # decide between annotators who differ
+    REVIEW = "review"
+    EXPORT = "export"
+    MANAGE = "manage"  # members, assignments and settings
+
+
+GRANTS: dict[str, frozenset[Can]] = {
+    Role.ANNOTATOR: frozenset({Can.VIEW, Can.ANNOTATE}),
+    Role.RESEARCHER: frozenset({Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.TRAIN, Can.SETTLE, Can.EXPORT}),
+    Role.EDITOR: frozenset({Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.REVIEW, Can.EXPORT}),
+    Role.MANAGER: frozenset(Can),
+}
+
+
+def granted(user: User | AnonymousUser | None, project: Project) -> frozenset[Can]:
+    """What the person may do in the project. `None` is the server's operator, who may do anything."""
+    if user is None or user.is_superuser:
+        return frozenset(Can)
+    roles = Membership.objects.filter(project=project, user=user.pk).values_list("role", flat=True)
+    return frozenset().union(*(GRANTS[role] for role in roles))
+
+
+def require(user: User | None, permission: Can, project: Project) -> None:
+    if permission not in granted(user, project):
+        raise PermissionDenied

@@ -1,0 +1,108 @@
+from collections.abc import Collection
+
+from django.db import transaction
+from django.dispatch import Signal
+
+from annotator.accounts.models import User
+from annotator.accounts.services import add_user, reset_password
+from annotator.projects.audit import audit
+from annotator.projects.models import Invitation, Membership, Project, Role, Task
+from annotator.projects.permissions import Can, require
+from annotator.text.messages import InputError
+
+__all__ = ["add_project", "change_project", "invite", "reset_member_password", "set_active", "set_roles"]
+
+# Sent with `project`, inside the transaction that makes it.
+project_added = Signal()
+
+
+def _name(name: str) -> str:
+    if not 0 < len(name.strip()) <= 200:
+        raise InputError("A project's name has 1 to 200 characters.")
+    return name.strip()
+
+
+@transaction.atomic
+def add_project(name: str, task: str, *, by: User | None) -> Project:
+    """Anyone with an account may start a project, and becomes its manager."""
+    project = Project.objects.create(name=_name(name), task=Task(task))
+    if by:
+        Membership.objects.create(project=project, user=by, role=Role.MANAGER)
+    audit(project, by, "Created the project")
+    project_added.send(Project, project=project)
+    return project
+
+
+@transaction.atomic
+def change_project(project: Project, *, name: str, guidelines: str, by: User | None) -> Project:
+    require(by, Can.MANAGE, project)
+    project.name, project.guidelines = _name(name), guidelines.strip()
+    project.save(update_fields=["name", "guidelines"])
+    audit(project, by, "Changed the project's name or guidelines")
+    return project
+
+
+@transaction.atomic
+def set_roles(project: Project, user: User, roles: Collection[str], *, by: User | None) -> None:
+    """Give the person exactly these roles. With none they leave the project; their work stays."""
+    require(by, Can.MANAGE, project)
+    Project.objects.select_for_update().get(pk=project.pk)  # two managers must not remove each other at once
+    managers = project.memberships.filter(role=Role.MANAGER, user__is_active=True)
+    if Role.MANAGER not in roles and list(managers.values_list("user", flat=True)) == [user.pk]:
+        raise InputError("%(name)s is the only manager. Make someone else a manager first.", name=user.username)
+    if by is None:
+        Invitation.objects.get_or_create(user=user, defaults={"project": project})
+    project.memberships.filter(user=user).delete()
+    Membership.objects.bulk_create(Membership(project=project, user=user, role=Role(role)) for role in set(roles))
+    if roles:
+        audit(project, by, "Set the roles of %(name)s: %(roles)s", name=user.username, roles=", ".join(sorted(roles)))
+    else:
+        audit(project, by, "Removed %(name)s from the project", name=user.username)
+
+
+@transaction.atomic
+def invite(project: Project, username: str, roles: Collection[str], *, by: User | None) -> tuple[User, str]:
+    """Add roles for a person. If they have no account, make one and return its password; otherwise that is empty."""
+    require(by, Can.MANAGE, project)
+    known = User.objects.filter(username__iexact=User.normalize_username(username.strip())).first()
+    user, password = (known, "") if known else add_user(username)
+    if not known:
+        Invitation.objects.create(user=user, project=project)
+    held = project.memberships.filter(user=user).values_list("role", flat=True)
+    set_roles(project, user, {*held, *roles}, by=by)
+    return user, password
+
+
+def _require_charge_of(user: User, project: Project, by: User | None) -> None:
+    """Anyone can become a manager by starting a project, so that alone must not give power over an account."""
+    require(by, Can.MANAGE, project)
+    if by == user:
+        raise InputError("Use your account page for your own account.")
+    if by is None or by.is_superuser:
+        return
+    managed = Membership.objects.filter(user=by, role=Role.MANAGER).values("project")
+    invited_here = Invitation.objects.filter(user=user, project__in=managed).exists()
+    if user.is_superuser or not invited_here or user.memberships.exclude(project__in=managed).exists():
+        raise InputError(
+            "%(name)s has access beyond your projects. Ask an administrator to change this account.",
+            name=user.username,
+        )
+
+
+@transaction.atomic
+def reset_member_password(project: Project, user: User, *, by: User | None) -> str:
+    _require_charge_of(user, project, by)
+    audit(project, by, "Reset the password of %(name)s", name=user.username)
+    return reset_password(user)
+
+
+@transaction.atomic
+def set_active(project: Project, user: User, active: bool, *, by: User | None) -> None:
+    """A deactivated person can use neither password nor tokens, in any project. Their work stays."""
+    _require_charge_of(user, project, by)
+    user.is_active = active
+    user.save(update_fields=["is_active"])
+    if active:
+        audit(project, by, "Reactivated %(name)s", name=user.username)
+    else:
+        audit(project, by, "Deactivated %(name)s", name=user.username)

@@ -1,0 +1,1 @@
+"""Editors' decisions, and the entries that they approve."""

@@ -1,0 +1,1 @@
+"""Runs, promotion and suggestions, and the interface that a model app implements."""

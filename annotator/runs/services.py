@@ -1,0 +1,142 @@
+import shutil
+from collections.abc import Mapping
+from typing import Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Max
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Category
+from annotator.jobs.models import Job, State
+from annotator.jobs.services import start_job
+from annotator.pages.forms import form_problem
+from annotator.projects.audit import audit
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can, require
+from annotator.runs import archives
+from annotator.runs.interface import model_app
+from annotator.runs.models import Promotion, Run
+from annotator.text.messages import InputError
+
+__all__ = ["promote_run", "start_scan", "start_training", "upload_run"]
+
+
+def _lock(project: Project) -> None:
+    """SQLite's one write lock already does this."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+def _add_run(project: Project, **fields: Any) -> Run:
+    _lock(project)
+    return project.runs.create(number=(project.runs.aggregate(last=Max("number"))["last"] or 0) + 1, **fields)
+
+
+def _start(kind: str, run: Run, by: User | None, **parameters: Any) -> Job:
+    return start_job(
+        kind, run.project, {"run": run.pk, **parameters}, by=by, subject=f"#{run.number}", link=run.get_absolute_url()
+    )
+
+
+def _with_defaults(project: Project, options: Mapping[str, Any]) -> dict[str, Any]:
+    form_class = model_app(project).options_form
+    blank = form_class(project)
+    if unknown := sorted(options.keys() - blank.fields.keys()):
+        raise InputError(
+            "There is no option %(name)s. The options are: %(known)s.", name=unknown[0], known=", ".join(blank.fields)
+        )
+    form = form_class(project, {field.name: field.initial for field in blank} | dict(options))
+    if not form.is_valid():
+        raise form_problem(form)
+    return form.cleaned_data
+
+
+def start_training(
+    project: Project,
+    options: Mapping[str, Any] | None = None,
+    *,
+    category: Category | None = None,
+    promote: bool = True,
+    by: User | None,
+) -> Run:
+    """Queue a run. Options that are left out take their defaults, and the category is the project's first."""
+    require(by, Can.TRAIN, project)
+    category = category or project.categories.first()
+    options = _with_defaults(project, options or {})
+    model_app(project).check_ready(project, category, options)
+    with transaction.atomic():
+        run = _add_run(project, category=category, preset=options["preset"], options=options, created_by=by)
+        run.job = _start("runs.train", run, by, promote=promote)
+        run.save(update_fields=["job"])
+        audit(project, by, "Started run %(number)s", number=run.number)
+    return run
+
+
+def upload_run(project: Project, file: File, *, by: User | None) -> Run:
+    """Add a run that was downloaded from another project. A worker checks the model before it can be used."""
+    require(by, Can.TRAIN, project)
+    manifest = archives.read_manifest(file, file.name or "")
+    if manifest["task"] != project.task:
+        raise InputError("This run was trained for the other kind of project.", file=file.name or "")
+    stored = Run()
+    file.seek(0)
+    default_storage.save(archives.archive_name(stored), file)
+    with transaction.atomic():
+        category = None
+        if project.task == Task.SEGMENTS:
+            name, rules = (manifest["category"] or "place")[:50], manifest["category_rules"]
+            category, _ = project.categories.get_or_create(name=name, defaults={"rules": rules})
+        fields = {name: manifest[name] for name in ("options", "data", "scores")} | {"preset": manifest["preset"][:50]}
+        run = _add_run(project, category=category, key=stored.key, is_uploaded=True, created_by=by, **fields)
+        run.job = _start("runs.check", run, by)
+        run.save(update_fields=["job"])
+        audit(project, by, "Uploaded run %(number)s", number=run.number)
+    return run
+
+
+def _require_ready(run: Run, by: User | None) -> None:
+    require(by, Can.TRAIN, run.project)
+    if not run.ready_at:
+        raise InputError("Run %(number)s has no model yet.", number=run.number)
+
+
+@transaction.atomic
+def start_scan(run: Run, *, test_only: bool = False, by: User | None) -> Job:
+    """Make suggestions for the programmes that the run has not scanned yet."""
+    _require_ready(run, by)
+    parameters = {"run": run.pk, "test_only": test_only}
+    waiting = run.project.jobs.filter(kind="runs.scan", state=State.QUEUED, parameters=parameters).first()
+    return waiting or _start("runs.scan", run, by, test_only=test_only)
+
+
+@transaction.atomic
+def promote_run(run: Run, *, by: User | None) -> None:
+    """Put a run in use in place of its category's last. It scans every programme, now and as they are imported."""
+    _require_ready(run, by)
+    _lock(run.project)
+    run.project.runs.filter(category=run.category).update(is_promoted=False)
+    run.is_promoted = True
+    run.save(update_fields=["is_promoted"])
+    Promotion.objects.create(run=run, by=by)
+    audit(run.project, by, "Promoted run %(number)s", number=run.number)
+    start_scan(run, by=by)
+
+
+def promoted_before(run: Run) -> Run | None:
+    """The run that was in use before this one."""
+    earlier = Promotion.objects.filter(run__project=run.project, run__category=run.category).exclude(run=run).first()
+    return earlier.run if earlier else None
+
+
+@transaction.atomic
+def delete_run(run: Run, *, by: User | None) -> None:
+    """Remove a run that never got a model. Finished runs stay, because entries name them."""
+    require(by, Can.TRAIN, run.project)
+    if run.ready_at or (run.job and run.job.is_active):
+        raise InputError("Only a run that failed or was cancelled can be deleted.")
+    audit(run.project, by, "Deleted run %(number)s", number=run.number)
+    archives.discard(run)
+    shutil.rmtree(archives.work_folder(run), ignore_errors=True)
+    Job.objects.filter(pk=run.job_id or 0).delete()
+    run.delete()

@@ -1,0 +1,1 @@
+"""Search over entries, suggestions and cues."""

@@ -1,0 +1,77 @@
+"""`togaki serve`: the web server and a worker for each queue, started again if they die."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from argparse import ArgumentParser, Namespace
+
+from django.conf import settings
+from django.db import connections
+
+from annotator.accounts.models import User
+from annotator.accounts.services import add_user
+from annotator.jobs.kinds import Queue
+from togaki.commands.lifeline import GRACE_SECONDS
+from togaki.commands.web import add_address_arguments, free_address
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--demo", action="store_true", help="add two sample projects and a user for each role")
+    add_address_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> None:
+    free_address(arguments.host, arguments.port)
+    passwords = {}
+    if not User.objects.exists():
+        _, passwords["administrator"] = add_user("administrator", is_superuser=True)
+    connections.close_all()
+
+    host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
+    environment = os.environ.copy()
+    if host in ("0.0.0.0", "[::]"):
+        host = "localhost"
+        if not settings.PUBLIC_URL:
+            environment.setdefault("TOGAKI_ALLOWED_HOSTS", "*")
+    else:
+        environment["TOGAKI_ALLOWED_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, host])
+    print(f"Togaki: http://{host}:{arguments.port}/\nData:   {settings.HOME}")
+    for name, password in passwords.items():
+        print(f"Sign in as {name:<16} password {password}")
+    if not passwords:
+        print("Sign in with your own account. `togaki user reset NAME` gives a new password.")
+    print("Ctrl-C stops it.", flush=True)
+
+    web = ["web", f"--host={arguments.host}", f"--port={arguments.port}", f"--processes={arguments.processes}"]
+    supervise([web, *(["worker", queue.value] for queue in Queue)], environment)
+
+
+def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:
+    def start(command: list[str]) -> subprocess.Popen[bytes]:
+        program = [sys.executable, "-m", "togaki", *command, "--supervised"]
+        # Starting from the package's parent keeps a stray `togaki` folder in the working directory off the path.
+        return subprocess.Popen(program, stdin=subprocess.PIPE, env=environment, cwd=settings.PACKAGE.parent)
+
+    environment = environment | {"TOGAKI_HOME": str(settings.HOME)}
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    children = [start(command) for command in commands]
+    while not stop.wait(1):
+        for index, child in enumerate(children):
+            if child.poll() is not None and not stop.wait(1):
+                print(f"togaki {' '.join(commands[index])} ended; starting it again.", file=sys.stderr)
+                children[index] = start(commands[index])
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        try:
+            child.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()

@@ -1,0 +1,45 @@
+"""`togaki worker`: one Celery worker for one queue."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+
+from celery.signals import worker_ready, worker_shutting_down
+from django.db import connections
+
+from annotator.jobs.kinds import Queue
+from annotator.jobs.running import stopping
+from annotator.jobs.workers import Heartbeat
+from togaki.celery import app
+from togaki.commands.lifeline import end_with_supervisor
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "queue", choices=[queue.value for queue in Queue], help="long: training and scans; short: the rest"
+    )
+    parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.supervised:
+        end_with_supervisor()
+    heartbeat = Heartbeat(Queue(arguments.queue))
+    worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
+    worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
+    connections.close_all()
+    # PyTorch hangs in a forked pool, and the threads pool loses messages when it is killed.
+    worker = app.Worker(
+        hostname=heartbeat.worker_name,
+        queues=[arguments.queue],
+        pool="solo",
+        concurrency=1,
+        quiet=True,
+        loglevel="WARNING",
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    try:
+        worker.start()
+    finally:
+        heartbeat.stop()

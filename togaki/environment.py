@@ -1,0 +1,64 @@
+"""Reads the `TOGAKI_` variables. A malformed value stops start-up and names the variable."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+
+T = TypeVar("T")
+
+
+def read(name: str, parse: Callable[[str], T], default: T) -> T:
+    """Parse the variable, or the contents of the file that `NAME_FILE` names, which is how secrets are mounted."""
+    try:
+        file = os.environ.get(f"{name}_FILE")
+        value = (Path(file).read_text(encoding="utf-8") if file else os.environ.get(name, "")).strip()
+        return parse(value) if value else default
+    except (OSError, ValueError, KeyError) as error:
+        raise ImproperlyConfigured(f"{name}: {error}") from None
+
+
+def flag(value: str) -> bool:
+    if value.lower() not in ("0", "1", "false", "true"):
+        raise ValueError("expected true or false")
+    return value.lower() in ("1", "true")
+
+
+def positive(value: str) -> float:
+    if not float(value) > 0:
+        raise ValueError("expected a number above 0")
+    return float(value)
+
+
+def url(*schemes: str) -> Callable[[str], SplitResult]:
+    def parse(value: str) -> SplitResult:
+        parts = urlsplit(value)
+        if parts.scheme not in schemes or not parts.hostname or parts.port == 0:
+            raise ValueError(f"expected an address such as {schemes[0]}://host")
+        return parts
+
+    return parse
+
+
+def folder(value: str) -> Path:
+    path = Path(value).expanduser().resolve()
+    path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return path
+
+
+def stored_secret(path: Path) -> str:
+    """The secret kept in this file, made on first use. Of two processes that start at once, the first link wins."""
+    if not path.exists():
+        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            try:
+                path.hardlink_to(draft.name)
+            except FileExistsError:
+                return path.read_text()
+    return path.read_text()

@@ -1,0 +1,77 @@
+"""The frame around a project's pages: its sidebar, and the banner about workers."""
+
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.functional import SimpleLazyObject
+from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
+
+from annotator.jobs.workers import unserved_queues
+from annotator.projects.permissions import Can, granted
+
+
+class Section(NamedTuple):
+    label: StrOrPromise
+    url_name: str
+    icon: str
+    needs: Can = Can.VIEW
+    task: str = ""
+
+
+SECTIONS: dict[StrOrPromise, list[Section]] = {
+    "": [
+        Section(_("Overview"), "overview", "home"),
+        Section(_("Programmes"), "corpus:programmes", "film"),
+        # search
+    ],
+    _("Labels"): [
+        # import
+        #
+        # labelling
+    ],
+    _("Models"): [
+        Section(_("Runs"), "runs:list", "flask", Can.SEE_ALL),
+        # classifier
+        #
+        # rewriter
+        #
+        # evaluation
+    ],
+    _("Metadata"): [
+        # review
+        #
+        # export
+    ],
+    _("Project"): [
+        Section(_("Jobs"), "jobs:list", "clock", Can.SEE_ALL),
+        Section(_("Members"), "projects:members", "users", Can.MANAGE),
+        Section(_("Audit trail"), "projects:audit", "history", Can.MANAGE),
+        Section(_("Settings"), "projects:settings", "sliders", Can.MANAGE),
+    ],
+}
+
+
+def frame(request: HttpRequest) -> dict[str, Any]:
+    project = getattr(request, "project", None)
+    if project is None:
+        return {}
+    allowed = granted(request.user, project)
+    return {
+        "project": project,
+        "can": {permission.value: permission in allowed for permission in Can},
+        "sidebar": SimpleLazyObject(lambda: _sidebar(request.path, project.pk, project.task, allowed)),
+        "unserved_queues": SimpleLazyObject(unserved_queues),
+    }
+
+
+def _sidebar(path: str, project_id: int, task: str, allowed: frozenset[Can]) -> list[dict[str, Any]]:
+    links: list[dict[str, Any]] = [
+        {"group": group, "section": section, "url": reverse(section.url_name, args=[project_id])}
+        for group, sections in SECTIONS.items()
+        for section in sections
+        if section.needs in allowed and section.task in ("", task)
+    ]
+    max(links, key=lambda link: len(link["url"]) * path.startswith(link["url"]))["current"] = True
+    return links
