@@ -38,6 +38,7 @@ class Part(NamedTuple):
     index_in_batch: int
     offset: int
     text: str
+    action: str
 
 
 def refusal(caption: str) -> Message | None:
@@ -55,7 +56,11 @@ def refusal(caption: str) -> Message | None:
     return None
 
 
-def rewrite_safely(captions: Sequence[str], rewrite_parts: Callable[[list[Part]], Sequence[Rewrite]]) -> list[Rewrite]:
+def rewrite_safely(
+    captions: Sequence[str],
+    rewrite_parts: Callable[[list[Part]], Sequence[Rewrite]],
+    actions: Sequence[str] | None = None,
+) -> list[Rewrite]:
     """Pass on only short stretches of English, one sentence each, and put each caption's rewrites together again."""
     rewrites = []
     parts = []
@@ -65,12 +70,22 @@ def rewrite_safely(captions: Sequence[str], rewrite_parts: Callable[[list[Part]]
             continue
         spans = list(_sentences(caption))
         pieces = [piece for span in spans for piece in _pieces(caption, *span)]
-        parts += [Part(index, start, caption[start:end]) for start, end in pieces if caption[start:end].strip()]
+        action = actions[index] if actions else ""
+        parts += [Part(index, start, caption[start:end], action) for start, end in pieces if caption[start:end].strip()]
         cut = Message("The caption is very long, so it was rewritten in %(count)s parts.", {"count": len(pieces)})
         rewrites.append(Rewrite([], 1.0, notes=[cut] if len(pieces) > len(spans) else []))
     for part, rewrite in zip(parts, rewrite_parts(parts) if parts else (), strict=True):
         rewrites[part.index_in_batch] = _extended(rewrites[part.index_in_batch], rewrite, part.offset)
     return rewrites
+
+
+def longest_rewrite(source_tokens: int) -> int:
+    """Where a search gives up. Repeating a long subject can make a rewrite over twice as long as its caption."""
+    return 3 * source_tokens + 10
+
+
+def with_full_stop(sentence: str) -> str:
+    return sentence if re.search(r"[.!?][\"”]?$", sentence) else sentence + "."
 
 
 def unfinished() -> Message:

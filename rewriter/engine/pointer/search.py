@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch.nn import functional
 
+from rewriter.engine.captions import longest_rewrite
 from rewriter.engine.pointer.network import Memory, PointerGenerator, State
 from rewriter.engine.pointer.vocabulary import END, PAD, UNKNOWN, Encoded
 
@@ -15,7 +16,7 @@ def search(network: PointerGenerator, batch: Sequence[Encoded], beam_size: int) 
     memory, state = network.encode(batch)
     device = network.device
     captions = torch.arange(len(batch), device=device)  # those still being searched
-    limits = torch.tensor([3 * len(item.source) + 10 for item in batch], device=device)
+    limits = torch.tensor([longest_rewrite(len(item.source)) for item in batch], device=device)
     rows = captions.repeat_interleave(beam_size)
     memory, state = Memory(*(part[rows] for part in memory)), State(*(part[rows] for part in state))
     written = torch.full((len(rows), 1), END, device=device)

@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 
 from annotator.text.progress import SILENT, Progress
-from rewriter.engine.captions import Part, rewrite_safely, unfinished
+from rewriter.engine.captions import Part, rewrite_safely, unfinished, with_full_stop
 from rewriter.engine.interface import Example, Options, Rewrite, WordSource
 from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
 from rewriter.engine.pointer.search import search
@@ -39,22 +39,17 @@ class PointerRewriter:
     def rewrite(
         self, captions: Sequence[str], actions: Sequence[str] | None = None, progress: Progress = SILENT
     ) -> list[Rewrite]:
-        def rewrite_parts(parts: list[Part]) -> list[Rewrite]:
-            tags = (self.tagger.tag(part.text, actions[part.index_in_batch] if actions else "") for part in parts)
-            items = [
-                self.vocabulary.encode(Example(part.text, (), action=tag))
-                for part, tag in zip(parts, tags, strict=True)
-            ]
-            rewrites: dict[int, Rewrite] = {}
-            for group in batches(items, 64, 2000):
-                progress.step(len(rewrites), len(items))
-                batch = [items[index] for index in group]
-                rewrites.update(
-                    zip(group, rewrite_batch(self.network, self.vocabulary, batch, self.beam_size), strict=True)
-                )
-            return [rewrites[index] for index in range(len(items))]
+        return rewrite_safely(captions, lambda parts: self._rewrite_parts(parts, progress), actions)
 
-        return rewrite_safely(captions, rewrite_parts)
+    def _rewrite_parts(self, parts: Sequence[Part], progress: Progress) -> list[Rewrite]:
+        examples = (Example(part.text, (), action=self.tagger.tag(part.text, part.action)) for part in parts)
+        items = [self.vocabulary.encode(example) for example in examples]
+        rewrites: dict[int, Rewrite] = {}
+        for group in batches(items, 64, 2000):
+            progress.step(len(rewrites), len(items))
+            found = rewrite_batch(self.network, self.vocabulary, [items[index] for index in group], self.beam_size)
+            rewrites.update(zip(group, found, strict=True))
+        return [rewrites[index] for index in range(len(items))]
 
 
 def load(folder: Path, model: dict[str, Any], options: Options, tagger: Tagger) -> PointerRewriter:
@@ -127,4 +122,4 @@ def _spell(words: Sequence[_Word], caption: str) -> tuple[str, list[tuple[int, i
         spelt = word.text if text else word.text[0].upper() + word.text[1:]
         spans.append((len(text), len(text) + len(spelt)))
         text, before = text + spelt, word.caption_span
-    return text if re.search(r"[.!?][\"”]?$", text) else text + ".", spans
+    return with_full_stop(text), spans

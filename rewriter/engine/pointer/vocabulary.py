@@ -54,9 +54,8 @@ class Vocabulary:
                 for word in [*source, *filter(None, [_tag(example.action)])]:
                     read[word] += weight
                 for word in {word for sentence in example.sentences for word in _sentence(sentence)} - set(source):
-                    written[word] += weight
-                    if inflected := _inflection(word, source):
-                        written[inflected[1]] += weight
+                    inflected = _inflection(word, source)
+                    written[inflected[1] if inflected else word] += weight
         writable = MARKS + [word for word, count in written.most_common(MAX_WRITABLE) if count >= 20]
         known = set(writable)
         readable = [word for word, count in read.most_common(MAX_WORDS) if count >= 20 and word not in known]
