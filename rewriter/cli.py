@@ -13,6 +13,7 @@ from annotator.text.messages import InputError, Message
 from annotator.text.progress import ConsoleProgress
 from rewriter.engine import models
 from rewriter.engine.interface import PRESETS, TAGS, Example, Options, Rewriter
+from rewriter.evaluation.cli import add_commands
 
 CHUNK = 2000
 
@@ -41,6 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     predict.add_argument("captions", type=Path, metavar="CAPTIONS.jsonl")
     predict.add_argument("--details", action="store_true", help="add confidence, notes and copy attention")
     predict.set_defaults(run=run_predict)
+    add_commands(commands, read_pretraining)
 
 
 def run_fit(arguments: Namespace) -> Iterator[dict[str, Any]]:

@@ -3,12 +3,11 @@
 import json
 import random
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from annotator.formats import Pair, read_pairs
-from annotator.formats.split_pairs import read_split_pairs
 from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import ConsoleProgress
 from rewriter.engine import english
@@ -25,7 +24,7 @@ MAX_SENTENCE_LENGTH = 20_000
 CONSOLE = ConsoleProgress()
 
 
-def add_commands(commands: Any) -> None:
+def add_commands(commands: Any, read_pretraining: Callable[[Sequence[str]], list[Example]]) -> None:
     """Add this module's subcommands to those of `togaki rewriter`."""
     parser = commands.add_parser("score", help="AE of rewrites against references")
     parser.add_argument("references", type=Path, metavar="REFERENCES.jsonl")
@@ -45,13 +44,13 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("test", type=Path, metavar="TEST.jsonl")
     parser.add_argument("folder", type=Path, metavar="DIR")
     parser.add_argument("--preset", choices=PRESETS, default="pointer-generator")
-    parser.add_argument("--pretrain", type=Path, nargs="+", default=[], metavar="FILE")
+    parser.add_argument("--pretrain", nargs="+", action="extend", default=[], metavar="FILE")
     parser.add_argument("--pairs", type=int, metavar="N", help="train on a seeded sample of this size")
     parser.add_argument("--epochs", type=int, metavar="N")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     _add_measure_options(parser)
     _add_search_options(parser)
-    parser.set_defaults(run=run_experiment)
+    parser.set_defaults(run=run_experiment, read_pretraining=read_pretraining)
 
 
 def _add_measure_options(parser: ArgumentParser) -> None:
@@ -114,16 +113,14 @@ def run_experiment(arguments: Namespace) -> Iterator[dict[str, Any]]:
         training = random.Random(arguments.seed).sample(training, arguments.pairs)
     if not any(map(_sentences, test)):
         raise InputError("Every reference is None, so there is nothing to search for.", file=str(arguments.test))
-    pretraining = read_split_pairs({str(path): path.read_bytes() for path in arguments.pretrain})
+    pretraining = arguments.read_pretraining(arguments.pretrain)
     # Whatever is missing should come to light before the training, not after it.
     (measure, _), searchers = _measure(arguments), _searchers(arguments)
     folder: Path = arguments.folder
     folder.mkdir(parents=True, exist_ok=True)
 
     examples = _examples(test)
-    rewrites = experiment.train_settings(
-        _examples(training), examples, folder, options, _examples(pretraining), CONSOLE
-    )
+    rewrites = experiment.train_settings(_examples(training), examples, folder, options, pretraining, CONSOLE)
     for tags, written in rewrites.items():
         rows = ({"id": pair.id, "sentences": sentences} for pair, sentences in zip(test, written, strict=True))
         (folder / f"{tags}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
