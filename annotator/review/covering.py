@@ -1,0 +1,106 @@
+"""Which suggestions a decision covers, whatever run made them, and the queue rows of those that none covers."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotator.corpus.models import Cue, Programme, Segment
+from annotator.review.models import Decision, Entry, Waiting
+from annotator.runs.models import Suggestion
+
+Keyed = Suggestion | Decision | Entry
+CUES = ("first_cue", "last_cue")
+IDS_A_QUERY = 500
+
+
+def lock(programme_ids: Iterable[int]) -> None:
+    """Make decisions and scans of these programmes take turns. SQLite's one write lock already does."""
+    programmes = Programme.with_unpublished.filter(pk__in=set(programme_ids))
+    list(programmes.select_for_update(no_key=True).values_list("pk"))
+
+
+def _reach(segment: Segment) -> tuple[float, float]:
+    """Both ends, counted in cues."""
+
+    def at(cue: Cue, offset: int) -> float:
+        return cue.position + offset / max(len(cue.text), 1)
+
+    return at(segment.first_cue, segment.start_offset), at(segment.last_cue, segment.end_offset)
+
+
+def same_item(one: Keyed, other: Keyed) -> bool:
+    """Two segments of one programme are the same item when they share half the shorter, or a key term and any text."""
+    (start, end), (other_start, other_end) = _reach(one), _reach(other)
+    shared = min(end, other_end) - max(start, other_start)
+    if shared <= 0:
+        return (start, end) == (other_start, other_end)
+    return bool(one.key and one.key == other.key) or shared >= min(end - start, other_end - other_start) / 2
+
+
+def _place(segment: Segment, category_id: int | None) -> int:
+    """What two segments must share to be compared. A description is of one caption, in a programme of any length."""
+    return segment.programme_id if category_id else segment.first_cue_id
+
+
+def _near(rows: QuerySet[Any], segments: Sequence[Keyed], category_id: int | None) -> dict[int, list[Any]]:
+    places = sorted({_place(segment, category_id) for segment in segments})
+    near = defaultdict(list)
+    for first in range(0, len(places), IDS_A_QUERY):
+        some = places[first : first + IDS_A_QUERY]
+        for row in rows.filter(Q(programme__in=some) if category_id else Q(first_cue__in=some)).select_related(*CUES):
+            near[_place(row, category_id)].append(row)
+    return near
+
+
+def covering(segments: Sequence[Keyed], category_id: int | None) -> list[Decision | Entry | None]:
+    """For each segment, a decision or an entry that is about the same item."""
+    decisions = _near(Decision.objects.order_by(), segments, category_id)
+    entries = _near(Entry.objects.order_by(), segments, category_id)
+
+    def find(segment: Keyed) -> Decision | Entry | None:
+        place = _place(segment, category_id)
+        near = entries[place] + decisions[place]
+        return next((row for row in near if row.category_id == category_id and same_item(segment, row)), None)
+
+    return [find(segment) for segment in segments]
+
+
+def covered_by(segments: Sequence[Decision | Entry], category_id: int | None) -> list[Suggestion]:
+    """Every run's suggestions that are about the same items."""
+    near = _near(Suggestion.objects.select_related("run").only(*_SUGGESTION_FIELDS), segments, category_id)
+    found = {
+        suggestion.pk: suggestion
+        for segment in segments
+        for suggestion in near[_place(segment, category_id)]
+        if suggestion.run.category_id == category_id and same_item(segment, suggestion)
+    }
+    return list(found.values())
+
+
+_SUGGESTION_FIELDS = ["programme", *CUES, "start_offset", "end_offset", "key", "score", "flags", "run__category"]
+
+
+def close(segments: Sequence[Decision | Entry], category_id: int | None) -> None:
+    Waiting.objects.filter(pk__in=[one.pk for one in covered_by(segments, category_id)]).delete()
+
+
+def open_uncovered(suggestions: Sequence[Suggestion], category_id: int | None) -> None:
+    """Queue those that no decision covers."""
+    Waiting.objects.bulk_create(
+        (
+            Waiting(
+                suggestion=suggestion,
+                run_id=suggestion.run_id,
+                score=suggestion.score,
+                flags=f" {' '.join(suggestion.flags)} " if suggestion.flags else "",
+                lot=random.random(),
+            )
+            for suggestion, cover in zip(suggestions, covering(suggestions, category_id), strict=True)
+            if cover is None
+        ),
+        IDS_A_QUERY,
+        ignore_conflicts=True,
+    )

@@ -1,0 +1,120 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Category, Segment
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from annotator.runs.models import Run, Suggestion
+
+
+class Verdict(models.TextChoices):
+    ACCEPT = "accept", _("Accepted")
+    EDIT = "edit", _("Accepted with edits")
+    REJECT = "reject", _("Rejected")
+    ADD = "add", _("Added by an editor")
+
+
+class Reason(models.TextChoices):
+    WRONG = "wrong", _("Not what the programme shows")
+    KEY = "key", _("Wrong key term")
+    DUPLICATE = "duplicate", _("Already covered")
+    UNNEEDED = "unneeded", _("Right, but not worth keeping")
+    OTHER = "other", _("Another reason")
+
+
+class Batch(models.Model):
+    """One use of "accept all above this score". Its decisions are undone together."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="batches")
+    min_score = models.FloatField()
+    expected = models.JSONField(default=dict)  # the `Estimate` that the editor was shown
+    count = models.PositiveIntegerField(default=0)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(auto_now_add=True)
+    undone_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.run} ≥ {self.min_score}"
+
+
+class Decision(Segment):
+    """An editor's verdict. Its segment is the one that was suggested, so it outlives the suggestion."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="decisions")
+    suggestion = models.OneToOneField(Suggestion, models.SET_NULL, null=True, related_name="decision")
+    category = models.ForeignKey(Category, models.RESTRICT, null=True, related_name="decisions")
+    key = models.CharField(max_length=200, blank=True)
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="decisions")
+    score = models.FloatField(null=True)
+
+    verdict = models.CharField(max_length=10, choices=Verdict)
+    reason = models.CharField(max_length=10, choices=Reason, blank=True)
+    note = models.CharField(max_length=500, blank=True)
+    by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="decisions")
+    # Set when the suggestion was drawn at random from its run's: the lowest score that could have been drawn.
+    drawn_from = models.FloatField(null=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.text}"
+
+
+class Entry(Segment):
+    """An approved piece of metadata. One that an editor added has no run or score."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="entries")
+    decision = models.OneToOneField(Decision, models.CASCADE, related_name="entry")
+    category = models.ForeignKey(Category, models.RESTRICT, null=True, related_name="entries")
+    key = models.CharField(max_length=200, blank=True)
+    # What the entry says: the passage, as the editor left it, or the action sentences. A sentence a line.
+    wording = models.TextField()
+    run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="entries")
+    score = models.FloatField(null=True)
+    approver = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    approved_at = models.DateTimeField(default=timezone.now)
+    bulk = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "entries"
+
+    def __str__(self) -> str:
+        return self.wording
+
+    @property
+    def kind(self) -> str:
+        """As exports spell it."""
+        return self.category.name if self.category else "action"
+
+
+class Waiting(models.Model):
+    """A suggestion that no decision covers. The queue reads only these, so decided work never slows it."""
+
+    suggestion = models.OneToOneField(Suggestion, models.CASCADE, primary_key=True, related_name="waiting")
+    run = models.ForeignKey(Run, models.CASCADE, related_name="waiting", db_index=False)
+    score = models.FloatField()
+    flags = models.TextField(blank=True)  # with a space on each side of each name
+    lot = models.FloatField()  # random, and fixed, so that a sample in this order can be left and resumed
+    drawn_from = models.FloatField(null=True)
+    held_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    held_until = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["run", "score", "suggestion"], name="waiting_by_score"),
+            models.Index(fields=["run", "lot"], name="waiting_by_lot"),
+            models.Index(fields=["run", "suggestion"], name="waiting_in_order"),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.suggestion)

@@ -1,0 +1,55 @@
+"""What review hands on: examples for the next training, and entries for export."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from annotator.corpus.models import Category
+from annotator.projects.models import Project
+from annotator.review.models import Decision, Entry, Reason, Verdict
+
+__all__ = ["Example", "entries_of", "training_decisions", "training_examples"]
+
+
+class Example(NamedTuple):
+    """`segment` has its two cues loaded. In a descriptions project its text is the caption, and `positive` is true."""
+
+    decision_id: int
+    segment: Decision | Entry
+    key: str
+    positive: bool
+    description: list[str] | None
+
+
+def training_decisions(project: Project, category: Category | None = None) -> QuerySet[Decision]:
+    """Decisions made one by one, outside test programmes, that say what the model should have answered."""
+    teaches = ~Q(verdict=Verdict.REJECT) | Q(category__isnull=False, reason__in=[Reason.WRONG, Reason.KEY])
+    decisions = project.decisions.filter(teaches, batch=None, programme__is_test=False, programme__published=True)
+    return decisions.filter(category=category) if category else decisions
+
+
+def training_examples(project: Project, category: Category | None = None) -> Iterator[Example]:
+    """`training_decisions`, oldest first, as the editor left each. One that a later entry overrules is left out."""
+    related = ["first_cue", "last_cue", "entry__first_cue", "entry__last_cue"]
+    decisions = list(training_decisions(project, category).select_related(*related).order_by("pk"))
+    added: dict[int, list[Decision]] = {}
+    for decision in decisions:
+        if decision.verdict == Verdict.ADD:
+            added.setdefault(decision.programme_id, []).append(decision)
+    for decision in decisions:
+        entry: Entry | None = getattr(decision, "entry", None)
+        if entry is None and any(_overrules(later, decision) for later in added.get(decision.programme_id, [])):
+            continue
+        description = None if decision.category_id else entry.wording.split("\n") if entry else []
+        segment = entry or decision
+        yield Example(decision.pk, segment, segment.key, decision.verdict != Verdict.REJECT, description)
+
+
+def _overrules(added: Decision, other: Decision) -> bool:
+    return (added.category_id, added.key) == (other.category_id, other.key) and added.overlaps(other)
+
+
+def entries_of(project: Project) -> QuerySet[Entry]:
+    """The project's entries, by programme and time."""
+    return project.entries.filter(programme__published=True).order_by("programme_id", "start", "pk")

@@ -1,0 +1,230 @@
+"""What an editor does to one item."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import transaction
+from django.db.models import prefetch_related_objects
+from django.dispatch import Signal
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Category, Cue, Programme, Segment, Sentence
+from annotator.corpus.segments import segment_of_cue, segment_of_sentences
+from annotator.projects.audit import audit
+from annotator.projects.models import Task
+from annotator.projects.permissions import Can, require
+from annotator.review import covering
+from annotator.review.models import Decision, Entry, Reason, Verdict, Waiting
+from annotator.runs.models import Suggestion
+from annotator.text.messages import InputError
+
+__all__ = ["AlreadyDecided", "accept_suggestion", "add_entry", "edit_suggestion", "reject_suggestion", "undo_decision"]
+
+MAX_SENTENCES = 200
+MAX_CHARACTERS = 20_000
+
+# Each is sent with `project_id` and `entries`, in the transaction that stores them, or just before they are deleted.
+entries_added = Signal()
+entries_removed = Signal()
+
+
+class AlreadyDecided(InputError):
+    """Someone was there first."""
+
+
+def suggested_wording(suggestion: Suggestion) -> str:
+    return suggestion.text if suggestion.description is None else "\n".join(suggestion.description)
+
+
+def decision_on(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: Any) -> Decision:
+    """An unsaved decision."""
+    run = suggestion.run
+    decision = Decision(**suggestion.segment_fields(), verdict=verdict, by=by, **fields)
+    decision.first_cue, decision.last_cue = suggestion.first_cue, suggestion.last_cue
+    decision.project_id, decision.category_id, decision.run = run.project_id, run.category_id, run
+    decision.suggestion, decision.key, decision.score = suggestion, suggestion.key, suggestion.score
+    return decision
+
+
+def entry_of(decision: Decision, wording: str, **changes: Any) -> Entry:
+    """An unsaved entry, in the decision's place unless `changes` say otherwise."""
+    shared = {name: getattr(decision, name) for name in ("project_id", "category_id", "key", "run_id", "score")}
+    approval = {"approver_id": decision.by_id, "approved_at": decision.at, "bulk": decision.batch_id is not None}
+    return Entry(**decision.segment_fields() | shared | approval | changes, decision=decision, wording=wording)
+
+
+def _refuse(cover: Decision | Entry) -> AlreadyDecided:
+    person = cover.approver if isinstance(cover, Entry) else cover.by
+    if person is None:
+        return AlreadyDecided("This item has already been decided.")
+    return AlreadyDecided("%(name)s has already decided this item.", name=person.username)
+
+
+def _refuse_a_double(entry: Entry) -> None:
+    if isinstance(covering.covering([entry], entry.category_id)[0], Entry):
+        raise InputError("There is already an entry for this passage. Undo that one first.")
+
+
+def _store(decision: Decision, entry: Entry | None) -> Decision:
+    """An accepted "None" is a decision without an entry."""
+    decision.save()
+    if entry is None or not entry.wording:
+        Decision.entry.related.set_cached_value(decision, None)
+        covering.close([decision], decision.category_id)
+    else:
+        entry.save()
+        entries_added.send(Entry, project_id=decision.project_id, entries=[entry])
+        covering.close([decision, entry], decision.category_id)
+    return decision
+
+
+def _claim(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: Any) -> Decision:
+    require(by, Can.REVIEW, suggestion.run.project)
+    covering.lock([suggestion.programme_id])
+    if not Suggestion.objects.filter(pk=suggestion.pk).exists():
+        raise AlreadyDecided("This suggestion is gone, because its programme was corrected or deleted.")
+    if cover := covering.covering([suggestion], suggestion.run.category_id)[0]:
+        raise _refuse(cover)
+    drawn_from = Waiting.objects.filter(pk=suggestion.pk).values_list("drawn_from", flat=True).first()
+    return decision_on(suggestion, verdict, by, drawn_from=drawn_from, **fields)
+
+
+def _checked_wording(sentences: Sequence[str]) -> str:
+    lines = [line.strip() for sentence in sentences for line in sentence.splitlines() if line.strip()]
+    if len(lines) > MAX_SENTENCES or sum(map(len, lines)) > MAX_CHARACTERS:
+        raise InputError(
+            "An entry holds at most %(sentences)s sentences and %(characters)s characters.",
+            sentences=MAX_SENTENCES,
+            characters=MAX_CHARACTERS,
+        )
+    return "\n".join(lines)
+
+
+def _passage(programme: Programme, first: int, last: int) -> dict[str, Any]:
+    """The segment between two positions: of sentences, or in a descriptions project of one caption."""
+    if programme.project.task == Task.DESCRIPTIONS:
+        cue = Cue.objects.filter(programme=programme, position=first).first()
+        if cue is None or first != last:
+            raise InputError("A description is of exactly one of the programme's captions.")
+        return segment_of_cue(cue)
+    if not 0 <= last - first < MAX_SENTENCES:
+        raise InputError("Choose from 1 to %(most)s sentences, the first before the last.", most=MAX_SENTENCES)
+    sentences = list(Sentence.objects.filter(programme=programme, position__range=(first, last)))
+    if len(sentences) != last - first + 1:
+        raise InputError("The programme has no such sentence.")
+    return segment_of_sentences(sentences)
+
+
+def _check_text(entry: Entry) -> None:
+    if entry.category_id and not (entry.key and entry.wording):
+        raise InputError("An entry needs a key term and some text.")
+
+
+def _bounds(segment: Segment) -> tuple[int, ...]:
+    return segment.first_cue_id, segment.start_offset, segment.last_cue_id, segment.end_offset
+
+
+@transaction.atomic
+def accept_suggestion(suggestion: Suggestion, *, by: User | None) -> Decision:
+    """Make an entry of the suggestion as it stands."""
+    decision = _claim(suggestion, Verdict.ACCEPT, by)
+    return _store(decision, entry_of(decision, suggested_wording(suggestion)))
+
+
+@transaction.atomic
+def edit_suggestion(
+    suggestion: Suggestion,
+    *,
+    sentences: Sequence[str] | None = None,
+    key: str | None = None,
+    span: tuple[int, int] | None = None,
+    by: User | None,
+) -> Decision:
+    """Accept with other wording, another key term, or other first and last sentences. What is left out stays.
+
+    An edit that changes nothing is an accept. In a descriptions project, no sentences means "None".
+    """
+    decision = _claim(suggestion, Verdict.EDIT, by)
+    entry = entry_of(decision, suggested_wording(suggestion))
+    if suggestion.description is None:
+        if span is not None:
+            passage = _passage(suggestion.programme, *span)
+            entry = entry_of(decision, passage["text"], **passage)
+        entry.key = suggestion.key if key is None else key.strip()
+    elif span is not None or key:
+        raise InputError("A description has no key term, and its boundaries are its caption's.")
+    if sentences is not None:
+        entry.wording = _checked_wording(sentences)
+    if (entry.wording, entry.key, _bounds(entry)) == (suggested_wording(suggestion), decision.key, _bounds(decision)):
+        decision.verdict = Verdict.ACCEPT
+    else:
+        _check_text(entry)
+        _refuse_a_double(entry)
+    return _store(decision, entry)
+
+
+@transaction.atomic
+def reject_suggestion(
+    suggestion: Suggestion, reason: str = Reason.WRONG, *, note: str = "", by: User | None
+) -> Decision:
+    if reason not in Reason.values:
+        raise InputError("The reason must be one of: %(known)s.", known=", ".join(Reason.values))
+    return _store(_claim(suggestion, Verdict.REJECT, by, reason=reason, note=note), None)
+
+
+@transaction.atomic
+def add_entry(
+    programme: Programme,
+    span: tuple[int, int],
+    *,
+    category: Category | None = None,
+    key: str = "",
+    sentences: Sequence[str] | None = None,
+    by: User | None,
+) -> Decision:
+    """Add what the model missed. `span` is the positions of the first and last sentence, or twice a caption's."""
+    project = programme.project
+    require(by, Can.REVIEW, project)
+    covering.lock([programme.pk])
+    passage = _passage(programme, *span)
+    if project.task == Task.SEGMENTS:
+        if category is None or category.project_id != project.pk:
+            raise InputError("Choose one of the project's categories.")
+        wording = passage["text"] if sentences is None else _checked_wording(sentences)
+    else:
+        category, key, wording = None, "", _checked_wording(sentences or [])
+        if not wording:
+            raise InputError("Write at least one action sentence.")
+    decision = Decision(**passage, project=project, category=category, key=key.strip(), verdict=Verdict.ADD, by=by)
+    entry = entry_of(decision, wording)
+    _check_text(entry)
+    _refuse_a_double(entry)
+    return _store(decision, entry)
+
+
+def remove(decisions: Sequence[Decision]) -> None:
+    """Delete decisions of one category with their entries, and queue again what only they covered."""
+    project_id, category_id = decisions[0].project_id, decisions[0].category_id
+    covering.lock(decision.programme_id for decision in decisions)
+    prefetch_related_objects(list(decisions), *covering.CUES)
+    entries = list(Entry.objects.filter(decision__in=decisions).select_related(*covering.CUES))
+    covered = covering.covered_by([*decisions, *entries], category_id)
+    entries_removed.send(Entry, project_id=project_id, entries=entries)
+    Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).delete()
+    covering.open_uncovered(covered, category_id)
+
+
+@transaction.atomic
+def undo_decision(decision: Decision, *, by: User | None) -> None:
+    """Take back any editor's decision. Its entry goes, and its suggestion waits again."""
+    require(by, Can.REVIEW, decision.project)
+    remove([decision])
+    if decision.drawn_from is not None:
+        Waiting.objects.filter(pk=decision.suggestion_id or 0).update(drawn_from=decision.drawn_from)
+    audit(
+        decision.project,
+        by,
+        "Undid a decision in %(title)s: %(text)s",
+        title=decision.programme.title,
+        text=decision.text[:80],
+    )
