@@ -1,0 +1,55 @@
+"""The labels that count, for training, evaluation and export.
+
+They include test programmes: training adds `.filter(programme__is_test=False)`.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotator.corpus.models import Category
+from annotator.labelling.models import Description, Label, Mark, Standing
+from annotator.projects.models import Project
+
+__all__ = ["settled_descriptions", "settled_marks"]
+
+
+class DescribedCaption(NamedTuple):
+    description_id: int
+    external_id: str
+    cue_id: int
+    cue_external_id: str
+    programme_id: int
+    programme_external_id: str
+    programme_title: str
+    is_test: bool
+    caption: str
+    action: str
+    start: float | None
+    end: float | None
+    sentences: list[str]
+    links: list[list[list[int]]] | None
+
+
+def settled_marks(project: Project, category: Category | None = None, *, unsure: bool = False) -> QuerySet[Mark]:
+    """One mark for each marked passage that is not in dispute. Unsure ones are left out unless asked for."""
+    marks = Mark.objects.filter(programme__project=project, programme__published=True, standing=Standing.SETTLED)
+    if category is not None:
+        marks = marks.filter(category=category)
+    return marks if unsure else marks.exclude(label=Label.UNSURE)
+
+
+def settled_descriptions(project: Project) -> QuerySet[Description]:
+    """One description for each described caption that is not in dispute."""
+    return Description.objects.filter(project=project, programme__published=True, standing=Standing.SETTLED)
+
+
+def described_captions(descriptions: QuerySet[Description]) -> Iterator[DescribedCaption]:
+    """Each description with its caption, streamed from one query without building model instances."""
+    rows = descriptions.values_list(
+        *("pk", "external_id", "cue_id", "cue__external_id"),
+        *("programme_id", "programme__external_id", "programme__title", "programme__is_test"),
+        *("cue__text", "cue__action", "cue__start", "cue__end", "sentences", "links"),
+    )
+    return map(DescribedCaption._make, rows.iterator(chunk_size=2000))
