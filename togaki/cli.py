@@ -29,6 +29,8 @@ COMMANDS = {
     "serve": Command("togaki.commands.serve", "migrate, then run the web server and the workers"),
     "web": Command("togaki.commands.web", "run the web server alone"),
     "worker": Command("togaki.commands.worker", "run one worker"),
+    "backup": Command("togaki.commands.backup", "write the database and every file to one zip, while running"),
+    "restore": Command("togaki.commands.restore", "fill an empty installation from a backup"),
     "project": Command("annotator.projects.cli.project", "add a project"),
     "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),

@@ -52,11 +52,13 @@ def run(arguments: Namespace) -> None:
 
 def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:
     def start(command: list[str]) -> subprocess.Popen[bytes]:
-        program = [sys.executable, "-m", "togaki", *command, "--supervised"]
-        # Starting from the package's parent keeps a stray `togaki` folder in the working directory off the path.
-        return subprocess.Popen(program, stdin=subprocess.PIPE, env=environment, cwd=settings.PACKAGE.parent)
+        # -P keeps a stray `togaki` folder in the working directory off the path.
+        program = [sys.executable, "-P", "-m", "togaki", *command, "--supervised"]
+        return subprocess.Popen(program, stdin=subprocess.PIPE, env=environment)
 
-    environment = environment | {"TOGAKI_HOME": str(settings.HOME)}
+    if settings.ASSETS != settings.PACKAGE:  # a checkout, which need not be installed
+        paths = [str(settings.ASSETS), environment.get("PYTHONPATH")]
+        environment = environment | {"PYTHONPATH": os.pathsep.join(filter(None, paths))}
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

@@ -1,7 +1,9 @@
 """`togaki worker`: one Celery worker for one queue."""
 
+import warnings
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
+from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready, worker_shutting_down
 from django.db import connections
 
@@ -23,6 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.supervised:
         end_with_supervisor()
+    # Its advice about root is for workers that accept pickles. This one takes only a number, as JSON.
+    warnings.simplefilter("ignore", SecurityWarning)
     heartbeat = Heartbeat(Queue(arguments.queue))
     worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
     worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
