@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from typing import Any
 
-_SETS = ("paraphrases", "suffixes", "dictionary_tags", "terms")
+_SETS = ("paraphrases", "suffixes", "dictionary_tags", "lone_tags", "terms")
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Category:
     paraphrases: frozenset[str] = frozenset()  # Words that stand for a key term: 町, ここ.
     suffixes: frozenset[str] = frozenset()  # Endings that make a name: 川 in セーヌ川.
     dictionary_tags: frozenset[str] = frozenset()  # Beginnings of UniDic's parts of speech.
+    lone_tags: frozenset[str] = frozenset()  # The same, for words outside a compound: many towns are also surnames.
     terms: frozenset[str] = frozenset()  # Names that are always key terms.
     katakana: bool = False  # Whether a katakana name of unknown kind may be a key term.
 

@@ -34,12 +34,15 @@ def _load(name: str) -> tuple[Any, Any]:
 
 
 def embed(trees: Sequence[Tree], name: str, progress: Progress = SILENT) -> NDArray[np.float64]:
-    """The mean of all tokens, and the mean of the key's tokens as read in their context, side by side."""
+    """Three means side by side: of all tokens, of the key's tokens, and of those just after it.
+
+    They are taken three quarters of the way up the model, where a token still shows its role in the sentence.
+    """
     import torch
 
     tokenizer, model = _load(name)
     texts = ["".join(sentence.parse.text for sentence in tree.sentences) for tree in trees]
-    vectors = np.zeros((len(trees), 2, model.config.hidden_size))
+    vectors = np.zeros((len(trees), 3, model.config.hidden_size))
     order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
     for first in range(0, len(order), _BATCH):
         progress.step(first, len(order))
@@ -54,14 +57,16 @@ def embed(trees: Sequence[Tree], name: str, progress: Progress = SILENT) -> NDAr
         )
         offsets = inputs.pop("offset_mapping").numpy()
         with torch.inference_mode():
-            states = model(**inputs).last_hidden_state.numpy()
+            layers = model(**inputs, output_hidden_states=True).hidden_states
+        states = layers[round(0.75 * (len(layers) - 1))].numpy()
         for index, tokens, spans, real in zip(batch, states, offsets, inputs["attention_mask"].numpy(), strict=True):
-            in_key = np.zeros(len(spans), dtype=bool)
+            in_key, after = np.zeros((2, len(spans)), dtype=bool)
             for use in re.finditer(re.escape(trees[index].key), texts[index]):
                 in_key |= (spans[:, 1] > use.start()) & (spans[:, 0] < use.end())
-            vectors[index] = real @ tokens, in_key @ tokens
+                after |= (spans[:, 1] > use.end()) & (spans[:, 0] < use.end() + 2)
+            vectors[index] = real @ tokens, in_key @ tokens, (after if after.any() else in_key) @ tokens
     vectors /= np.linalg.norm(vectors, axis=2, keepdims=True).clip(1e-9)
-    return vectors.reshape(len(trees), 2 * model.config.hidden_size)
+    return vectors.reshape(len(trees), 3 * model.config.hidden_size)
 
 
 @dataclass(eq=False)

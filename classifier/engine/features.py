@@ -4,6 +4,7 @@ A feature of the context is named `kind=value`.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from classifier.engine.categories import Category
@@ -13,7 +14,7 @@ from classifier.engine.words import Kind
 # Caption styles differ in their punctuation, so the wording is read without it.
 _PUNCTUATION = re.compile(r"[\s、。,]+")
 _DIGITS = re.compile(r"\d+")
-_COPULAS = frozenset(("だ", "です"))
+_SUBJECT_ENDINGS = ("は", "も", "が", "とは")
 
 
 def masked(sentence: SentenceTree, key: str) -> str:
@@ -58,7 +59,7 @@ def _predicate(sentence: SentenceTree) -> Node:
 
 def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterator[str]:
     """Features of each use of the key in one sentence."""
-    nodes, text = sentence.nodes, sentence.parse.text
+    nodes, text, starts = sentence.nodes, sentence.parse.text, sentence.parse.starts
     predicate, topic = _predicate(sentence), _topic(sentence)
     says = _class(predicate, category)
     about = "なし" if topic is None else _class(topic, category)
@@ -78,6 +79,15 @@ def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterato
         yield f"role and topic={role} {about}"
         if start > node.start and text[start - 1] not in "「『":
             yield "head=複合語の後部"
+        if node.head == KEY and _ending(node) in _SUBJECT_ENDINGS:
+            yield f"subject of={says}"
+        words = sentence.parse.words[bisect_left(starts, start) : bisect_left(starts, start + len(key))]
+        if words:
+            yield from (
+                f"key begins as={words[0].tag}",
+                f"key ends as={words[-1].tag}",
+                f"key words={min(len(words), 3)}",
+            )
         for child in nodes[:index]:
             if child.parent == index:
                 yield f"modifier={_class(child, category)}{_ending(child)}"
@@ -87,11 +97,16 @@ def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterato
             yield f"governor={parent.head}"
             yield f"governor={role} {_class(parent, category)}"
             yield f"governor={role} {_class(parent, category)}{_ending(parent)}"
+            if parent.head == PARAPHRASE and _ending(node) in ("", "の", "という"):
+                # 「鶴来の町は」 says what 「鶴来は」 says.
+                yield f"particle={KEY}{''.join(parent.functions[-1:])}"
             if parent.parent >= 0:
                 yield f"path={role} {_class(parent, category)} {_class(nodes[parent.parent], category)}"
             for sibling in nodes[: node.parent]:
                 if sibling.parent == node.parent and sibling is not node:
                     yield f"sibling={_class(sibling, category)}{''.join(sibling.functions[-1:])}"
+    yield f"other names={min(3, sum(_class(node, category) == '名前' for node in nodes))}"
+    yield f"sentence length={min(4, len(nodes) // 4)}"
     yield f"predicate={predicate.head}"
     yield f"predicate={says}"
     yield from (f"predicate ending={function}" for function in nodes[-1].functions)
@@ -105,6 +120,8 @@ def segment_context(tree: Tree, category: Category) -> Iterator[str]:
     yield f"key ending={key[-1:]}"
     yield f"key ending={key[-2:]}"
     yield f"key length={min(len(key) // 2, 4)}"
+    if key.endswith(tuple(category.suffixes)):
+        yield "key ending=接尾語"
     yield f"uses={min(uses, 3)}"
     yield f"first use={min(first, 2)}"
     for position, sentence in enumerate(tree.sentences):

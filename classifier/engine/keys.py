@@ -11,7 +11,7 @@ from classifier.engine.words import Kind, Word
 _KATAKANA_NAME = re.compile("[ァ-ヺ][ァ-ヺー・=]{2,}")
 _NAMING = re.compile("[」』]?と(?:いう|言う|呼ぶ|呼ばれる|よばれる) ?")
 _COMPOUND_KINDS = (Kind.NOUN, Kind.SUFFIX, Kind.PREFIX)
-_JOINERS = ("・", "=", "ヶ", "ケ")
+_JOINERS = frozenset(("・", "=", "ヶ", "ケ"))
 
 
 class KeyTerm(NamedTuple):
@@ -29,6 +29,7 @@ class KeyFinder:
     def __init__(self, category: Category, known: Iterable[str] = ()) -> None:
         self.category = category
         self._tags = tuple(category.dictionary_tags)
+        self._lone_tags = tuple(category.lone_tags)
         self._suffixes = tuple(category.suffixes)
         self._terms = {term for term in (*category.terms, *known) if term}
         self._lengths: dict[str, set[int]] = {}
@@ -51,53 +52,67 @@ class KeyFinder:
         for start in sentence.starts:
             for length in self._lengths.get(text[start], ()):
                 end = start + length
-                if text[start:end] in self._terms and end <= len(text) and _word_ends_at(sentence, end):
+                if text[start:end] in self._terms and _word_ends_at(sentence, end):
                     yield KeyTerm(text[start:end], start, end, "list")
 
     def _in_compound(self, sentence: Parse, first: int, last: int) -> Iterator[KeyTerm]:
-        words, starts, text = sentence.words, sentence.starts, sentence.text
-
-        def term(begin: int, finish: int, source: str) -> KeyTerm:
-            start, end = starts[begin], starts[finish] + len(words[finish].text)
-            return KeyTerm(text[start:end], start, end, source)
-
+        words, paraphrases = sentence.words, self.category.paraphrases
         # In 港町オンフルール the name begins after the paraphrase.
-        begin = first
-        while begin < last and (words[begin].text in self.category.paraphrases or words[begin].text in _JOINERS):
-            begin += 1
-        whole = term(begin, last, "")
-        named = [index for index in range(begin, last + 1) if words[index].tag.startswith(self._tags)]
-        for index in named:
-            run_start = index if index - 1 not in named and words[index - 1].text not in _JOINERS else named[0]
-            yield term(run_start, index, "dictionary")
-        proper = [index for index in range(begin, last + 1) if _may_be_name(words[index])]
-        for index in range(begin + 1, last + 1):
-            if words[index].text.endswith(self._suffixes) and proper and proper[0] < index:
-                yield term(proper[0], index, "suffix")
-        if (
-            named
-            or words[last].text in self.category.paraphrases
-            or any("固有名詞-人名" in w.tag for w in words[begin : last + 1])
-        ):
+        while first < last and (len(words[first].text) > 1 and words[first].text in paraphrases):
+            first += 1 + (words[first + 1].text in _JOINERS)
+
+        def term(begin: int, end: int, source: str) -> KeyTerm:
+            start, stop = sentence.starts[begin], sentence.starts[end] + len(words[end].text)
+            return KeyTerm(sentence.text[start:stop], start, stop, source)
+
+        name_from, run_from, found = -1, -1, False
+        for index in range(first, last + 1):
+            word = words[index]
+            if word.tag.startswith(self._tags):
+                run_from, found = (index if run_from < 0 else run_from), True
+                yield term(run_from, index, "dictionary")
+            elif word.text not in _JOINERS:
+                run_from = -1
+            if name_from >= 0 and word.text.endswith(self._suffixes):
+                found = True
+                yield term(name_from, index, "suffix")
+            if name_from < 0 and _may_be_name(word):
+                name_from = index
+        if found or words[last].tag == "代名詞" or (first == last and words[last].text in paraphrases):
             return
-        katakana = self.category.katakana and _KATAKANA_NAME.fullmatch(whole.text)
-        if self._named_after(sentence, whole) or ((proper or katakana) and self._named_before(sentence, begin, whole)):
-            yield whole._replace(source="apposition")
-        elif katakana and (begin < last or words[last].tag == "名詞-固有名詞-一般" or not words[last].listed):
-            yield whole._replace(source="katakana")
+        whole = term(first, last, "apposition")
+        if self._named_after(sentence, whole):
+            yield whole
+        elif name_from < 0:
+            if words[last].text in self.category.suffixes and self._defined(sentence, whole):
+                yield whole._replace(source="suffix")
+        elif self._named_before(sentence, first) or self._defined(sentence, whole):
+            yield whole
+        elif first == last and words[last].tag.startswith(self._lone_tags):
+            yield whole._replace(source="dictionary")
+        elif self.category.katakana and _KATAKANA_NAME.fullmatch(whole.text):
+            unknown = first < last or not words[last].listed or words[last].tag == "名詞-固有名詞-一般"
+            if unknown and not any("人名" in word.tag or "地名" in word.tag for word in words[first : last + 1]):
+                yield whole._replace(source="katakana")
 
     def _named_after(self, sentence: Parse, term: KeyTerm) -> bool:
         """楢岡と呼ぶ村"""
         naming = _NAMING.match(sentence.text, term.end)
         return naming is not None and any(
-            bunsetsu.start == naming.end() and bunsetsu.head.text in self.category.paraphrases
-            for bunsetsu in sentence.bunsetsu
+            bunsetsu.start == naming.end() and self._is_kind(bunsetsu.head) for bunsetsu in sentence.bunsetsu
         )
 
-    def _named_before(self, sentence: Parse, begin: int, term: KeyTerm) -> bool:
+    def _named_before(self, sentence: Parse, first: int) -> bool:
         """港町 オンフルール"""
-        before = [word.text for word in sentence.words[max(0, begin - 2) : begin] if word.text not in "、・「"]
-        return bool(before) and before[-1] in self.category.paraphrases
+        before = [word for word in sentence.words[max(0, first - 2) : first] if word.text not in "、・「"]
+        return bool(before) and self._is_kind(before[-1])
+
+    def _defined(self, sentence: Parse, term: KeyTerm) -> bool:
+        """オンフルールは古い港町です"""
+        return sentence.text.startswith(("は", "」は"), term.end) and self._is_kind(sentence.bunsetsu[-1].head)
+
+    def _is_kind(self, word: Word) -> bool:
+        return word.text in self.category.paraphrases and word.tag != "代名詞" and word.text != "ところ"
 
 
 def _may_be_name(word: Word) -> bool:
@@ -112,7 +127,7 @@ def _compounds(sentence: Parse) -> Iterator[tuple[int, int]]:
     """The first and last word of each unbroken run of nouns."""
     first, last, end = -1, -1, 0
     for index, (word, start) in enumerate(zip(sentence.words, sentence.starts, strict=True)):
-        nominal = (word.kind in _COMPOUND_KINDS and word.tag != "名詞-数詞") or (first >= 0 and word.tag == "名詞-数詞")
+        nominal = word.kind in _COMPOUND_KINDS
         if first >= 0 and (start > end or not (nominal or word.text in _JOINERS)):
             yield first, last
             first = -1

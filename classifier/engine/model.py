@@ -56,13 +56,13 @@ class Classifier:
         """What to add to log odds where this share of segments is positive, and not the training data's."""
         return 0.0 if positive_share is None else float(logit(positive_share) - logit(self.labels.mean()))
 
-    def probabilities(self, trees: Sequence[Tree], positive_share: float | None = None) -> NDArray[np.float64]:
-        return expit(self.contributions(trees).sum(axis=1) + self.intercept + self.shift(positive_share))
+    def log_odds(self, trees: Sequence[Tree], positive_share: float | None = None) -> NDArray[np.float64]:
+        return self.contributions(trees).sum(axis=1) + self.intercept + self.shift(positive_share)
 
     def predict(self, examples: Sequence[Example], positive_share: float | None = None) -> list[float]:
         """The probability that each is positive, by default at the class balance of the training data."""
         batches = (self.trees(examples[start : start + _BATCH]) for start in range(0, len(examples), _BATCH))
-        return [score for trees in batches for score in self.probabilities(trees, positive_share).tolist()]
+        return [score for trees in batches for score in expit(self.log_odds(trees, positive_share)).tolist()]
 
     def best_threshold(self, positive_share: float) -> float:
         """The score from which to accept for the best expected F1, were candidates like the training segments.

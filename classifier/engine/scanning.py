@@ -2,20 +2,22 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+from scipy.special import expit
 
 from classifier.engine.categories import Category
 from classifier.engine.keys import KeyFinder
 from classifier.engine.model import Classifier
 from classifier.engine.parsing import parse
-from classifier.engine.trees import PARAPHRASE, SentenceTree, Tree, abstract, with_key
+from classifier.engine.trees import SentenceTree, Tree, abstract, with_key
 from classifier.engine.words import normalise
 
 DEFAULT_POSITIVE_SHARE = 0.2
 # In seconds. After a longer silence the pictures have moved on.
 LONGEST_PAUSE = 8.0
 MOST_SENTENCES = 3
-_POINTING = frozenset(("この", "その", "ここ", "そこ", "これ", "それ", "彼", "彼女"))
+_BATCH = 1000
 
 
 class TimedSentence(Protocol):
@@ -25,6 +27,12 @@ class TimedSentence(Protocol):
     def start(self) -> float: ...
     @property
     def end(self) -> float: ...
+
+
+class Candidate(NamedTuple):
+    first: int
+    last: int
+    key: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,21 +71,34 @@ class Transcript:
             and self.sentences[index].start - self.sentences[index - 1].end <= LONGEST_PAUSE
         )
 
-    def stays_on(self, index: int, key: str) -> bool:
-        """Whether a sentence goes on about the key. One that makes another name its topic does not."""
+    def changes_subject(self, index: int, key: str) -> bool:
+        """Whether a sentence leaves the key for a name of another kind, as 「モネは…」 does after a town."""
         sentence = self.keyed(index, key)
-        if sentence.keys or sentence.parse.words[0].text in _POINTING:
-            return True
         topic = next((node for node in sentence.nodes if node.functions[-1:] == ("は",)), None)
-        return topic is None or topic.head == PARAPHRASE or "固有名詞" not in topic.bunsetsu.head.tag
+        if sentence.keys or topic is None:
+            return False
+        tag = topic.bunsetsu.head.tag
+        return "固有名詞" in tag and not tag.startswith((*self.category.dictionary_tags, *self.category.lone_tags))
 
-    def candidates(self, finder: KeyFinder) -> Iterator[tuple[int, int, str]]:
+    def candidates(self, finder: KeyFinder) -> Iterator[Candidate]:
+        """A passage names its subject first and then describes it, so each runs on from a key term's sentence."""
         for index, sentence in enumerate(self.plain):
             for key in dict.fromkeys(term.text for term in finder.find(sentence.parse)):
                 last = index
-                while last - index + 1 < MOST_SENTENCES and self.follows_on(last + 1) and self.stays_on(last + 1, key):
+                while last - index + 1 < MOST_SENTENCES and self.follows_on(last + 1):
+                    if self.changes_subject(last + 1, key):
+                        break
                     last += 1
-                yield index, last, key
+                yield Candidate(index, last, key)
+
+    def readings(self, candidate: Candidate) -> list[Tree]:
+        """The candidate, its first sentence alone, and that sentence between its neighbours.
+
+        Nobody has said where the passage begins and ends, and a mean over these depends less on the guess.
+        """
+        first, last, key = candidate
+        around = first - self.follows_on(first), min(first + 1, last)
+        return [self.tree(*span, key) for span in ((first, last), (first, first), around)]
 
 
 def scan(
@@ -94,12 +115,14 @@ def scan(
     transcript = Transcript(sentences, classifier.category, classifier.options.parser)
     finder = KeyFinder(classifier.category, [*classifier.known_keys, *map(normalise, terms)])
     candidates = list(transcript.candidates(finder))
-    trees = [transcript.tree(*candidate) for candidate in candidates]
-    scores = classifier.probabilities(trees, positive_share).tolist()
+    scores: list[float] = []
+    for start in range(0, len(candidates), _BATCH):
+        trees = [tree for candidate in candidates[start : start + _BATCH] for tree in transcript.readings(candidate)]
+        scores += expit(classifier.log_odds(trees, positive_share).reshape(-1, 3).mean(axis=1)).tolist()
     found, taken = [], set[int]()
     for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
         first, last, key = candidates[index]
         if scores[index] >= threshold and taken.isdisjoint(range(first, last + 1)):
             taken.update(range(first, last + 1))
-            found.append(Found(first, last, key, scores[index], trees[index]))
+            found.append(Found(first, last, key, scores[index], transcript.tree(first, last, key)))
     return sorted(found, key=lambda segment: segment.first)

@@ -23,7 +23,7 @@ from classifier.engine.trees import Tree
 MOST_SUBTREES = 6_000_000
 MOST_CELLS = 2_000_000_000
 # Inverse strength of the penalty on each linear part, chosen by cross-validation.
-_FREEDOM = {"wording": 10.0, "context": 10.0, "embedding": 10.0}
+_FREEDOM = {"wording": 10.0, "context": 10.0, "embedding": 6.0}
 
 
 class Fitted(NamedTuple):
@@ -119,6 +119,10 @@ class EmbeddingTrainer:
         self.model, self.labels, self.vectors = model, labels, embed(trees, model, progress)
 
     def fit(self, chosen: NDArray[np.intp], progress: Progress = SILENT) -> Fitted:
-        regression = _regression("embedding").fit(self.vectors[chosen], self.labels[chosen])
-        part = EmbeddingPart(self.model, regression.coef_[0], float(regression.intercept_[0]))
-        return Fitted(regression.decision_function(self.vectors), lambda: part)
+        # These vectors lie close together, so they are centred and spread out before the penalty applies.
+        centre = self.vectors[chosen].mean(axis=0)
+        scale = np.sqrt(self.vectors[chosen].var(axis=0).sum()).clip(1e-9)
+        regression = _regression("embedding").fit((self.vectors[chosen] - centre) / scale, self.labels[chosen])
+        coefficients = regression.coef_[0] / scale
+        part = EmbeddingPart(self.model, coefficients, float(regression.intercept_[0] - centre @ coefficients))
+        return Fitted(self.vectors @ coefficients + part.intercept, lambda: part)
