@@ -6,6 +6,7 @@ The database is migrated first, unless the parser sets a `migrate` default of `F
 """
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -47,6 +48,8 @@ class Parser(argparse.ArgumentParser):
 def main(argv: list[str] | None = None) -> None:
     name, *rest = (sys.argv[1:] if argv is None else argv) or ["--help"]
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "togaki.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON Lines is UTF-8, whatever the locale
     if name in ("-h", "--help", "help"):
         print(_usage())
         return
