@@ -14,21 +14,17 @@ MAX_PART = 300
 
 # A short or capitalised word before a full stop may be an abbreviation, as in "Mr. Smith" and "St. Louis".
 _SENTENCE_END = re.compile(r"(?:(?<=[a-z]{4})|(?<=\b[a-z]{3})|(?<=\b(?:it|up|on|in|go)))[.!?]+[\"”']?\s+(?=[A-Z])")
-_CUTS = [re.compile(cut) for cut in (r"[.!?;]\s+", r",?\s+(?=(?:and )?then\s)", r",?\s+(?=and\s)", r",\s+", r"\s+")]
+_CUTS = [
+    re.compile(cut) for cut in (r"[.!?;]\s+", r"(?<! and)\s+(?=(?:and )?then\s)", r"\s+(?=and\s)", r",\s+", r"\s+")
+]
 
-_ENGLISH = frozenset(
-    re.split(
-        r"\s", "the an and is are was were of to with on at by for from into his her their he she they it we while"
-    )
+_ENGLISH = re.compile(
+    r"the|an?|and|is|are|was|were|of|to|with|on|at|by|for|from|into|his|her|their|s?he|they|it|we|while"
 )
 # Common in French, Spanish, Portuguese, Italian, German or Dutch, and no words of English.
-_FOREIGN = frozenset(
-    re.split(
-        r"\s",
-        "le la les un une des du et est dans sur avec il elle ils sont el los las una y en con por del se su está de "
-        "um uma em com na da os uno di che è nel sul gli der das ein eine einen einem und ist mit auf dem im sie zu "
-        "een het op zijn",
-    )
+_FOREIGN = re.compile(
+    r"le|la|les|un|une|des|du|et|est|dans|sur|avec|il|elle|ils|sont|el|los|las|una|y|en|con|por|del|se|su|está|de|um|uma"
+    r"|em|com|na|da|os|uno|di|che|è|nel|sul|gli|der|das|ein|eine[nmr]?|und|ist|mit|auf|dem|im|sie|zu|een|het|op|zijn"
 )
 
 
@@ -49,9 +45,10 @@ def refusal(caption: str) -> Message | None:
     if not letters:
         return Message("The caption has no words.")
     latin = sum(letter.isascii() or "LATIN" in unicodedata.name(letter, "") for letter in letters)
-    words = re.findall(r"\w+", caption.lower())
-    foreign, english = (sum(word in language for word in words) for language in (_FOREIGN, _ENGLISH))
-    if latin < len(letters) / 2 or foreign >= 2 + 2 * english:
+    # A capital inside a sentence marks a name, such as Le Mans.
+    words = re.findall(r"\w+", caption.lower() if caption.isupper() else caption[0].lower() + caption[1:])
+    foreign, english = (sum(bool(language.fullmatch(word)) for word in words) for language in (_FOREIGN, _ENGLISH))
+    if latin < len(letters) / 2 or foreign >= 2 + english:
         return Message("The caption does not look like English, so it was not rewritten.")
     return None
 

@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from rewriter.engine.captions import refusal
 from rewriter.engine.interface import Example, Options, Rewriter
 from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
+from rewriter.engine.waiting import while_ticking
 
 FORMAT = 1
 MANIFEST = "rewriter.json"
@@ -50,7 +52,10 @@ def fit(
     if skipped := len(examples) + len(pretraining) - len(training) - len(development) - len(extra):
         progress.log("Left out %(count)s pairs that are empty, very long or not English.", count=skipped)
     folder.mkdir(parents=True, exist_ok=True)
-    progress.step(0, 1)
+    starting = partial(progress.step, 0, 1)
+    starting()
+    # Importing PyTorch and transformers from a cold disk can outlast the wait that a cancel is allowed.
+    preset = while_ticking(lambda: import_module(f"{_PACKAGES[options.preset]}.learner"), starting)
 
     from rewriter.engine.checkpoints import Checkpoints
     from rewriter.engine.training import Trainer, device, reproducible
@@ -63,8 +68,7 @@ def fit(
     )
     fingerprint = _fingerprint([training, development, extra])
     with reproducible(options.seed):
-        make_learner = import_module(f"{_PACKAGES[options.preset]}.learner").make_learner
-        learner = make_learner(training, extra, options, lambda: progress.step(0, 1))
+        learner = preset.make_learner(training, extra, options, starting)
         store = checkpoints and Checkpoints(checkpoints, f"{FORMAT} {fingerprint} {options} {learner.recipe}")
         trainer = Trainer(learner, training, development, extra, options.seed, progress, store)
         history = trainer.run()

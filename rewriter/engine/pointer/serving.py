@@ -21,6 +21,9 @@ from rewriter.engine.training import batches, device
 
 WEIGHTS = "weights.safetensors"
 
+# A target id, the source position that gave most to it, and the share of it that was copied.
+Step = tuple[int, int, float]
+
 
 @dataclass
 class _Word:
@@ -74,22 +77,26 @@ def rewrite_batch(
     rewrites = []
     for row, (item, target) in enumerate(zip(batch, targets, strict=True)):
         steps = zip(target, copying[row].argmax(-1).tolist(), shares[row].tolist(), strict=False)
-        sentences: list[str] = []
-        sources: list[WordSource] = []
-        for words in _sentences(list(steps), item, vocabulary):
-            text, spans = _spell(words, item.caption)
-            sources += [
-                WordSource(len(sentences), span, word.caption_span, round(word.weight, 3))
-                for word, span in zip(words, spans, strict=True)
-            ]
-            sentences.append(text)
+        sentences, sources = spell(list(steps), item, vocabulary)
         confidence = min(1.0, math.prod(probabilities[row, : len(target)].tolist()))
         rewrites.append(Rewrite(sentences, confidence, sources, [] if target[-1] == END else [unfinished()]))
     return rewrites
 
 
-def _sentences(steps: Sequence[tuple[int, int, float]], item: Encoded, vocabulary: Vocabulary) -> list[list[_Word]]:
-    """Each step is a target id, the source position that gave most to it, and the share that was copied."""
+def spell(steps: Sequence[Step], item: Encoded, vocabulary: Vocabulary) -> tuple[list[str], list[WordSource]]:
+    sentences: list[str] = []
+    sources: list[WordSource] = []
+    for words in _sentences(steps, item, vocabulary):
+        text, spans = _join(words)
+        sources += [
+            WordSource(len(sentences), span, word.caption_span, round(word.weight, 3))
+            for word, span in zip(words, spans, strict=True)
+        ]
+        sentences.append(text)
+    return sentences, sources
+
+
+def _sentences(steps: Sequence[Step], item: Encoded, vocabulary: Vocabulary) -> list[list[_Word]]:
     sentences: list[list[_Word]] = [[]]
     for index, position, share in steps:
         words = sentences[-1]
@@ -108,7 +115,7 @@ def _sentences(steps: Sequence[tuple[int, int, float]], item: Encoded, vocabular
     return [words for words in sentences if any(character.isalnum() for word in words for character in word.text)]
 
 
-def _spell(words: Sequence[_Word], caption: str) -> tuple[str, list[tuple[int, int]]]:
+def _join(words: Sequence[_Word]) -> tuple[str, list[tuple[int, int]]]:
     """Join words into a sentence. Those that touch in the caption touch here too."""
     text = ""
     spans = []

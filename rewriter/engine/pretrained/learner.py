@@ -1,10 +1,8 @@
 """Fine-tuning a pretrained sequence-to-sequence model."""
 
-import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import transformers
@@ -19,11 +17,11 @@ from rewriter.engine.interface import Example, Options
 from rewriter.engine.pretrained.serving import CONVERTED, FINE_TUNED
 from rewriter.engine.pretrained.text import Codec, Encoded
 from rewriter.engine.training import Recipe, device
+from rewriter.engine.waiting import while_ticking
 
-T = TypeVar("T")
 
 # Each family's learning rate, as a share of the size of the weights that it changes.
-RELATIVE_RATES = {"t5": 5e-3, "mt5": 5e-3, "bart": 1e-3}
+RELATIVE_RATES = {"t5": 5e-3, "bart": 1e-3}
 DROPOUT = 0.1
 IGNORED = -100
 
@@ -89,7 +87,7 @@ class PretrainedLearner:
         self.network.save_pretrained(folder / FINE_TUNED)
         self.tokenizer.save_pretrained(folder / FINE_TUNED)
         converter = TransformersConverter(str(folder / FINE_TUNED))
-        _while_ticking(lambda: converter.convert(str(folder / CONVERTED), quantization="int8", force=True), tick)
+        while_ticking(lambda: converter.convert(str(folder / CONVERTED), quantization="int8", force=True), tick)
         return {"unknown_id": self.tokenizer.unk_token_id, "end_token": self.tokenizer.eos_token}
 
     def _sources(self, batch: Sequence[Encoded]) -> tuple[torch.Tensor, torch.Tensor]:
@@ -100,7 +98,7 @@ class PretrainedLearner:
 def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PretrainedLearner:
-    network, tokenizer = _while_ticking(lambda: _fetch(options.base_model), tick)
+    network, tokenizer = while_ticking(lambda: _fetch(options.base_model), tick)
     recipe = Recipe(
         epochs=options.epochs or 12,
         mixed_epochs=1,
@@ -123,6 +121,11 @@ def _fetch(name: str) -> tuple[Any, Any]:
             raise
         except Exception as error:  # The hub, transformers and tokenizers share no narrower class.
             cause = error
+    if Path(name).exists() or Path(name).is_absolute():
+        raise InputError(
+            "The base model could not be read. Its folder needs config.json, a tokenizer and safetensors weights.",
+            file=name,
+        ) from cause
     raise InputError(
         "The model %(name)s is not on this machine and could not be downloaded. On a machine with a network, run "
         "“hf download %(name)s --local-dir FOLDER”, copy the folder here and give its path as the base model. "
@@ -141,7 +144,10 @@ def _open(name: str, local_files_only: bool) -> tuple[Any, Any]:
             family=config.model_type,
             families=", ".join(RELATIVE_RATES),
         )
-    config.dropout_rate = DROPOUT
+    if config.model_type == "t5":
+        config.dropout_rate = DROPOUT
+    else:
+        config.normalize_before = False  # CTranslate2's converter asks for it, and newer BART files leave it out.
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(name, config=config, use_safetensors=True, **source)
     # A summariser's own settings, such as a ban on repeated phrases, would forbid repeating the subject.
     network.generation_config = transformers.GenerationConfig(
@@ -150,23 +156,6 @@ def _open(name: str, local_files_only: bool) -> tuple[Any, Any]:
         pad_token_id=config.pad_token_id,
     )
     return network.float(), transformers.AutoTokenizer.from_pretrained(name, **source)
-
-
-def _while_ticking(work: Callable[[], T], tick: Callable[[], None]) -> T:
-    """Run a library call that reports nothing, such as a download, so that a cancel need not wait for it."""
-    future: Future[T] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    # An executor's thread would keep the process alive until an abandoned download ended.
-    threading.Thread(target=run, daemon=True).start()
-    while not wait([future], timeout=0.5).done:
-        tick()
-    return future.result()
 
 
 def _pad(rows: Sequence[Sequence[int]], value: int) -> torch.Tensor:
