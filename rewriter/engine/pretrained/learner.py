@@ -19,7 +19,6 @@ from rewriter.engine.pretrained.text import Codec, Encoded
 from rewriter.engine.training import Recipe, device
 from rewriter.engine.waiting import while_ticking
 
-
 # Each family's learning rate, as a share of the size of the weights that it changes.
 RELATIVE_RATES = {"t5": 5e-3, "bart": 1e-3}
 DROPOUT = 0.1
