@@ -18,6 +18,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.utils import OperationalError
 
 from annotator.text.messages import InputError
+from togaki.environment import use_carried_models
 
 
 class Command(NamedTuple):
@@ -32,6 +33,8 @@ COMMANDS = {
     "worker": Command("togaki.commands.worker", "run one worker"),
     "backup": Command("togaki.commands.backup", "write the database and every file to one zip, while running"),
     "restore": Command("togaki.commands.restore", "fill an empty installation from a backup"),
+    "doctor": Command("togaki.commands.doctor", "check the database, broker, workers, disk and models"),
+    "fetch-models": Command("togaki.commands.fetch_models", "download the pretrained models", needs_database=False),
     "project": Command("annotator.projects.cli.project", "add a project"),
     "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),
@@ -54,6 +57,7 @@ def main(argv: list[str] | None = None) -> None:
         print(_usage())
         return
     try:
+        use_carried_models()
         if name in COMMANDS:
             _run(name, rest)
         else:

@@ -62,3 +62,12 @@ def stored_secret(path: Path) -> str:
             except FileExistsError:
                 return path.read_text()
     return path.read_text()
+
+
+def use_carried_models() -> None:
+    """Make the model libraries read `TOGAKI_MODELS`, a folder from `togaki fetch-models`, and never call out."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    if models := read("TOGAKI_MODELS", lambda name: Path(name).expanduser().resolve(strict=True), None):
+        os.environ.update(HF_HUB_CACHE=str(models / "hub"), HF_HUB_OFFLINE="1")
+        if (models / "english").is_dir():
+            os.environ.setdefault("TOGAKI_ENGLISH_PIPELINE", str(models / "english"))

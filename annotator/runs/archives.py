@@ -63,7 +63,7 @@ def discard(run: Run) -> None:
 
 def read_manifest(file: Any, name: str) -> dict[str, Any]:
     """An uploaded archive's manifest, once it is known to be within limits."""
-    shape = {"task": str, "category": str | None, "preset": str}
+    shape: dict[str, Any] = {"task": str, "category": str | None, "preset": str}
     shape |= dict.fromkeys(("category_rules", "options", "data", "scores"), dict)
     try:
         with zipfile.ZipFile(file) as archive:
@@ -74,7 +74,7 @@ def read_manifest(file: Any, name: str) -> dict[str, Any]:
             manifest = json.loads(archive.read(MANIFEST), parse_constant=lambda _: None)
         if manifest["format_version"] > FORMAT_VERSION:
             raise InputError("This run comes from a later Togaki. Upgrade this one first.", file=name)
-        if all(isinstance(manifest[field], kind) for field, kind in shape.items()):  # type: ignore[arg-type]
+        if all(isinstance(manifest[field], kind) for field, kind in shape.items()):
             return dict(manifest)
     except InputError:
         raise
@@ -116,3 +116,12 @@ def _unpack(run: Run, folder: Path) -> None:
             number=run.number,
         ) from None
     folder.with_suffix(".json").write_text(_listing(folder))
+
+
+def is_intact(run: Run) -> bool:
+    """Whether the stored archive is there and every file in it matches its checksum."""
+    try:
+        with default_storage.open(archive_name(run)) as file, zipfile.ZipFile(file) as archive:
+            return archive.testzip() is None
+    except (*UNREADABLE, FileNotFoundError):
+        return False
