@@ -24,7 +24,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     "": [
         Section(_("Overview"), "overview", "home"),
         Section(_("Programmes"), "corpus:programmes", "film"),
-        # search
+        Section(_("Search"), "search:search", "search"),
     ],
     _("Labels"): [
         # import

@@ -16,7 +16,8 @@ PROJECT_APPS = [
     #
     # transfer
     #
-    # search, review
+    "annotator.search",
+    "annotator.review",
     #
     # labelling
     #

@@ -17,12 +17,17 @@ def tagger() -> Any:
     same reason threads cannot share one; the dictionary itself is mapped once.
     """
     if not hasattr(_per_thread, "tagger"):
-        import fugashi
-        import unidic_lite
-
-        # Named outright, since fugashi prefers the full UniDic where it is installed, and that splits words otherwise.
-        _per_thread.tagger = fugashi.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}"')
+        _per_thread.tagger = new_tagger()
     return _per_thread.tagger
+
+
+def new_tagger(options: str = "") -> Any:
+    """A `fugashi.Tagger` with unidic-lite, and any more of MeCab's command-line options."""
+    import fugashi
+    import unidic_lite
+
+    # Named outright, since fugashi prefers the full UniDic where it is installed, and that splits words otherwise.
+    return fugashi.Tagger(f'-r "{unidic_lite.DICDIR}/mecabrc" -d "{unidic_lite.DICDIR}" {options}')
 
 
 def separator(before: str, after: str) -> str:

@@ -1,0 +1,225 @@
+"""Answers a query with a bounded amount of work, however large the archive."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Category, Cue
+from annotator.projects.models import Project
+from annotator.projects.permissions import Can, granted
+from annotator.review.models import Entry
+from annotator.review.services import suggested_wording
+from annotator.runs.models import Suggestion
+from annotator.search.backends import backend
+from annotator.search.models import Document, Kind
+from annotator.search.words import Phrase, highlights, readings
+from annotator.text.messages import InputError
+
+__all__ = ["search"]
+
+# Of each kind, only so many of the newest matches are counted and ranked.
+WINDOW = 1000
+MAX_TERMS, MAX_LENGTH = 12, 200
+TERM = re.compile(r'["“”＂「]([^"“”＂「」]*)["“”＂」]|(\S+)')
+# BM25's usual constants, and what people approved before what a model proposed, before what was merely said.
+K1, B = 1.2, 0.75
+WEIGHTS = {Kind.ENTRY: 2.0, Kind.SUGGESTION: 1.4, Kind.CUE: 1.0}
+IN_ORDER_BONUS = 1.3
+
+
+class Found(NamedTuple):
+    relevance: float
+    kind: Kind
+    id: int
+    programme_id: int
+    category_id: int | None
+    series: str
+
+
+@dataclass(frozen=True)
+class Hit:
+    kind: str
+    id: int
+    programme_id: int
+    title: str
+    cue_id: int
+    start: float | None
+    end: float | None
+    category: Category | None
+    key: str
+    text: str
+    highlights: list[tuple[int, int]]
+    relevance: float
+
+    @property
+    def pieces(self) -> list[tuple[str, bool]]:
+        """The text, cut where highlights begin and end, and whether each piece is one."""
+        cuts = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
+        return [(self.text[cuts[index] : cuts[index + 1]], index % 2 == 1) for index in range(len(cuts) - 1)]
+
+
+class Results:
+    """Hits, best first. Slicing it reads them; a paginator can."""
+
+    def __init__(self, project: Project, terms: list[list[Phrase]], found: dict[Kind, list[Found]], kind: Kind | None):
+        self.project, self.terms = project, terms
+        self.kinds = {each: (min(len(rows), WINDOW), len(rows) > WINDOW) for each, rows in found.items()}
+        shown = [each for each in found if kind in (None, each)]
+        self.is_capped = any(self.kinds[each][1] for each in shown)
+        self.ranked = sorted((row for each in shown for row in found[each][:WINDOW]), key=lambda row: -row.relevance)
+
+    def __len__(self) -> int:
+        return len(self.ranked)
+
+    @cached_property
+    def categories(self) -> dict[int | None, Category]:
+        if not any(row.category_id for row in self.ranked):
+            return {}
+        return {category.pk: category for category in self.project.categories.all()}
+
+    def __getitem__(self, part: slice) -> list[Hit]:
+        wanted = self.ranked[part]
+        rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in Kind}
+        phrases = [phrase for term in self.terms for phrase in term]
+        return [
+            Hit(
+                kind=found.kind.name.lower(),
+                id=found.id,
+                programme_id=found.programme_id,
+                category=self.categories.get(found.category_id),
+                highlights=highlights(row["text"], phrases),
+                relevance=round(found.relevance, 3),
+                **row,
+            )
+            for found in wanted
+            if (row := rows[found.kind].get(found.id))
+        ]
+
+    def facets(self, most: int = 8) -> dict[str, list[dict[str, Any]]]:
+        """For each filter, its commonest values among the ranked hits."""
+        programmes = Counter(row.programme_id for row in self.ranked).most_common(most)
+        titles = dict(self.project.programmes.filter(pk__in=dict(programmes)).values_list("pk", "title"))
+        categories = Counter(self.categories.get(row.category_id) for row in self.ranked if row.category_id)
+        series = Counter(row.series for row in self.ranked if row.series)
+        return {
+            "kind": [
+                {"value": kind.name.lower(), "count": count, "capped": capped}
+                for kind, (count, capped) in self.kinds.items()
+            ],
+            "category": [{"value": one.name, "label": str(one), "count": n} for one, n in categories.items() if one],
+            "series": [{"value": name, "label": name, "count": n} for name, n in series.most_common(most)],
+            "programme": [{"value": pk, "label": titles.get(pk, ""), "count": n} for pk, n in programmes],
+        }
+
+
+def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
+    if not ids:
+        return {}
+    names, shared = ("title", "start", "end", "cue_id", "text", "key"), ("pk", "programme__title", "start", "end")
+    rows: list[Any]
+    if kind == Kind.CUE:
+        rows = [(*row, "") for row in Cue.objects.filter(pk__in=ids).order_by().values_list(*shared, "id", "text")]
+    elif kind == Kind.ENTRY:
+        rows = list(Entry.objects.filter(pk__in=ids).values_list(*shared, "first_cue", "wording", "key"))
+    else:
+        rows = [
+            (one.pk, one.programme.title, one.start, one.end, one.first_cue_id, suggested_wording(one), one.key)
+            for one in Suggestion.objects.filter(pk__in=ids).select_related("programme").defer("evidence")
+        ]
+    return {pk: dict(zip(names, values, strict=True)) for pk, *values in rows}
+
+
+def parse(query: str) -> list[list[Phrase]]:
+    """A query's terms, each as the phrases that satisfy it. Spaces part terms, except between quotation marks."""
+    written = [quoted or bare for quoted, bare in TERM.findall(query[: MAX_LENGTH + 1])]
+    if len(query) > MAX_LENGTH or len(written) > MAX_TERMS:
+        raise InputError(
+            "Search for at most %(terms)s terms and %(characters)s characters.", terms=MAX_TERMS, characters=MAX_LENGTH
+        )
+    return [phrases for phrases in map(readings, written) if phrases]
+
+
+def _spaced(phrase: Phrase) -> str:
+    return f" {' '.join(phrase)} "
+
+
+def _matches(
+    project: Project, kind: Kind, terms: Sequence[Sequence[Phrase]], programme: int | None, filters: dict[str, Any]
+) -> list[tuple[Any, ...]]:
+    """The newest matches, one more than the window holds, as (id, programme, category, series, tokens)."""
+    first, last = low, high = kind.ids(project.pk)
+    if programme is not None:
+        ids = Document.objects.filter(programme=programme, pk__range=(first, last)).values_list("pk", flat=True)
+        low, high = ids.order_by("pk").first() or 0, ids.order_by("pk").last() or 0
+    match = backend().match(terms)
+    conditions = [match.condition, f"{match.id_column} BETWEEN %s AND %s", "p.published"]
+    parameters = [*match.parameters, low, high]
+    for phrases in terms:
+        if any(len(phrase) > 1 for phrase in phrases):  # the index knows words, and not their order
+            conditions.append(f"({' OR '.join(['d.tokens LIKE %s'] * len(phrases))})")
+            parameters += [f"%{_spaced(phrase)}%" for phrase in phrases]
+    for column, value in filters.items():
+        if value is not None:
+            conditions.append(f"{column} = %s")
+            parameters.append(value)
+    if kind == Kind.SUGGESTION:
+        conditions.append(
+            f"""EXISTS (SELECT 1 FROM review_waiting q JOIN runs_run r ON r.id = q.run_id
+                WHERE q.suggestion_id = d.id - {first} AND r.is_promoted)"""
+        )
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""SELECT d.id - {first}, d.programme_id, d.category, p.series, d.tokens
+                FROM {match.tables} CROSS JOIN corpus_programme p
+                WHERE p.id = d.programme_id AND {" AND ".join(conditions)}
+                ORDER BY {match.id_column} DESC LIMIT {WINDOW + 1}""",
+            parameters,
+        )
+        return cursor.fetchall()
+
+
+def _rank(kind: Kind, rows: list[tuple[Any, ...]], terms: Sequence[Sequence[Phrase]]) -> list[Found]:
+    """BM25 without its inverse document frequency: every hit holds every term, and counting them is unbounded."""
+    texts = [row[-1] for row in rows]
+    lengths = [text.count(" ") for text in texts]
+    per_word = K1 * B * len(rows) / max(sum(lengths), 1)
+    dampers = [K1 * (1 - B) + per_word * length for length in lengths]
+    scores = [0.0] * len(rows)
+    for phrases in terms:
+        counts = map(sum, zip(*([text.count(one) for text in texts] for one in map(_spaced, phrases)), strict=True))
+        scores = [score + n / (n + damper) for score, n, damper in zip(scores, counts, dampers, strict=True)]
+    if len(terms) > 1:
+        in_order = _spaced(tuple(word for phrases in terms for word in phrases[0]))
+        scores = [s * IN_ORDER_BONUS if in_order in text else s for s, text in zip(scores, texts, strict=True)]
+    weight = WEIGHTS[kind] * (K1 + 1)
+    return [Found(weight * score, kind, *row[:4]) for score, row in zip(scores, rows, strict=True)]
+
+
+def search(
+    project: Project,
+    query: str,
+    *,
+    kind: str = "",
+    programme: int | None = None,
+    category: Category | None = None,
+    series: str = "",
+    by: User | None,
+) -> Results:
+    """Entries, cues and the promoted runs' undecided suggestions that hold every term of the query.
+
+    `kind` is "entry", "suggestion" or "cue". Only those who may see suggestions find them.
+    """
+    allowed, terms = granted(by, project), parse(query)
+    kinds = [one for one in Kind if (Can.SEE_ALL if one == Kind.SUGGESTION else Can.VIEW) in allowed]
+    filters = {"d.programme_id": programme, "d.category": category and category.pk, "p.series": series or None}
+    found: dict[Kind, list[Found]] = {one: [] for one in kinds}
+    for one in kinds:
+        if terms and not (category and one == Kind.CUE):
+            found[one] = _rank(one, _matches(project, one, terms, programme, filters), terms)
+    return Results(project, terms, found, Kind[kind.upper()] if kind else None)

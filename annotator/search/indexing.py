@@ -1,0 +1,111 @@
+"""Fills the index. Deleting a programme empties its part."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.dispatch import receiver
+
+from annotator.corpus.models import Cue, Programme
+from annotator.corpus.storing import programmes_published
+from annotator.projects.models import Project
+from annotator.review.models import Entry
+from annotator.review.services import entries_added, entries_removed, suggested_wording
+from annotator.runs.models import Run, Suggestion
+from annotator.runs.tasks import suggestions_stored
+from annotator.search import backends
+from annotator.search.models import Document, Kind
+from annotator.search.words import tokenise
+
+__all__ = ["rebuild_index"]
+
+ROWS_A_STATEMENT = 2000
+
+
+def _store(documents: Sequence[tuple[int, int, int | None, str]]) -> None:
+    """Many rows to a statement: FTS5 writes a segment after each one, so `executemany` is several times slower."""
+    with connection.cursor() as cursor:
+        for first in range(0, len(documents), ROWS_A_STATEMENT):
+            some = documents[first : first + ROWS_A_STATEMENT]
+            values = ",".join(["(%s,%s,%s,%s)"] * len(some))
+            cursor.execute(
+                f"INSERT INTO search_document (id, programme_id, category, tokens) VALUES {values}",
+                list(chain.from_iterable(some)),
+            )
+
+
+def index_cues(project_id: int, rows: Iterable[tuple[int, int, str]]) -> None:
+    """Store (cue id, programme id, `tokenise` of its text). Tokenise before the transaction, which this is part of."""
+    first = Kind.CUE.first_id(project_id)
+    _store([(first + cue_id, programme_id, None, tokens) for cue_id, programme_id, tokens in rows])
+
+
+def _index(kind: Kind, project_id: int, rows: Sequence[tuple[Any, int | None, str]]) -> None:
+    """The key term is indexed beside the wording, so that what is about a word ranks above what mentions it."""
+    first, texts = kind.first_id(project_id), tokenise(f"{row.key} {wording}" for row, _, wording in rows)
+    _store(
+        [
+            (first + row.pk, row.programme_id, category_id, tokens)
+            for (row, category_id, _), tokens in zip(rows, texts, strict=True)
+        ]
+    )
+
+
+@receiver(entries_added)
+def index_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
+    _index(Kind.ENTRY, project_id, [(entry, entry.category_id, entry.wording) for entry in entries])
+
+
+@receiver(entries_removed)
+def drop_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
+    first = Kind.ENTRY.first_id(project_id)
+    Document.objects.filter(pk__in=[first + entry.pk for entry in entries]).delete()
+
+
+@receiver(suggestions_stored)
+def index_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> None:
+    _index(Kind.SUGGESTION, run.project_id, [(one, run.category_id, suggested_wording(one)) for one in suggestions])
+
+
+def _batches(rows: QuerySet[Any]) -> Iterable[list[Any]]:
+    last = 0
+    while batch := list(rows.filter(pk__gt=last).order_by("pk")[:ROWS_A_STATEMENT]):
+        yield batch
+        last = batch[-1].pk
+
+
+def _index_all(project_id: int, **where: Any) -> None:
+    for cues in _batches(Cue.objects.filter(**where).only("programme", "text")):
+        texts = tokenise(cue.text for cue in cues)
+        index_cues(project_id, [(cue.pk, cue.programme_id, text) for cue, text in zip(cues, texts, strict=True)])
+    for run in Run.objects.filter(project=project_id):
+        for suggestions in _batches(run.suggestions.filter(**where).defer("evidence")):
+            index_suggestions(run, suggestions)
+    for entries in _batches(Entry.objects.filter(**where)):
+        index_entries(project_id, entries)
+
+
+@transaction.atomic
+def reindex_programme(programme: Programme) -> None:
+    """Index its cues, suggestions and entries afresh, as after a corrected file."""
+    Document.objects.filter(programme=programme).delete()
+    _index_all(programme.project_id, programme=programme)
+
+
+@receiver(programmes_published)
+def index_new_programmes(project: Project, programme_ids: Sequence[int], **_: Any) -> None:
+    """An import indexes its cues as it goes. This is for programmes that came another way."""
+    indexed = Exists(Document.objects.filter(programme=OuterRef("pk")))
+    for programme in Programme.with_unpublished.filter(~indexed, pk__in=programme_ids):
+        _index_all(project.pk, programme=programme)
+
+
+@transaction.atomic
+def rebuild_index() -> int:
+    """Index every project from nothing, as after a restore. Returns how many documents there are."""
+    backends.empty()
+    for project in Project.objects.all():
+        _index_all(project.pk, programme__project=project)
+    return Document.objects.count()

@@ -1,0 +1,39 @@
+from enum import IntEnum
+
+from django.db import models
+
+from annotator.corpus.models import Programme
+
+ROW_BITS = 40
+
+
+class Kind(IntEnum):
+    """The numbers are stored."""
+
+    ENTRY = 0
+    SUGGESTION = 1
+    CUE = 2
+
+    def first_id(self, project_id: int) -> int:
+        return (project_id * 4 + self) << ROW_BITS
+
+    def ids(self, project_id: int) -> tuple[int, int]:
+        first = self.first_id(project_id)
+        return first, first + (1 << ROW_BITS) - 1
+
+
+class Document(models.Model):
+    """The words of one entry, suggestion or cue. Derived: `indexing.rebuild_index` makes them all again.
+
+    The id is `Kind.first_id` plus the row's own, so a search reads one project and kind as one range of the index.
+    """
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+", db_index=False)
+    category = models.BigIntegerField(null=True)
+    tokens = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["programme", "id"], name="document_by_programme")]
+
+    def __str__(self) -> str:
+        return self.tokens
