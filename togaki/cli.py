@@ -37,6 +37,7 @@ COMMANDS = {
     "fetch-models": Command("togaki.commands.fetch_models", "download the pretrained models", needs_database=False),
     "project": Command("annotator.projects.cli.project", "add a project"),
     "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
+    "import": Command("annotator.transfer.cli", "import files into a project"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),
     "classifier": Command("classifier.cli", "fit, apply and scan with a segment classifier", needs_database=False),
     "rewriter": Command("rewriter.cli", "fit, apply and score a caption rewriter", needs_database=False),

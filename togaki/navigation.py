@@ -27,8 +27,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         Section(_("Search"), "search:search", "search"),
     ],
     _("Labels"): [
-        # import
-        #
+        Section(_("Import"), "transfer:imports", "upload", Can.IMPORT),
         # labelling
     ],
     _("Models"): [
@@ -42,7 +41,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     _("Metadata"): [
         # review
         #
-        # export
+        Section(_("Export"), "transfer:export", "download", Can.EXPORT),
     ],
     _("Project"): [
         Section(_("Jobs"), "jobs:list", "clock", Can.SEE_ALL),

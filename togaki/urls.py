@@ -14,8 +14,7 @@ PROJECT_APPS = [
     #
     # evaluation
     #
-    # transfer
-    #
+    "annotator.transfer",
     "annotator.search",
     "annotator.review",
     #

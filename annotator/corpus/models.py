@@ -81,7 +81,7 @@ class Cue(models.Model):
     end = models.FloatField(null=True)
     text = models.TextField()
     raw = models.TextField(blank=True)
-    external_id = models.CharField(max_length=300, blank=True)
+    external_id = models.CharField(max_length=300, blank=True, db_index=True)
     action = models.CharField(max_length=200, blank=True)
 
     class Meta:

@@ -2,7 +2,7 @@ from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
-from annotator.formats.timecodes import FrameRate
+from annotator.formats.timecodes import FrameRate, programme_timing
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
 
@@ -19,6 +19,7 @@ def change_programme(programme: Programme, *, by: User | None, **details: object
         setattr(programme, name, details[name])
     if programme.frame_rate:
         programme.frame_rate = str(FrameRate.parse(programme.frame_rate))
+    programme_timing(programme.frame_rate, programme.start_timecode)  # refuses a timecode that the rate lacks
     programme.save(update_fields=DETAILS)
     audit(programme.project, by, "Changed the details of %(title)s", title=programme.title)
     return programme

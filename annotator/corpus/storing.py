@@ -1,37 +1,81 @@
 """Writes a programme's cues and sentences."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db import transaction
+from django.db import connection, models, transaction
 from django.dispatch import Signal
 
 from annotator import formats
 from annotator.corpus.models import Cue, Programme, Sentence
 from annotator.projects.models import Project, Task
-from annotator.text.sentences import join_cues
+from annotator.text import sentences as joining
 
 # Sent with `project` and `programme_ids`, in the transaction that shows new programmes or their corrected cues.
 programmes_published = Signal()
 
+# SQLite takes 32,766 values in a statement.
+_MOST_VALUES = 30_000
+
+
+class CueRow(NamedTuple):
+    start: float | None
+    end: float | None
+    text: str
+    raw: str = ""
+    external_id: str = ""
+    action: str = ""
+
+
+def insert_rows(
+    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **shared: Any
+) -> list[int]:
+    """Insert rows of plain numbers and text, and return their ids. Other fields take `shared`, or their defaults.
+
+    This is several times as fast as `bulk_create`, which builds a model and prepares each value for every row.
+    """
+    blank = model(**shared)
+    fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
+    named = [fields.pop(name) for name in names]
+    rest = [field.get_db_prep_save(field.pre_save(blank, True), connection) for field in fields.values()]
+    columns = [connection.ops.quote_name(str(field.column)) for field in (*named, *fields.values())]
+    head = f"INSERT INTO {connection.ops.quote_name(model._meta.db_table)} ({', '.join(columns)}) VALUES "
+    places, size = f"({','.join(['%s'] * len(columns))})", min(500, _MOST_VALUES // len(columns))
+    ids: list[int] = []
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), size):
+            batch = rows[first : first + size]
+            values = [value for row in batch for value in (*row, *rest)]
+            cursor.execute(f"{head}{','.join([places] * len(batch))} RETURNING id", values)
+            ids += sorted(pk for (pk,) in cursor.fetchall())  # They rise with the rows, but may come in any order.
+    return ids
+
+
+def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
+    """Each row is a programme's id, a position and a cue."""
+    flat = [(programme_id, position, *cue) for programme_id, position, cue in rows]
+    return insert_rows(Cue, ["programme_id", "position", *CueRow._fields], flat)
+
+
+def insert_sentences(rows: Sequence[tuple[int, int, joining.Sentence, Sequence[int]]]) -> None:
+    """Each row is a programme's id, a position, a sentence, and the ids of the programme's cues in order."""
+    flat = [
+        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest)
+        for programme_id, position, (first, start_offset, last, *rest), cue_ids in rows
+    ]
+    names = ["first_cue_id", "start_offset", "last_cue_id", "end_offset", "text", "start", "end"]
+    insert_rows(Sentence, ["programme_id", "position", *names], flat)
+
 
 def add_programme(project: Project, title: str, cues: Sequence[formats.Cue], **fields: Any) -> Programme:
     """Store and publish one programme in one transaction."""
-    sentences = join_cues(cues) if project.task == Task.SEGMENTS else []
+    sentences = joining.join_cues(cues) if project.task == Task.SEGMENTS else []
     with transaction.atomic():
         duration = max((cue.end for cue in cues), default=None)
         programme = project.programmes.create(title=title, cue_count=len(cues), duration=duration, **fields)
-        rows = Cue.objects.bulk_create(
-            Cue(programme=programme, position=position, start=cue.start, end=cue.end, text=cue.text, raw=cue.raw)
-            for position, cue in enumerate(cues)
+        ids = insert_cues(
+            [(programme.pk, at, CueRow(cue.start, cue.end, cue.text, cue.raw)) for at, cue in enumerate(cues)]
         )
-        Sentence.objects.bulk_create(
-            Sentence(
-                **sentence._asdict() | {"first_cue": rows[sentence.first_cue], "last_cue": rows[sentence.last_cue]},
-                programme=programme,
-                position=position,
-            )
-            for position, sentence in enumerate(sentences)
-        )
+        insert_sentences([(programme.pk, at, sentence, ids) for at, sentence in enumerate(sentences)])
         programmes_published.send(Programme, project=project, programme_ids=[programme.pk])
     return programme

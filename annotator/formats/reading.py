@@ -29,7 +29,7 @@ _SIGNS = {
     "SRT": re.compile(r"^[ \t]*\d{1,5}:\d[\d:.,]{0,16}[ \t]*-->", re.MULTILINE),
     "SBV": re.compile(r"\A\s*\d+:\d\d:\d\d\.\d+,\d+:\d\d:\d\d\.\d+[ \t]*$", re.MULTILINE),
 }
-_SUFFIXES = {
+SUFFIXES = {
     suffix: name
     for name, suffixes in {
         "SRT": ".srt",
@@ -74,7 +74,7 @@ def read_file(name: str, data: bytes, *, rate: FrameRate | None = None, first_li
 
 def _format_of(name: str, head: str) -> str:
     found = next((format_name for format_name, sign in _SIGNS.items() if sign.search(head)), None)
-    found = found or _SUFFIXES.get(PurePath(name).suffix.lower())
+    found = found or SUFFIXES.get(PurePath(name).suffix.lower())
     if found or re.search(r"\A[^\x00-\x08]*[,;\t][^\x00-\x08]*\Z", head[:500]):
         return found or "CSV"
     raise InputError("This is not SRT, WebVTT, ASS, TTML, SBV, CSV, TSV, xlsx or JSON.", file=name)

@@ -6,7 +6,7 @@ of its own, and a screen lasts until the next one, so end times may be missing.
 
 import math
 import re
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
@@ -103,7 +103,7 @@ def _text_size(events: list[Event]) -> float:
     """The size in which most is written, leaving out bare kana, which may be ruby."""
     if len({run.size for event in events for run in event.runs}) < 2:
         return 0
-    sizes: Counter[float] = Counter()
+    sizes: dict[float, float] = defaultdict(float)
     for event in events:
         for text, size in event.runs:
             if size:

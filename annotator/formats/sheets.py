@@ -76,8 +76,13 @@ def delimited_table(text: str, name: str) -> Table | None:
 def _delimited_rows(text: str, delimiter: str, name: str, strict: bool = True) -> Iterator[NumberedRow]:
     # Programs that write tabs seldom quote, so a quotation mark there is text unless it encloses the whole cell.
     unquoted = delimiter == "\t" and re.search(r'(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|$))', text, re.MULTILINE)
-    quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=strict)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        quotechar=None if unquoted else '"',
+        skipinitialspace=True,
+        strict=strict,
+    )
     line = 1
     try:
         for row in reader:

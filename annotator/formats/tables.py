@@ -12,7 +12,7 @@ from annotator.formats import limits
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
 from annotator.formats.screens import Event, Run, to_cues
 from annotator.formats.sheets import Table, delimited_table, find_table, workbook_sheets
-from annotator.formats.timecodes import SMPTE, FrameRate, parse_time
+from annotator.formats.timecodes import SMPTE, FrameRate, parse_time, programme_timing
 from annotator.text.messages import InputError, Message
 
 _LABELS = {
@@ -197,8 +197,8 @@ class _TableReader:
             if not SMPTE.fullmatch(offset):
                 whole = int(parse_time(offset))
                 offset = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}:00"
-            if rate:
-                offset = rate.timecode(rate.frames(offset))
+            first_frame = programme_timing(str(rate or ""), offset)[1]
+            offset = rate.timecode(first_frame) if rate else offset
         url = self._cell("url", 1000)
         if url and not _is_web_address(url):
             raise InputError("A media URL starts with http:// or https://.")

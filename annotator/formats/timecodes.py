@@ -84,6 +84,21 @@ class FrameRate(NamedTuple):
         return f"{float(self.fps):.5g}{count}"
 
 
+def programme_timing(frame_rate: str, start_timecode: str, *, lenient: bool = False) -> tuple[FrameRate, int]:
+    """A programme's rate, by default Japanese television's, and the count of its first frame.
+
+    `lenient` rounds a start timecode that does not exist at that rate down to ten minutes, which always do.
+    """
+    rate = FrameRate.parse(frame_rate or "29.97 DF")
+    try:
+        return rate, rate.frames(start_timecode) if start_timecode else 0
+    except InputError:
+        if not lenient:
+            raise
+        tens = re.match(r"\d{1,3}:[0-5]", start_timecode)
+        return rate, rate.frames(f"{tens[0]}0:00:00") if tens else 0
+
+
 def _compact(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).lower().split())
 

@@ -1,0 +1,156 @@
+"""Finding a stretch of a programme by its words or its times, whatever its cues' breaks and punctuation."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from annotator.corpus.models import Cue
+from annotator.corpus.models import Sentence as StoredSentence
+from annotator.corpus.storing import CueRow
+from annotator.text.cleaning import normal_width
+from annotator.text.sentences import Sentence, span_text
+
+Point = tuple[int, int]  # a cue's index, and an offset in its text
+
+
+class Span(NamedTuple):
+    start: Point
+    end: Point
+
+
+def words_only(text: str) -> str:
+    return re.sub(r"[\W_]+", "", normal_width(text))
+
+
+@dataclass
+class Transcript:
+    """A programme's cues and sentences. `ids` are the cues' rows, once it is stored."""
+
+    cues: list[CueRow]
+    sentences: list[Sentence]
+    ids: Sequence[int] = ()
+    programme_id: int = 0
+
+    @classmethod
+    def load(cls, programme_id: int) -> "Transcript":
+        return load_transcripts([programme_id])[programme_id]
+
+    @property
+    def duration(self) -> float | None:
+        return max((cue.end for cue in self.cues if cue.end is not None), default=None)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return [words_only(cue.text) for cue in self.cues]
+
+    @cached_property
+    def words(self) -> str:
+        return "".join(self._words)
+
+    @cached_property
+    def _words_before(self) -> list[int]:
+        return list(accumulate(map(len, self._words), initial=0))
+
+    @cached_property
+    def _sentence_spans(self) -> list[Span]:
+        return [Span((each.first_cue, each.start_offset), (each.last_cue, each.end_offset)) for each in self.sentences]
+
+    def _point(self, letter: int, *, is_end: bool) -> Point:
+        """Where the nth letter of `words` stands, taking in the punctuation between it and its sentence's edge."""
+        index = bisect_right(self._words_before, letter) - 1
+        text, wanted = self.cues[index].text, letter - self._words_before[index]
+        offset = bisect_right(range(len(text)), wanted, key=lambda at: len(words_only(text[: at + 1])))
+        point = index, min(len(text), offset + is_end)
+        if not self.sentences:
+            return point
+        around = self._sentence_spans[
+            max(0, bisect_right(self._sentence_spans, (index, offset), key=lambda span: span.start) - 1)
+        ]
+        edge = around.end if is_end else around.start
+        between = Span(point, edge) if is_end else Span(edge, point)
+        return edge if between.start <= between.end and not words_only(self._text(between)) else point
+
+    def _text(self, span: Span) -> str:
+        return span_text([cue.text for cue in self.cues[span.start[0] : span.end[0] + 1]], span.start[1], span.end[1])
+
+    def occurrences(self, text: str) -> Iterator[Span]:
+        wanted = words_only(text)
+        at = self.words.find(wanted) if wanted else -1
+        while at >= 0:
+            yield Span(self._point(at, is_end=False), self._point(at + len(wanted) - 1, is_end=True))
+            at = self.words.find(wanted, at + len(wanted))
+
+    def find(self, text: str, near: float | None) -> Span | None:
+        """Where the text stands; if in several places, the one nearest in time."""
+        return min(
+            self.occurrences(text),
+            key=lambda span: abs((self.cues[span.start[0]].start or 0) - (near or 0)),
+            default=None,
+        )
+
+    @cached_property
+    def _middles(self) -> list[tuple[float, int]]:
+        timed = ((index, cue) for index, cue in enumerate(self.cues) if cue.text)
+        return sorted(
+            ((cue.start + cue.end) / 2, at) for at, cue in timed if cue.start is not None and cue.end is not None
+        )
+
+    def between(self, start: float, end: float) -> Span | None:
+        """The cues that are mostly within these times."""
+        within = self._middles[
+            bisect_left(self._middles, (start, 0)) : bisect_right(self._middles, (end, len(self.cues)))
+        ]
+        return self.whole_cues(min(at for _, at in within), max(at for _, at in within)) if within else None
+
+    def whole_cues(self, first: int, last: int) -> Span:
+        return Span((first, 0), (last, len(self.cues[last].text)))
+
+    def quote(self, span: Span) -> str:
+        """A span's text, a sentence a line."""
+        spans = self._sentence_spans
+        touched = spans[
+            bisect_right(spans, span.start, key=lambda each: each.end) : bisect_left(
+                spans, span.end, key=lambda each: each.start
+            )
+        ]
+        lines = [self._text(Span(max(each.start, span.start), min(each.end, span.end))) for each in touched]
+        return "\n".join(filter(None, lines)) or self._text(span)
+
+    def times(self, span: Span) -> tuple[float | None, float | None]:
+        within = self.cues[span.start[0] : span.end[0] + 1]
+        return within[0].start, max((cue.end for cue in within if cue.end is not None), default=None)
+
+    def segment_fields(self, span: Span) -> dict[str, Any]:
+        """Keyword arguments for a `Segment` there."""
+        start, end = self.times(span)
+        return {
+            "programme_id": self.programme_id,
+            "first_cue_id": self.ids[span.start[0]],
+            "start_offset": span.start[1],
+            "last_cue_id": self.ids[span.end[0]],
+            "end_offset": span.end[1],
+            "text": self.quote(span),
+            "start": start,
+            "end": end,
+        }
+
+
+def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
+    cues: dict[int, list[CueRow]] = {pk: [] for pk in programme_ids}
+    ids: dict[int, list[int]] = {pk: [] for pk in programme_ids}
+    index_of = {}
+    for programme_id, pk, *cue in Cue.objects.filter(programme__in=cues).values_list(
+        "programme", "pk", *CueRow._fields
+    ):
+        index_of[pk] = len(ids[programme_id])
+        ids[programme_id].append(pk)
+        cues[programme_id].append(CueRow(*cue))
+    found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
+    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields)
+    for programme_id, first, start_offset, last, *rest in sentences:
+        found[programme_id].sentences.append(Sentence(index_of[first], start_offset, index_of[last], *rest))
+    return found

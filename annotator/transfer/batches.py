@@ -1,0 +1,35 @@
+"""Writing much without holding anyone up. SQLite has one write lock, and those who want it retry now and then."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from django.db import connection, transaction
+
+# Rows in a transaction: a few hundredths of a second.
+ROWS = 2000
+# The lock is left free for at least this share of the time for which it was held.
+REST = 0.5
+
+T = TypeVar("T")
+
+
+def in_batches(rows: Sequence[T], size: int = ROWS) -> Iterator[Sequence[T]]:
+    return (rows[first : first + size] for first in range(0, len(rows), size))
+
+
+class Pacer:
+    def __init__(self) -> None:
+        self.free_until = 0.0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """A transaction, after whatever is left of the rest that the last one earned."""
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(max(0.0, self.free_until - time.monotonic()))
+        with transaction.atomic():
+            began = time.monotonic()
+            yield
+        now = time.monotonic()
+        self.free_until = now + (now - began) * REST

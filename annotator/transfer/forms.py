@@ -1,0 +1,44 @@
+from typing import Any
+
+from django import forms
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from annotator.corpus.models import Programme
+from annotator.projects.models import Project
+
+FORMATS = {
+    "csv": ("CSV", _("A row for each entry. Opens in Japanese Excel.")),
+    "xlsx": ("Excel", _("The same rows as a workbook. Ids keep their leading zeros.")),
+    "jsonl": ("JSON Lines", _("An object for each entry, for scripts and databases.")),
+    "vtt-chapters": (_("WebVTT chapters"), _("Chapter titles for a web player.")),
+    "vtt-metadata": (_("WebVTT metadata"), _("A timed track of JSON for a web player.")),
+    "web-annotation": ("W3C Web Annotation", _("Linked data that points into the media.")),
+    "ebucore": ("EBUCore", _("XML for a broadcaster's asset management system.")),
+    "otio": ("OpenTimelineIO", _("Markers for an editing timeline.")),
+}
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(choices=[(name, title) for name, (title, _help) in FORMATS.items()])
+    programme = forms.CharField(
+        label=_("Programme"), required=False, help_text=_("Its archive id or title. Leave it empty for all.")
+    )
+    category = forms.ChoiceField(label=_("Category"), required=False)
+    without_bulk = forms.BooleanField(label=_("Leave out entries accepted in bulk"), required=False)
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.project = project
+        if categories := [(category.name, str(category)) for category in project.categories.all()]:
+            self.fields["category"].choices = [("", _("All")), *categories]  # type: ignore[attr-defined]
+        else:
+            del self.fields["category"]
+
+    def clean_programme(self) -> Programme | None:
+        if not (name := self.cleaned_data["programme"]):
+            return None
+        found = self.project.programmes.filter(Q(external_id=name) | Q(title=name))
+        if programme := found.filter(external_id=name).first() or found.first():
+            return programme
+        raise forms.ValidationError(_("No programme has this archive id or title."))

@@ -1,0 +1,63 @@
+"""Deleting an import: its programmes with all the work on them, and the labels that it put on others."""
+
+from collections.abc import Sequence
+
+from django.apps import apps
+from django.db import transaction
+
+from annotator.corpus.models import Cue, Programme, Segment
+from annotator.labelling.models import Description, Mark, Origin
+from annotator.review.models import Decision, Entry
+from annotator.search.models import Document
+from annotator.text.progress import Progress
+from annotator.transfer.batches import Pacer, in_batches
+from annotator.transfer.labels import added_elsewhere, remove_labels
+from annotator.transfer.models import Import
+
+
+def work_held(record: Import) -> dict[str, int]:
+    """What deleting an import would take. `marks` and `descriptions` are people's, and `imported` from files."""
+    programmes = record.sources.values("programme")
+    marks, descriptions = (model.objects.filter(programme__in=programmes) for model in (Mark, Description))
+    imported = sum(labels.filter(origin=Origin.IMPORTED).count() for labels in (marks, descriptions))
+    return {
+        "programmes": record.sources.filter(programme__published=True).count(),
+        "marks": marks.exclude(origin=Origin.IMPORTED).count(),
+        "descriptions": descriptions.exclude(origin=Origin.IMPORTED).count(),
+        "decisions": Decision.objects.filter(programme__in=programmes).count(),
+        "entries": Entry.objects.filter(programme__in=programmes).count(),
+        "imported": imported + added_elsewhere(record).count(),
+    }
+
+
+def remove_import(record: Import, progress: Progress) -> None:
+    pacer = Pacer()
+    while labels := list(added_elsewhere(record)[:500]):
+        with pacer.turn():
+            remove_labels(labels)
+        progress.step(0, 1)
+    delete_programmes(list(record.sources.values_list("programme", flat=True)), progress)
+    delete_uploads(record)
+    record.delete()
+
+
+def delete_programmes(ids: Sequence[int], progress: Progress) -> None:
+    """Delete unpublished programmes in short transactions, starting with what points to their cues."""
+    pacer = Pacer()
+    segments = [model for model in apps.get_models() if issubclass(model, Segment)]
+    for done, batch in enumerate(in_batches(ids, 100)):
+        for model in (Document, Description, *segments, Cue):
+            rows = model._default_manager.filter(programme__in=batch).order_by()
+            while pks := list(rows.values_list("pk", flat=True)[:500]):
+                with pacer.turn():
+                    model._default_manager.filter(pk__in=pks).delete()
+                progress.step(done * 100, len(ids))
+        with pacer.turn():
+            Programme.with_unpublished.filter(pk__in=batch).delete()
+
+
+def delete_uploads(record: Import) -> None:
+    for upload in record.uploads.all():
+        upload.file.delete(save=False)
+    with transaction.atomic():
+        record.uploads.all().delete()

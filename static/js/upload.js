@@ -1,0 +1,63 @@
+// Lets files and whole folders be dropped anywhere on the import page, and lists what was chosen.
+
+import { showProblem } from "./page.js";
+
+const MOST_FILES = 2000;
+const MOST_LISTED = 12;
+
+const form = document.getElementById("upload");
+const input = form.elements.files;
+const list = document.getElementById("chosen");
+const button = form.querySelector("button");
+
+function listChosen() {
+  const names = [...input.files].map((file) => file.name);
+  if (names.length > MOST_FILES) {
+    input.value = "";
+    names.length = 0;
+    showProblem(form.dataset.tooMany);
+  }
+  const shown = names.slice(0, MOST_LISTED);
+  if (names.length > shown.length) shown.push(`+${names.length - shown.length}`);
+  const item = (name) => Object.assign(document.createElement("li"), { className: "badge", textContent: name });
+  list.replaceChildren(...shown.map(item));
+  list.hidden = !shown.length;
+}
+
+async function filesIn(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  const reader = entry.createReader();
+  const files = [];
+  // A folder gives its entries a hundred at a time.
+  while (files.length <= MOST_FILES) {
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) break;
+    for (const child of entries) files.push(...(await filesIn(child)));
+  }
+  return files;
+}
+
+input.addEventListener("change", listChosen);
+
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  form.classList.add("dragging");
+});
+document.addEventListener("dragleave", () => form.classList.remove("dragging"));
+document.addEventListener("drop", async (event) => {
+  event.preventDefault();
+  form.classList.remove("dragging");
+  // The items are readable only until this handler first waits.
+  const dropped = [...event.dataTransfer.items]
+    .filter((item) => item.kind === "file")
+    .map((item) => (item.webkitGetAsEntry() ? filesIn(item.webkitGetAsEntry()) : [item.getAsFile()]));
+  const chosen = new DataTransfer();
+  for (const file of [...input.files, ...(await Promise.all(dropped)).flat()]) chosen.items.add(file);
+  input.files = chosen.files;
+  listChosen();
+  button.focus();
+});
+
+form.addEventListener("submit", () => (button.disabled = true));
+addEventListener("pageshow", () => (button.disabled = false));
