@@ -34,7 +34,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         Section(_("Runs"), "runs:list", "flask", Can.SEE_ALL),
         # classifier
         #
-        # rewriter
+        Section(_("Pre-training"), "rewriter:pretraining", "book", Can.TRAIN, "descriptions"),
         #
         # evaluation
     ],

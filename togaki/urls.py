@@ -10,7 +10,7 @@ from togaki import views
 PROJECT_APPS = [
     # classifier
     #
-    # rewriter
+    "rewriter",
     #
     # evaluation
     #

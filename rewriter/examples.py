@@ -1,0 +1,48 @@
+"""What a project has to train and test on."""
+
+from typing import NamedTuple
+
+from annotator.labelling.settled import described_captions, settled_descriptions
+from annotator.projects.models import Project
+from annotator.review.models import Verdict
+from annotator.review.results import training_decisions, training_examples
+from rewriter.engine.interface import Example
+
+
+class Described(NamedTuple):
+    cue_id: int
+    programme_id: int
+    caption: str
+    action: str
+    sentences: list[str]
+    by_editor: bool = False
+
+    @property
+    def example(self) -> Example:
+        return Example(self.caption, self.sentences, str(self.programme_id), self.action)
+
+
+def training_data(project: Project) -> list[Described]:
+    """Settled descriptions and decisions made one by one, outside test programmes, in the order of their captions.
+
+    An editor's own wording replaces a description. A rewrite that was only accepted does not, or a model's small
+    faults would overwrite what people wrote.
+    """
+    found = {described.cue_id: described for described in _settled(project, is_test=False)}
+    accepted = set(training_decisions(project).filter(verdict=Verdict.ACCEPT).values_list("pk", flat=True))
+    for decided in training_examples(project):
+        cue = decided.segment.first_cue
+        if cue.pk not in found or decided.decision_id not in accepted:
+            sentences = [sentence for sentence in decided.description or () if sentence]
+            found[cue.pk] = Described(cue.pk, cue.programme_id, cue.text, cue.action, sentences, by_editor=True)
+    return sorted(found.values())
+
+
+def testing_data(project: Project) -> list[Described]:
+    """The settled descriptions of the test programmes."""
+    return sorted(_settled(project, is_test=True))
+
+
+def _settled(project: Project, is_test: bool) -> list[Described]:
+    rows = described_captions(settled_descriptions(project).filter(programme__is_test=is_test))
+    return [Described(row.cue_id, row.programme_id, row.caption, row.action, row.sentences) for row in rows]

@@ -1,0 +1,100 @@
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from annotator.projects.models import Project
+from annotator.runs.interface import OptionsForm
+from rewriter.engine.interface import MAX_EPOCHS, Options
+
+RULES = "rules"
+DEFAULTS = Options()
+
+
+class RewriterOptions(OptionsForm):
+    main = ("preset",)
+
+    preset = forms.ChoiceField(
+        label=_("Model"),
+        initial=DEFAULTS.preset,
+        choices=[
+            ("best", _("best: a pretrained model, fine-tuned")),
+            ("pointer-generator", _("pointer-generator: the paper's model")),
+            (RULES, _("rules: no training")),
+        ],
+        help_text=_(
+            "best is the most accurate, and downloads its base model once. The pointer-generator needs thousands of "
+            "descriptions. The rules need none."
+        ),
+    )
+    pretraining = forms.MultipleChoiceField(
+        label=_("Pre-training"), initial=[], required=False, widget=forms.CheckboxSelectMultiple
+    )
+    epochs = forms.IntegerField(
+        label=_("Epochs"),
+        required=False,
+        min_value=1,
+        max_value=MAX_EPOCHS,
+        help_text=_("The most passes over the descriptions. Leave it empty to suit the data."),
+    )
+    tags = forms.ChoiceField(
+        label=_("Tags"),
+        initial=DEFAULTS.tags,
+        choices=[("none", _("No tag")), ("true", _("The video's action label")), ("random", _("A wrong label"))],
+        help_text=_("What is put before each caption."),
+    )
+    base_model = forms.CharField(
+        label=_("Base model"),
+        initial=DEFAULTS.base_model,
+        max_length=300,
+        help_text=_("For best: a Hugging Face id, or a folder on the workers."),
+    )
+    beam_size = forms.IntegerField(
+        label=_("Beam size"),
+        initial=DEFAULTS.beam_size,
+        min_value=1,
+        max_value=16,
+        help_text=_("For the pointer-generator."),
+    )
+    coverage = forms.BooleanField(
+        label=_("Coverage"), initial=DEFAULTS.coverage, required=False, help_text=_("For the pointer-generator.")
+    )
+
+    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+        super().__init__(project, *args, **kwargs)
+        field = self.fields["pretraining"]
+        field.choices = [(one.name, one.name) for one in project.pretraining_sets.all()]  # type: ignore[attr-defined]
+        if field.choices:  # type: ignore[attr-defined]
+            self.main = ("preset", "pretraining")
+        else:
+            field.help_text = _("No set has been uploaded.")
+
+    def clean(self) -> dict[str, Any]:
+        """A run records only the options that its model uses."""
+        unused = {
+            "best": ("beam_size", "coverage"),
+            "pointer-generator": ("base_model",),
+            RULES: ("pretraining", "epochs", "tags", "base_model", "beam_size", "coverage"),
+        }.get(self.cleaned_data.get("preset", ""), ())
+        return {name: value for name, value in self.cleaned_data.items() if name not in unused}
+
+
+def engine_options(options: dict[str, Any]) -> Options:
+    return Options(**{field.name: options[field.name] for field in fields(Options) if field.name in options})
+
+
+class SeveralFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = SeveralFiles
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        clean_one = super().clean
+        return [clean_one(file, initial) for file in data or [None]]
+
+
+class PretrainingForm(forms.Form):
+    files = FilesField(label=_("Files"))

@@ -1,0 +1,58 @@
+"""The figures on a run's page."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from annotator.text.progress import SILENT, Progress
+from rewriter.engine import english
+from rewriter.engine.checks import flag_rewrites
+from rewriter.engine.evaluation import Measure, make_measure, summarise
+from rewriter.engine.evaluation.uncertainty import estimate
+from rewriter.engine.rules import RuleRewriter
+from rewriter.heldout import HeldOut
+
+
+def default_measure() -> Measure:
+    """The paper's, or ROUGE alone where the English pipeline is missing."""
+    return make_measure("paper" if english.is_available() else "rouge")
+
+
+def score(rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any]:
+    """Becomes `Run.scores`. A figure that has no captions behind it is None."""
+    if not rows:
+        return {}
+    measure = default_measure()
+    alignments = measure.align_all([(row.reference, row.rewrite) for row in rows], progress)
+    aes = [alignment.ae for alignment in alignments]
+    interval = estimate(aes, [row.programme_id for row in rows])
+    ranked = [ae for _, ae in sorted(zip(rows, aes, strict=True), key=lambda pair: -pair[0].confidence)]
+    half = (len(rows) + 1) // 2
+    flags = flag_rewrites([row.caption for row in rows], [row.rewrite for row in rows])
+    nones = sum((not row.reference) + (not row.rewrite) for row in rows)
+    return {
+        **summarise(alignments),
+        "ae_low": interval.low,
+        "ae_high": interval.high,
+        "captions": len(rows),
+        "measure": measure.describe(),
+        "exactly_right": fmean(row.reference == row.rewrite for row in rows),
+        "none_f1": 2 * sum(not row.reference and not row.rewrite for row in rows) / nones if nones else None,
+        "confident_half": _group(ranked[:half]),
+        "other_half": _group(ranked[half:]),
+        "flagged": _group([ae for ae, found in zip(aes, flags, strict=True) if found]),
+        "unflagged": _group([ae for ae, found in zip(aes, flags, strict=True) if not found]),
+    }
+
+
+def score_of_rules(rows: Sequence[HeldOut], progress: Progress = SILENT) -> float | None:
+    """The AE that a trained run has to beat to be worth promoting."""
+    if not rows or not english.is_available():
+        return None
+    rewrites = RuleRewriter().rewrite([row.caption for row in rows], progress=progress)
+    sides = [(row.reference, rewrite.sentences) for row, rewrite in zip(rows, rewrites, strict=True)]
+    return summarise(default_measure().align_all(sides, progress))["ae"]
+
+
+def _group(aes: Sequence[float]) -> dict[str, Any]:
+    return {"captions": len(aes), "ae": fmean(aes) if aes else None}
