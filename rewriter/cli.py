@@ -29,6 +29,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     fit.add_argument(
         "--pretrain", nargs="+", action="extend", default=[], metavar="FILE", help="split-and-rephrase files"
     )
+    fit.add_argument(
+        "--undescribed",
+        type=Path,
+        metavar="CAPTIONS.jsonl",
+        help="more captions, for the rules to describe when pairs are few",
+    )
     fit.add_argument("--tags", choices=TAGS, default=defaults.tags, help="put an action label before each caption")
     fit.add_argument("--epochs", type=int, metavar="N", help="the most passes over the pairs")
     fit.add_argument("--seed", type=int, default=defaults.seed, metavar="N")
@@ -49,6 +55,8 @@ def run_fit(arguments: Namespace) -> Iterator[dict[str, Any]]:
     options = Options(**{name: getattr(arguments, name) for name in asdict(Options())})
     examples = as_examples(read_pairs(str(arguments.pairs), arguments.pairs.read_bytes()))
     pretraining = read_pretraining(arguments.pretrain)
+    more = arguments.undescribed
+    undescribed = as_examples(read_pairs(str(more), more.read_bytes(), sentences=False)) if more else []
     try:
         yield models.fit(
             examples,
@@ -56,6 +64,7 @@ def run_fit(arguments: Namespace) -> Iterator[dict[str, Any]]:
             options,
             ConsoleProgress(),
             pretraining=pretraining,
+            undescribed=undescribed,
             checkpoints=arguments.folder,
         )
     except InputError as error:

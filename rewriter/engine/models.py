@@ -16,6 +16,7 @@ from rewriter.engine.captions import refusal
 from rewriter.engine.interface import Example, Options, Rewriter
 from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
+from rewriter.engine.teaching import taught_by_rules
 from rewriter.engine.waiting import while_ticking
 
 FORMAT = 1
@@ -33,17 +34,19 @@ def fit(
     progress: Progress = SILENT,
     *,
     pretraining: Sequence[Example] = (),
+    undescribed: Sequence[Example] = (),
     checkpoints: Path | None = None,
 ) -> dict[str, Any]:
     """Train a rewriter, write it to `folder` and return a summary that JSON can hold.
 
-    `pretraining` is mixed with the examples for the first epochs. A call with the same data, options and
-    `checkpoints` folder as one that was killed goes on from its last checkpoint, and ends with the same model.
+    `pretraining` is mixed with the examples for the first epochs. While the examples are few, so are some of the
+    `undescribed` captions, as the rules describe them. A call with the same data, options and `checkpoints` folder
+    as one that was killed goes on from its last checkpoint, and ends with the same model.
     """
     started = time.monotonic()
     held_out = set(development_indices(examples, options.seed))
     tagger = Tagger.for_examples(examples, options)
-    tagged = [replace(example, action=tagger.tag(example.caption, example.action)) for example in examples]
+    tagged = [tagger.tagged(example) for example in examples]
     training = _usable([example for index, example in enumerate(tagged) if index not in held_out])
     development = _usable([tagged[index] for index in sorted(held_out)])
     extra = _usable([replace(example, action="") for example in pretraining])
@@ -52,6 +55,8 @@ def fit(
     if skipped := len(examples) + len(pretraining) - len(training) - len(development) - len(extra):
         progress.log("Left out %(count)s pairs that are empty, very long or not English.", count=skipped)
     folder.mkdir(parents=True, exist_ok=True)
+    taught = taught_by_rules(_usable(undescribed), training, development, options.seed, progress)
+    extra += _usable([tagger.tagged(example) for example in taught])
     starting = partial(progress.step, 0, 1)
     starting()
     # Importing PyTorch and transformers from a cold disk can outlast the wait that a cancel is allowed.

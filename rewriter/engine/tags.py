@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotator.text.messages import InputError
 from rewriter.engine.interface import Example, Options
@@ -31,6 +31,9 @@ class Tagger:
             others = [label for label in self.labels if label != _plain(action)]
             return random.Random(f"{self.seed} {caption.strip()!a}").choice(others)
         return _plain(action) if _plain(action) in self.labels else ""
+
+    def tagged(self, example: Example) -> Example:
+        return replace(example, action=self.tag(example.caption, example.action))
 
 
 def _plain(action: str) -> str:

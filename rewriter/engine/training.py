@@ -157,14 +157,18 @@ class Trainer:
     def run(self) -> History:
         """Train, and leave the network with the weights that were kept."""
         self._resume()
-        patience = max(3, self.recipe.epochs // 3)
-        while self.history.epoch < self.epochs and self.history.stale_epochs() < patience:
-            self._train_epoch()
-            if self.history.epoch >= self.mixed_epochs:
+        history = self.history
+        patience = min(max(3, self.recipe.epochs // 2), 10)
+        while history.epoch < self.epochs:
+            # Stopping dead would leave a model that the full learning rate is still shaking.
+            cooling = history.stale_epochs() >= patience
+            self._train_epoch(cooling)
+            if history.epoch >= self.mixed_epochs:
                 self._score()
-            self.history.epoch, self.history.batch = self.history.epoch + 1, 0
-        if self.history.epoch < self.epochs:
-            self.progress.log("Stopped early: no better for %(count)s epochs.", count=patience)
+            history.epoch, history.batch = history.epoch + 1, 0
+            if cooling and history.epoch < self.epochs:
+                self.progress.log("Stopped early: no better for %(count)s epochs.", count=patience)
+                break
         _copy(self.kept, self.weights)
         self.learner.network.eval()
         return self.history
@@ -193,7 +197,7 @@ class Trainer:
         generator.shuffle(groups)
         return [[items[index] for index in group] for group in groups]
 
-    def _train_epoch(self) -> None:
+    def _train_epoch(self, cooling: bool) -> None:
         history = self.history
         start = sum(self.work[: history.epoch]) + len(history.scores) * self.scoring_work
         self.done = max(self.done, start)
@@ -206,8 +210,7 @@ class Trainer:
         for batch in lesson[history.batch :]:
             self.done = start + self.work[history.epoch] * history.batch / len(lesson)
             self.tick()
-            position = history.epoch + history.batch / len(lesson)
-            loss_sum += self._step(batch, position / self.epochs, divisor)
+            loss_sum += self._step(batch, self._rate(history.batch / len(lesson), cooling), divisor)
             tokens += sum(len(item.target) for item in batch)
             history.batch += 1
             if history.batch % report_every == 0 or history.batch == len(lesson):
@@ -217,14 +220,19 @@ class Trainer:
                 self._save()
         self.done = start + self.work[history.epoch]
 
-    def _step(self, batch: Sequence[Encoded], share_done: float, divisor: float) -> float:
+    def _rate(self, share_of_epoch: float, cooling: bool) -> float:
+        """The share of the peak learning rate: a short rise, then a straight fall to nothing."""
+        share = (self.history.epoch + share_of_epoch) / self.epochs
+        rise = min(1.0, max((self.history.steps + 1) / 100, share / 0.05))
+        return rise * (1 - share) * (1 - share_of_epoch if cooling else 1)
+
+    def _step(self, batch: Sequence[Encoded], rate: float, divisor: float) -> float:
         self.history.steps += 1
         steps = self.history.steps
         # Seeding each step makes dropout the same whether or not the run was resumed.
         torch.manual_seed(self.seed * 1_000_003 + steps)
-        warmed = max(steps / 100, share_done / 0.05, 0.01)
         for group, peak in zip(self.optimiser.param_groups, self.peak_rates, strict=True):
-            group["lr"] = peak * min(1.0, warmed) * (1 - share_done)
+            group["lr"] = peak * rate
         loss = self.learner.loss(batch)
         (loss / divisor).backward()
         torch.nn.utils.clip_grad_norm_(self.weights, 1.0)

@@ -91,10 +91,18 @@ def small_pointer():
 
 @pytest.fixture(scope="module")
 def fit_pointer(small_pointer, tmp_path_factory):
-    def fit(examples, progress=None, pretraining=(), checkpoints=None, **options):
+    def fit(examples, progress=None, pretraining=(), undescribed=(), checkpoints=None, **options):
         folder = tmp_path_factory.mktemp("pointer")
         options = Options("pointer-generator", **{"epochs": 1} | options)
         progress = progress or Recorder()
-        return folder, models.fit(examples, folder, options, progress, pretraining=pretraining, checkpoints=checkpoints)
+        return folder, models.fit(
+            examples,
+            folder,
+            options,
+            progress,
+            pretraining=pretraining,
+            undescribed=undescribed,
+            checkpoints=checkpoints,
+        )
 
     return fit

@@ -3,7 +3,7 @@ from itertools import pairwise
 import pytest
 
 from annotator.text.messages import InputError
-from rewriter.engine import training
+from rewriter.engine import english, teaching, training
 from rewriter.engine.interface import Example
 
 
@@ -62,14 +62,14 @@ def test_it_stops_early_and_keeps_the_last_good_epoch(fit_pointer, few, recorder
 
     def worsening(trainer):
         seen.append(trainer.weights[-1].detach().clone())
-        return [[0.5], [0.9], [0.7], [0.6], [0.5]][len(seen) - 1], 1.0
+        return [[0.5], [0.9], [0.7], [0.6], [0.5], [0.4]][len(seen) - 1], 1.0
 
     monkeypatch.setattr(training.Trainer, "_rewrite_development", worsening)
     progress = recorder()
-    folder, summary = fit_pointer(few[:25], progress, epochs=9)
-    assert (summary["epochs"], summary["kept_epoch"], summary["development_ae"]) == (5, 2, 0.9)
+    folder, summary = fit_pointer(few[:25], progress, epochs=7)
+    assert (summary["epochs"], summary["kept_epoch"], summary["development_ae"]) == (6, 2, 0.9)
     assert "Stopped early" in progress.lines[-1]
-    assert [weight.cpu().numpy().tobytes() in weights(folder) for weight in seen] == [False, True, False, False, False]
+    assert [weight.cpu().numpy().tobytes() in weights(folder) for weight in seen] == [False, True, *[False] * 4]
 
 
 def test_pretraining_is_mixed_in_first_and_then_left_out(fit_pointer, few, unseen, monkeypatch):
@@ -94,3 +94,22 @@ def test_unusable_pairs_are_left_out_aloud(fit_pointer, few, recorder):
     assert progress.lines[0].startswith("Left out 3 pairs")
     with pytest.raises(InputError, match="English"):
         fit_pointer([Example("走る。", [], f"video {number}") for number in range(30)])
+
+
+@pytest.mark.skipif(not english.is_available(), reason="the English pipeline is not installed")
+def test_the_rules_describe_more_captions_but_none_from_a_held_out_video(few, recorder, monkeypatch):
+    held_out = [Example("He waves.", ["He waves."], "secret")]
+    undescribed = [Example("A cook smiles and bows.", [], "open"), Example("He sits.", [], "secret"), few[0]]
+    assert teaching.taught_by_rules(undescribed, few, held_out, 0, recorder()) == [
+        Example("A cook smiles and bows.", ["A cook smiles.", "A cook bows."], "open")
+    ]
+    monkeypatch.setattr(teaching, "ENOUGH_PAIRS", len(few))
+    assert teaching.taught_by_rules(undescribed, few, held_out, 0, recorder()) == []
+
+
+def test_it_trains_without_the_english_pipeline(fit_pointer, few, recorder, monkeypatch):
+    monkeypatch.setenv("TOGAKI_ENGLISH_PIPELINE", "absent")
+    progress = recorder()
+    _, summary = fit_pointer(few, progress, undescribed=[Example("A cook bows.", [])])
+    assert summary["pretraining_pairs"] == 0
+    assert "undescribed captions were not used" in progress.lines[0]

@@ -1,6 +1,7 @@
 """Fine-tuning a pretrained sequence-to-sequence model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,9 @@ from rewriter.engine.training import Recipe, device
 from rewriter.engine.waiting import while_ticking
 
 # Each family's learning rate, as a share of the size of the weights that it changes.
-RELATIVE_RATES = {"t5": 5e-3, "bart": 1e-3}
+RELATIVE_RATES = {"t5": 3e-3, "bart": 1e-3}
 DROPOUT = 0.1
+FEW_PAIRS = 2000
 IGNORED = -100
 
 
@@ -98,14 +100,10 @@ def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PretrainedLearner:
     network, tokenizer = while_ticking(lambda: _fetch(options.base_model), tick)
-    recipe = Recipe(
-        epochs=options.epochs or 12,
-        mixed_epochs=1,
-        batch_size=8,
-        batch_tokens=1000,
-        grafted_share=0.5,
-        joined_share=0.2,
-    )
+    recipe = Recipe(epochs=options.epochs or 3, mixed_epochs=1, batch_size=16, batch_tokens=1000)
+    if len(training) < FEW_PAIRS:
+        epochs = options.epochs or (3 if len(pretraining) >= FEW_PAIRS else 8)
+        recipe = replace(recipe, epochs=epochs, batch_size=8, grafted_share=0.5, joined_share=0.2)
     return PretrainedLearner(network, tokenizer, recipe, [*training, *pretraining])
 
 
