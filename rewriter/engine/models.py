@@ -44,21 +44,21 @@ def fit(
     as one that was killed goes on from its last checkpoint, and ends with the same model.
     """
     started = time.monotonic()
+    starting = partial(progress.step, 0, 1)
+    starting()
     held_out = set(development_indices(examples, options.seed))
     tagger = Tagger.for_examples(examples, options)
     tagged = [tagger.tagged(example) for example in examples]
     training = _usable([example for index, example in enumerate(tagged) if index not in held_out])
     development = _usable([tagged[index] for index in sorted(held_out)])
-    extra = _usable([replace(example, action="") for example in pretraining])
+    extra = while_ticking(lambda: _usable([replace(example, action="") for example in pretraining]), starting)
     if not development or len(training) < len(development):
         raise InputError("Too few of the captions are English text of a usual length.")
     if skipped := len(examples) + len(pretraining) - len(training) - len(development) - len(extra):
         progress.log("Left out %(count)s pairs that are empty, very long or not English.", count=skipped)
     folder.mkdir(parents=True, exist_ok=True)
-    taught = taught_by_rules(_usable(undescribed), training, development, options.seed, progress)
+    taught = taught_by_rules(undescribed, training, development, options.seed, progress)
     extra += _usable([tagger.tagged(example) for example in taught])
-    starting = partial(progress.step, 0, 1)
-    starting()
     # Importing PyTorch and transformers from a cold disk can outlast the wait that a cancel is allowed.
     preset = while_ticking(lambda: import_module(f"{_PACKAGES[options.preset]}.learner"), starting)
 
@@ -74,7 +74,7 @@ def fit(
     fingerprint = _fingerprint([training, development, extra])
     with reproducible(options.seed):
         learner = preset.make_learner(training, extra, options, starting)
-        store = checkpoints and Checkpoints(checkpoints, f"{FORMAT} {fingerprint} {options} {learner.recipe}")
+        store = Checkpoints(checkpoints, f"{FORMAT} {fingerprint} {options} {learner.recipe}") if checkpoints else None
         trainer = Trainer(learner, training, development, extra, options.seed, progress, store)
         history = trainer.run()
 

@@ -266,7 +266,7 @@ class Trainer:
     def _rewrite_development(self) -> tuple[list[float], float]:
         """Each caption's AE, and the loss per token."""
         items = [self.learner.encode(example) for example in self.development]
-        sides = []
+        sides: list[tuple[Sequence[str], list[str]]] = []
         loss = 0.0
         for group in batches(items, 4 * self.recipe.batch_size, 2 * self.recipe.batch_tokens):
             self.tick()

@@ -13,6 +13,7 @@ from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
 from rewriter.engine.pointer.serving import WEIGHTS, rewrite_batch
 from rewriter.engine.pointer.vocabulary import PAD, Encoded, Vocabulary
 from rewriter.engine.training import Recipe, device
+from rewriter.engine.waiting import while_ticking
 
 LEARNING_RATE = 3e-3
 COVERAGE_WEIGHT = 1.0
@@ -48,7 +49,7 @@ class PointerLearner:
 def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PointerLearner:
-    vocabulary = Vocabulary.build(training, pretraining)
+    vocabulary = while_ticking(lambda: Vocabulary.build(training, pretraining), tick)
     network = PointerGenerator(Shape(len(vocabulary.words), vocabulary.writable, options.coverage)).to(device())
     recipe = Recipe(
         epochs=options.epochs or 20,

@@ -104,7 +104,7 @@ def make_learner(
     if len(training) < FEW_PAIRS:
         epochs = options.epochs or (3 if len(pretraining) >= FEW_PAIRS else 8)
         recipe = replace(recipe, epochs=epochs, batch_size=8, grafted_share=0.5, joined_share=0.2)
-    return PretrainedLearner(network, tokenizer, recipe, [*training, *pretraining])
+    return while_ticking(lambda: PretrainedLearner(network, tokenizer, recipe, [*training, *pretraining]), tick)
 
 
 def _fetch(name: str) -> tuple[Any, Any]:
