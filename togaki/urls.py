@@ -18,7 +18,7 @@ PROJECT_APPS = [
     "annotator.search",
     "annotator.review",
     #
-    # labelling
+    "annotator.labelling",
     #
     "annotator.runs",
     "annotator.corpus",

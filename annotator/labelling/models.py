@@ -1,10 +1,14 @@
+import uuid
+
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Cue, Programme, Segment
 from annotator.projects.models import Project
+from annotator.runs.models import Run
 
 
 class Label(models.TextChoices):
@@ -21,10 +25,10 @@ class Origin(models.TextChoices):
 
 
 class Standing(models.TextChoices):
-    SETTLED = "settled"  # the one that counts
-    SECONDED = "seconded"  # agrees with the one that counts
-    DISPUTED = "disputed"
-    OVERRULED = "overruled"
+    SETTLED = "settled", _("Counts")
+    SECONDED = "seconded", _("Agrees")  # with the one that counts
+    DISPUTED = "disputed", _("In dispute")
+    OVERRULED = "overruled", _("Overruled")
 
 
 class Authored(models.Model):
@@ -44,6 +48,8 @@ class Authored(models.Model):
 
 
 class Mark(Segment, Authored):
+    # The API's id. A page chooses it, so that it can go on editing a mark that has not reached the server yet.
+    uuid = models.UUIDField(default=uuid.uuid4, unique=True)
     category = models.ForeignKey(Category, models.RESTRICT, related_name="marks")
     key = models.CharField(max_length=200, blank=True)
     label = models.CharField(max_length=10, choices=Label)
@@ -54,11 +60,14 @@ class Mark(Segment, Authored):
     def __str__(self) -> str:
         return f"{self.label}: {self.text}"
 
+    def get_absolute_url(self) -> str:
+        return reverse("labelling:mark", args=[self.category.project_id, self.pk])
+
 
 class Description(Authored):
     project = models.ForeignKey(Project, models.CASCADE, related_name="descriptions", db_index=False)
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="descriptions")
-    cue = models.ForeignKey(Cue, models.RESTRICT, related_name="descriptions", db_index=False)
+    cue = models.ForeignKey(Cue, models.CASCADE, related_name="descriptions", db_index=False)
     sentences = models.JSONField()  # empty means "None"
     # For each sentence, the [start, end] code-point ranges of the caption that it came from. Null if not given.
     links = models.JSONField(null=True)
@@ -73,6 +82,9 @@ class Description(Authored):
 
     def __str__(self) -> str:
         return " ".join(self.sentences) or "None"
+
+    def get_absolute_url(self) -> str:
+        return reverse("labelling:caption", args=[self.project_id, self.cue_id])
 
 
 class Teamwork(models.Model):
@@ -105,6 +117,9 @@ class Queue(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     category = models.OneToOneField(Category, models.CASCADE, null=True, related_name="+")
+    # Items are made when first needed, so that imports stay quick. Programmes with a lower id have theirs.
+    cursor = models.BigIntegerField(default=0)
+    ranked_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project"], condition=Q(category=None), name="one_main_queue")]
@@ -114,7 +129,7 @@ class Queue(models.Model):
 
 
 class Intake(models.Model):
-    """Says that a programme's items are in a queue. They are made when first needed, so that imports stay quick."""
+    """Says that a programme has been searched for a category's candidates."""
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="intakes", db_index=False)
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="intakes")
@@ -142,9 +157,8 @@ class Item(models.Model):
     wanted = models.SmallIntegerField(default=1)
     vacancies = models.SmallIntegerField(default=1)
     is_assigned = models.BooleanField(default=False)
-    # The lowest is served first.
+    # The lowest is served first. A candidate's is below zero once a run has ranked it.
     rank = models.FloatField(default=0)
-    probability = models.FloatField(null=True)
 
     class Meta:
         indexes = [

@@ -1,0 +1,1 @@
+"""The pages of labelling, a module for each subject."""
