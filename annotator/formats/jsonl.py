@@ -36,8 +36,12 @@ class Row:
         return limits.check_length(self.file, self.line, value, limit)
 
     def text(self, name: str, *, required: bool = False, limit: int = limits.NAME) -> str | None:
-        value = self._get(name, required)
-        return None if value is None else self.checked(name, str(value) if type(value) is int else value, limit)
+        value = self.values.get(name)
+        if value is None:
+            return self._get(name, required) if required else None
+        if type(value) is str and len(value) <= limit and value.isprintable():  # nearly always, and quick to tell
+            return value
+        return self.checked(name, str(value) if type(value) is int else value, limit)
 
     def texts(self, name: str, *, required: bool = False) -> tuple[str, ...] | None:
         value = self._get(name, required)

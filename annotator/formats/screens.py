@@ -59,11 +59,12 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
     _pass_midnight(events, document)
     events.sort(key=attrgetter("start"))
     _close_open_ends(events)
-    ruby_below = _text_size(events) * RUBY_SIZE
+    ruby_below = _ruby_size(events)
     cues = []
     for _, same_times in groupby((event for event in events if not event.clears), attrgetter("start", "end")):
         screen = list(same_times)
-        _drop_ruby(screen, ruby_below)
+        if ruby_below is not None:
+            _drop_ruby(screen, ruby_below)
         if painted and len(screen) > 1 and any(JAPANESE.search(event.raw) for event in screen):
             screen = _turns(screen, document.name)
         for event in screen:
@@ -99,16 +100,17 @@ def _close_open_ends(events: list[Event]) -> None:
                 event.end = round(event.start + LAST_CUE_SECONDS, 3)
 
 
-def _text_size(events: list[Event]) -> float:
-    """The size in which most is written, leaving out bare kana, which may be ruby."""
-    if len({run.size for event in events for run in event.runs}) < 2:
-        return 0
+def _ruby_size(events: list[Event]) -> float | None:
+    """The largest that ruby may be beside the size in which most is written, bare kana aside. None if it has none."""
+    used = {run.size for event in events for run in event.runs}
+    if len(used) < 2 and 0 not in used:
+        return None
     sizes: dict[float, float] = defaultdict(float)
     for event in events:
         for text, size in event.runs:
             if size:
                 sizes[size] += size * 1e-9 if _KANA.fullmatch(text) else len(text)
-    return max(sizes, key=sizes.__getitem__, default=0)
+    return max(sizes, key=sizes.__getitem__, default=0) * RUBY_SIZE
 
 
 def _drop_ruby(screen: list[Event], ruby_below: float) -> None:

@@ -21,6 +21,7 @@ _SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
 _COLOUR = re.compile(r"""<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
 _POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
+_USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}")
 _FFMPEG_SIZE = 36
 
 
@@ -98,6 +99,8 @@ def _untimed(document: Document, at: int) -> InputError:
 
 
 def _seconds(time: str, document: Document, line: int) -> float:
+    if _USUAL_TIME.fullmatch(time):
+        return (int(time[:2]) * 3_600_000 + int(time[3:5]) * 60_000 + int(time[6:8] + time[9:])) / 1000
     seconds = clock_seconds(time)
     if seconds is None and (colons := re.fullmatch(r"(\d+:\d\d:\d\d):(\d{3})", time)):
         seconds = clock_seconds(f"{colons[1]}.{colons[2]}")

@@ -22,14 +22,22 @@ def in_batches(rows: Sequence[T], size: int = ROWS) -> Iterator[Sequence[T]]:
 class Pacer:
     def __init__(self) -> None:
         self.free_until = 0.0
+        self.within = False
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """A transaction, after whatever is left of the rest that the last one earned."""
+        """A transaction, after whatever is left of the rest that the last one earned. Within one, just more of it."""
+        if self.within:
+            yield
+            return
         if connection.vendor == "sqlite" and not connection.in_atomic_block:
             time.sleep(max(0.0, self.free_until - time.monotonic()))
-        with transaction.atomic():
-            began = time.monotonic()
-            yield
+        self.within = True
+        try:
+            with transaction.atomic():
+                began = time.monotonic()
+                yield
+        finally:
+            self.within = False
         now = time.monotonic()
         self.free_until = now + (now - began) * REST

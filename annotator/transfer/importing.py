@@ -5,11 +5,14 @@ there, each in a transaction of its own. Last, one update shows the new programm
 import can be stopped without a trace, and after it a second run finishes what the first began.
 """
 
+import gc
 import time
 from collections import Counter
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -36,6 +39,9 @@ from annotator.transfer.transcripts import import_cues
 from annotator.transfer.uploads import Incoming, incoming_files, stem
 
 COUNTS = (
+    "files",
+    "failed",
+    "unchanged",
     "programmes",
     "cues",
     "sentences",
@@ -61,7 +67,8 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
         session = Session(record, progress, Stage.ADD)
         _discard_unpublished(record, progress)
         try:
-            summary = _read_all(session)
+            with _rare_collections():
+                summary = _read_all(session)
             session.step()
             _publish(session, summary)
         except BaseException:
@@ -93,32 +100,43 @@ def _read_all(session: Session) -> dict[str, Any]:
     session.record.reports.all().delete()
     totals: Counter[str] = Counter()
     with ExitStack() as open_files:
-        files = incoming_files(session.record, open_files)
-        manifest = _manifest(files, session)
-        # What refers to programmes comes after what makes them.
-        files.sort(key=lambda file: file.rank or {".json": 1, ".jsonl": 2, ".ndjson": 2}.get(file.suffix, 0))
-        session.total = 1.05 * sum(file.size for file in files) + 1
-        later = []
-        for file in files:
-            work = FileImport(session, file)
-            _read(work, manifest)
-            if work.has_changes and not work.report.error:
-                later.append(work)
-            else:
-                totals += _report(work)
-        session.stage = Stage.CHANGE
-        for work in later:
-            _read(work, manifest)
-            totals += _report(work)
-    failed = session.record.reports.filter(outcome=Report.Outcome.FAILED).count()
-    unchanged = session.record.reports.filter(outcome=Report.Outcome.UNCHANGED).count()
-    return {"files": len(files), "failed": failed, "unchanged": unchanged} | {name: totals[name] for name in COUNTS}
+        reports = _reports(incoming_files(session.record, open_files), session)
+        while batch := list(islice(reports, 100)):
+            with session.pacer.turn():
+                Report.objects.bulk_create(batch)
+            for report in batch:
+                totals.update(report.counts | {"files": 1, report.outcome: 1})
+    return {name: totals[name] for name in COUNTS}
 
 
-def _report(work: FileImport) -> Counter[str]:
-    with work.session.pacer.turn():
-        work.save_report()
-    return Counter(work.report.counts)
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """An import makes millions of small objects and no cycles. Searching them for cycles took a fifth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _reports(files: list[Incoming], session: Session) -> Iterator[Report]:
+    manifest = _manifest(files, session)
+    # What refers to programmes comes after what makes them.
+    files.sort(key=lambda file: file.rank or {".json": 1, ".jsonl": 2, ".ndjson": 2}.get(file.suffix, 0))
+    session.total = 1.05 * sum(file.size for file in files) + 1
+    later = []
+    for file in files:
+        work = FileImport(session, file)
+        _read(work, manifest)
+        if work.has_changes and not work.report.error:
+            later.append(work)
+        else:
+            yield work.finished_report()
+    session.stage = Stage.CHANGE
+    for work in later:
+        _read(work, manifest)
+        yield work.finished_report()
 
 
 def _manifest(files: list[Incoming], session: Session) -> dict[str, ManifestRow]:

@@ -16,7 +16,7 @@ from annotator.search.words import tokenise
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import Pacer, in_batches
+from annotator.transfer.batches import ROWS, Pacer, in_batches
 from annotator.transfer.corrections import Correction
 from annotator.transfer.labels import store_labels
 from annotator.transfer.models import Addition, Import, Report, Source
@@ -158,43 +158,46 @@ class FileImport:
         return correction.apply(self.session.record)
 
     def add(self, programmes: Sequence[NewProgramme]) -> None:
-        """Store them unpublished, a batch at a time, and give each transcript its ids."""
-        transcripts = [programme.transcript for programme in programmes]
-        cue_count = sum(len(each.cues) for each in transcripts)
-        self.counts.update(
-            programmes=len(programmes), cues=cue_count, sentences=sum(len(each.sentences) for each in transcripts)
-        )
+        """Store them unpublished, and give each transcript its ids."""
+        cues = [cue for each in programmes for cue in each.transcript.cues]
+        sentence_count = sum(len(each.transcript.sentences) for each in programmes)
+        self.counts.update(programmes=len(programmes), cues=len(cues), sentences=sentence_count)
         if self.stage == Stage.PREVIEW:
-            self.session.previewed.update(
-                text for each in programmes for text in (each.name, each.external_id, each.digest) if text
-            )
+            names = (text for each in programmes for text in (each.name, each.external_id, each.digest))
+            self.session.previewed.update(filter(None, names))
             return
+        # Tokenising happens outside transactions, and so fills the rests between them.
+        tokens = (tokenise([cue.text for cue in batch]) for batch in in_batches(cues))
+        if len(cues) > ROWS:
+            self._store(programmes, tokens)
+        elif cues:
+            ready = list(tokens)
+            with self.session.pacer.turn():  # A commit costs as much as a hundred cues, so a usual file gets one.
+                self._store(programmes, iter(ready))
+
+    def _store(self, programmes: Sequence[NewProgramme], tokens: Iterator[list[str]]) -> None:
         for batch in in_batches(programmes):
             self._add_programmes(batch)
+        transcripts = [programme.transcript for programme in programmes]
+        cues = [(each.programme_id, at, cue) for each in transcripts for at, cue in enumerate(each.cues)]
         ids: list[int] = []
-        for cues in in_batches(
-            [(each.programme_id, at, cue) for each in transcripts for at, cue in enumerate(each.cues)]
-        ):
-            tokens = tokenise([cue.text for _, _, cue in cues])
+        for rows, words in zip(in_batches(cues), tokens, strict=True):
             with self.session.pacer.turn():
-                new_ids = insert_cues(cues)
-                index_cues(
-                    self.project.pk, [(pk, row[0], words) for pk, row, words in zip(new_ids, cues, tokens, strict=True)]
-                )
+                new_ids = insert_cues(rows)
+                index_cues(self.project.pk, zip(new_ids, (row[0] for row in rows), words, strict=True))
             ids += new_ids
-            self.advance(len(cues) / cue_count)
+            # Reading was about a third of the work.
+            self.session.step(len(rows) / len(cues) * self.part_size * 2 / 3)
         first = 0
         for transcript in transcripts:
             transcript.ids, first = ids[first : first + len(transcript.cues)], first + len(transcript.cues)
-        rows = [(each.programme_id, at, one, each.ids) for each in transcripts for at, one in enumerate(each.sentences)]
-        for sentences in in_batches(rows):
+        sentences = [
+            (each.programme_id, at, one, each.ids) for each in transcripts for at, one in enumerate(each.sentences)
+        ]
+        for some in in_batches(sentences):
             with self.session.pacer.turn():
-                insert_sentences(sentences)
+                insert_sentences(some)
             self.session.step()
-
-    def advance(self, share: float) -> None:
-        """Say that this share of the present part is stored. Reading it was about a third of the work."""
-        self.session.step(share * self.part_size * 2 / 3)
 
     def _add_programmes(self, programmes: Sequence[NewProgramme]) -> None:
         rows = [
@@ -226,7 +229,7 @@ class FileImport:
             self.counts.update({kind: stored.added, "relabelled": stored.changed})
             self.session.step()
 
-    def save_report(self) -> None:
+    def finished_report(self) -> Report:
         report, counts = self.report, +self.counts
         report.counts = dict(counts)
         if report.error:
@@ -235,4 +238,4 @@ class FileImport:
             report.outcome = Report.Outcome.CHANGED
         elif counts.keys() & {"programmes", "marks", "descriptions"}:
             report.outcome = Report.Outcome.ADDED
-        report.save()
+        return report

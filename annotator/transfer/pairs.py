@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from annotator.corpus.models import Cue
+from django.db import connection
+
 from annotator.corpus.storing import CueRow
 from annotator.formats.records import Pair
 from annotator.labelling.models import Description
@@ -80,19 +81,23 @@ def _place_loose(work: FileImport, pairs: list[Pair]) -> tuple[dict[Known, list[
     new = []
     for batch in in_batches(pairs):
         found = defaultdict(list)
-        cues = Cue.objects.filter(external_id__in=[pair.id for pair in batch]).order_by()
-        for name, programme_id, text in cues.values_list("external_id", "programme", "text"):
-            found[name].append((programme_id, text))
+        with connection.cursor() as cursor:  # The ORM takes longer to write so long a list than the database to answer.
+            places = ",".join(["%s"] * len(batch))
+            query = f"SELECT external_id, programme_id, text FROM corpus_cue WHERE external_id IN ({places})"
+            cursor.execute(query, [pair.id for pair in batch])
+            for name, programme_id, text in cursor.fetchall():
+                found[name].append((programme_id, text))
         known = work.known({programme_id for matches in found.values() for programme_id, _ in matches})
-        for pair in batch:
-            matches = [(known[pk], text) for pk, text in found.get(pair.id, ()) if pk in known]
+        new += [pair for pair in batch if pair.id not in found]
+        for pair in (pair for pair in batch if pair.id in found):
+            matches = [(known[pk], text) for pk, text in found[pair.id] if pk in known]
             same = [programme for programme, text in matches if text == _row(pair).text] or [
                 programme
                 for programme, _ in matches
                 if not programme.external_id and programme.title.startswith(f"{stem(work.file.name)} ")
             ]
             (existing[same[0]] if same else new).append(pair)
-    return existing, new
+    return existing, sorted(new, key=lambda pair: pair.line or 0)
 
 
 def _merged(stored: list[CueRow], pairs: list[Pair]) -> tuple[list[CueRow], list[int]]:

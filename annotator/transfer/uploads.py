@@ -18,6 +18,7 @@ from annotator.formats.timecodes import FrameRate
 from annotator.text.messages import InputError
 from annotator.transfer.models import Import
 
+_FILE_SUFFIXES = {*SUFFIXES, ".xlsx"}
 PART_BYTES = 2 * limits.MEGABYTE
 
 
@@ -28,8 +29,8 @@ def base_name(name: str) -> str:
 
 def stem(name: str) -> str:
     """A file's name without folders and suffix. Anything else, such as an archive id with a dot, is left alone."""
-    path = PurePosixPath(base_name(name))
-    return (path.stem if path.suffix.lower() in (*SUFFIXES, ".xlsx") else name)[: limits.NAME]
+    is_file = name[name.rfind(".") :].lower() in _FILE_SUFFIXES
+    return (base_name(name).rpartition(".")[0] or name if is_file else name)[: limits.NAME]
 
 
 @dataclass
@@ -73,7 +74,7 @@ def incoming_files(record: Import, open_files: ExitStack) -> list[Incoming]:
         opener = partial(upload.file.storage.open, upload.file.name, "rb")
         whole = Incoming(upload.name, upload.size, opener)
         with opener() as stream:
-            zipped = stream.read(2) == b"PK" and whole.suffix not in SUFFIXES and whole.suffix != ".xlsx"
+            zipped = stream.read(2) == b"PK" and whole.suffix not in _FILE_SUFFIXES
         if not zipped:
             found.append(whole)
             continue
