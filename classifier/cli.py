@@ -13,10 +13,10 @@ from annotator.text.progress import ConsoleProgress
 from annotator.text.sentences import join_cues
 from classifier.engine.categories import CATEGORIES, Category
 from classifier.engine.model import Classifier
-from classifier.engine.options import DEFAULT_EMBEDDING, NUMBERS, PRESETS, Options
+from classifier.engine.options import DEFAULT_EMBEDDING, DEFAULT_POSITIVE_SHARE, NUMBERS, PRESETS, Options
 from classifier.engine.parsing import PARSERS
-from classifier.engine.scanning import DEFAULT_POSITIVE_SHARE, scan
-from classifier.engine.trees import Example
+from classifier.engine.scanning import scan
+from classifier.engine.trees import Example, check_enough
 from classifier.engine.words import normalise
 
 Rows = Iterator[dict[str, Any]]
@@ -115,8 +115,6 @@ def _examples(path: Path, training_for: Category | None = None) -> list[Example]
             )
         examples.append(Example(segment.sentences, key, segment.label == "positive", segment.programme, segment.id))
     if training_for:
-        from classifier.engine.training import check_enough
-
         if len(examples) < len(segments):
             ConsoleProgress().log(
                 "Left out %(count)s segments that are unsure or not in the category %(category)s.",
@@ -142,7 +140,7 @@ def run_fit(arguments: Namespace) -> Rows:
         "category": category.name,
         "segments": len(examples),
         "positives": int(classifier.labels.sum()),
-        "subtrees": classifier.report["pool"],
+        "subtrees": classifier.report.pool,
         "weak_learners": len(classifier.subtrees.subtrees),
         "accuracy": round(float(((classifier.held_out >= 0) == classifier.labels).mean()), 4),
         "seconds": round(seconds, 3),

@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from typing import Any
 
+from classifier.engine.words import normalise
+
 _SETS = ("paraphrases", "suffixes", "dictionary_tags", "lone_tags", "terms")
 
 
@@ -28,11 +30,13 @@ class Category:
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Category":
         """Each set of words may be a list, or one text with spaces between the words."""
-        values = dict(values)
+        fields: dict[str, Any] = {"katakana": bool(values.get("katakana"))}
+        fields |= {name: str(values[name]) for name in ("name", "key_label", "paraphrase_label") if values.get(name)}
         for name in _SETS:
-            words = values.get(name, ())
-            values[name] = frozenset(words.split() if isinstance(words, str) else words)
-        return cls(**values)
+            words = values.get(name)
+            words = words.split() if isinstance(words, str) else words if isinstance(words, list) else []
+            fields[name] = frozenset(normalise(str(word)) for word in words) - {""}
+        return cls(**fields)
 
 
 CATEGORIES = {

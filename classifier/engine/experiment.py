@@ -12,10 +12,10 @@ from classifier.engine.categories import Category
 from classifier.engine.options import Options
 from classifier.engine.stages import Stage
 from classifier.engine.trainers import SubtreeTrainer
-from classifier.engine.training import check_enough, split
-from classifier.engine.trees import Example, build_trees
+from classifier.engine.training import split
+from classifier.engine.trees import Example, build_trees, check_enough
 
-METHODS = {"gibbsboost": "paper", "adaboost": "adaboost"}
+METHODS = {"GibbsBoost": "paper", "AdaBoost": "adaboost"}
 
 
 def experiment(
@@ -32,7 +32,7 @@ def experiment(
     folds, _ = split(examples, 2, options.seed)
     rows = []
     for number, (method, preset) in enumerate(METHODS.items()):
-        repeats = trials if method == "gibbsboost" else 1
+        repeats = trials if preset == "paper" else 1
         right = np.zeros((repeats, len(labels)), dtype=bool)
         seconds, subtrees = [], []
         for trial in range(repeats):

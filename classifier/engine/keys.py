@@ -47,6 +47,11 @@ class KeyFinder:
                 kept.append(term)
         return sorted(kept, key=lambda term: term.start)
 
+    def ranked(self, sentence: Parse) -> list[str]:
+        """The distinct terms, with those that the sentence is likeliest to be about first."""
+        terms = sorted(self.find(sentence), key=lambda term: -prominence(sentence, term))
+        return list(dict.fromkeys(term.text for term in terms))
+
     def _listed(self, sentence: Parse) -> Iterator[KeyTerm]:
         text = sentence.text
         for start in sentence.starts:
@@ -65,7 +70,8 @@ class KeyFinder:
             start, stop = sentence.starts[begin], sentence.starts[end] + len(words[end].text)
             return KeyTerm(sentence.text[start:stop], start, stop, source)
 
-        name_from, run_from, found = -1, -1, False
+        # Where the dictionary knows nothing of the category, as with dishes, any noun may begin a name.
+        name_from, run_from, found = -1 if self._tags else first, -1, False
         for index in range(first, last + 1):
             word = words[index]
             if word.tag.startswith(self._tags):
@@ -73,7 +79,7 @@ class KeyFinder:
                 yield term(run_from, index, "dictionary")
             elif word.text not in _JOINERS:
                 run_from = -1
-            if name_from >= 0 and word.text.endswith(self._suffixes):
+            if name_from >= 0 and word.text.endswith(self._suffixes) and (index > name_from or word.text not in self.category.suffixes):
                 found = True
                 yield term(name_from, index, "suffix")
             if name_from < 0 and _may_be_name(word):
@@ -113,6 +119,14 @@ class KeyFinder:
 
     def _is_kind(self, word: Word) -> bool:
         return word.text in self.category.paraphrases and word.tag != "代名詞" and word.text != "ところ"
+
+
+def prominence(sentence: Parse, term: KeyTerm) -> int:
+    """2 for the topic or a closing noun, 0 for a mere modifier, and 1 for the rest."""
+    rest = sentence.text[term.end :].lstrip("」』 ")
+    if not rest.strip("。") or rest.startswith(("は", "とは", "という", "です", "と呼")):
+        return 2
+    return 1 if rest.startswith(("が", "も", "に", "で", "を", "へ", "と")) else 0
 
 
 def _may_be_name(word: Word) -> bool:

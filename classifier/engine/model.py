@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -20,6 +20,32 @@ from classifier.engine.trees import Example, Tree, build_trees
 FILE_NAME = "classifier.json"
 FORMAT = 1
 _BATCH = 2000
+_ARRAYS = ("weights", "weights_without_embedding", "centres", "labels", "held_out")
+
+
+@dataclass
+class Report:
+    """How a fit went. The curves are by step, and the learning curve holds (segments, accuracy)."""
+
+    folds: int
+    whole_programmes: bool
+    possible_subtrees: int
+    pool: int
+    energy: list[float]
+    effective_sample_size: list[float]
+    learning_curve: list[tuple[int, float]]
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> "Report":
+        return cls(
+            int(values["folds"]),
+            bool(values["whole_programmes"]),
+            int(values["possible_subtrees"]),
+            int(values["pool"]),
+            [float(value) for value in values["energy"]],
+            [float(value) for value in values["effective_sample_size"]],
+            [(int(size), float(accuracy)) for size, accuracy in values["learning_curve"]],
+        )
 
 
 @dataclass(eq=False, repr=False)
@@ -33,16 +59,24 @@ class Classifier:
     options: Options
     parts: dict[str, Part]
     weights: NDArray[np.float64]
+    weights_without_embedding: NDArray[np.float64]
     centres: NDArray[np.float64]
     intercept: float
     labels: NDArray[np.bool_]
     held_out: NDArray[np.float64]
     known_keys: list[str]
-    report: dict[str, Any]
+    report: Report
 
     @property
     def subtrees(self) -> SubtreePart:
         return cast(SubtreePart, self.parts["subtrees"])
+
+    def light(self) -> "Classifier":
+        """The nearest classifier that needs neither PyTorch nor spaCy, for hints in a web process."""
+        parts = {name: part for name, part in self.parts.items() if name != "embedding"}
+        options = replace(self.options, parser="fugashi", embedding="")
+        weights, centres = self.weights_without_embedding, self.centres[: len(parts)]
+        return replace(self, options=options, parts=parts, weights=weights, centres=centres)
 
     def trees(self, examples: Sequence[Example]) -> list[Tree]:
         return build_trees(examples, self.category, self.options.parser)
@@ -82,8 +116,9 @@ class Classifier:
             "category": self.category.to_json(),
             "options": asdict(self.options),
             "parts": {name: part.to_json() for name, part in self.parts.items()},
-            **{name: getattr(self, name).tolist() for name in ("weights", "centres", "labels", "held_out")},
-            **{name: getattr(self, name) for name in ("intercept", "known_keys", "report")},
+            **{name: getattr(self, name).tolist() for name in _ARRAYS},
+            **{name: getattr(self, name) for name in ("intercept", "known_keys")},
+            "report": asdict(self.report),
         }
         Path(folder).mkdir(parents=True, exist_ok=True)
         # Renamed into place, so that a full disk or a kill never leaves half a model over a whole one.
@@ -121,10 +156,11 @@ class Classifier:
             options=options,
             parts=parts,
             weights=numbers(values["weights"], len(parts)),
+            weights_without_embedding=numbers(values["weights_without_embedding"], len(parts) - bool(options.embedding)),
             centres=numbers(values["centres"], len(parts)),
             intercept=float(numbers([values["intercept"]], 1)[0]),
             labels=labels,
             held_out=numbers(values["held_out"], len(labels)),
             known_keys=[str(key) for key in values["known_keys"]],
-            report=dict(values["report"]),
+            report=Report.from_json(values["report"]),
         )

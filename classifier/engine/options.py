@@ -8,6 +8,7 @@ from classifier.engine.parsing import PARSERS
 
 PRESETS = ("best", "paper", "adaboost")
 FEWEST_OF_EACH = 5  # Positive segments, and negative ones, that a fit needs.
+DEFAULT_POSITIVE_SHARE = 0.2  # Of a scan's candidates.
 DEFAULT_EMBEDDING = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple, Protocol
 from scipy.special import expit
 
 from classifier.engine.categories import Category
-from classifier.engine.keys import KeyFinder
+from classifier.engine.keys import KeyFinder, prominence
 from classifier.engine.model import Classifier
+from classifier.engine.options import DEFAULT_POSITIVE_SHARE
 from classifier.engine.parsing import parse
 from classifier.engine.trees import SentenceTree, Tree, abstract, with_key
 from classifier.engine.words import normalise
 
-DEFAULT_POSITIVE_SHARE = 0.2
 # In seconds. After a longer silence the pictures have moved on.
 LONGEST_PAUSE = 8.0
 MOST_SENTENCES = 3
@@ -24,9 +24,15 @@ class TimedSentence(Protocol):
     @property
     def text(self) -> str: ...
     @property
-    def start(self) -> float: ...
+    def start(self) -> float | None: ...
     @property
-    def end(self) -> float: ...
+    def end(self) -> float | None: ...
+
+
+class _Untimed(NamedTuple):
+    text: str
+    start: None = None
+    end: None = None
 
 
 class Candidate(NamedTuple):
@@ -65,11 +71,10 @@ class Transcript:
 
     def follows_on(self, index: int) -> bool:
         """Whether this sentence comes straight after another."""
-        return (
-            0 < index < len(self.plain)
-            and bool(self.plain[index].nodes and self.plain[index - 1].nodes)
-            and self.sentences[index].start - self.sentences[index - 1].end <= LONGEST_PAUSE
-        )
+        if not (0 < index < len(self.plain) and self.plain[index].nodes and self.plain[index - 1].nodes):
+            return False
+        end, start = self.sentences[index - 1].end, self.sentences[index].start
+        return end is None or start is None or start - end <= LONGEST_PAUSE
 
     def changes_subject(self, index: int, key: str) -> bool:
         """Whether a sentence leaves the key for a name of another kind, as 「モネは…」 does after a town."""
@@ -119,10 +124,30 @@ def scan(
     for start in range(0, len(candidates), _BATCH):
         trees = [tree for candidate in candidates[start : start + _BATCH] for tree in transcript.readings(candidate)]
         scores += expit(classifier.log_odds(trees, positive_share).reshape(-1, 3).mean(axis=1)).tolist()
-    found, taken = [], set[int]()
+    return [
+        Found(*candidates[index], scores[index], transcript.tree(*candidates[index]))
+        for index in _without_overlaps(candidates, scores)
+        if scores[index] >= threshold
+    ]
+
+
+def propose(texts: Sequence[str], finder: KeyFinder) -> list[Candidate]:
+    """Candidates for people to judge, without overlaps, and without a model: the most prominent key wins."""
+    transcript = Transcript([_Untimed(text) for text in texts], finder.category, "fugashi")
+    candidates = list(transcript.candidates(finder))
+    scores = []
+    for first, _, key in candidates:
+        sentence = transcript.plain[first].parse
+        scores.append(max(prominence(sentence, term) for term in finder.find(sentence) if term.text == key))
+    return [candidates[index] for index in _without_overlaps(candidates, scores)]
+
+
+def _without_overlaps(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[int]:
+    """The positions, in order, of the candidates that overlap no better one that is kept."""
+    kept, taken = [], set[int]()
     for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
-        first, last, key = candidates[index]
-        if scores[index] >= threshold and taken.isdisjoint(range(first, last + 1)):
-            taken.update(range(first, last + 1))
-            found.append(Found(first, last, key, scores[index], transcript.tree(first, last, key)))
-    return sorted(found, key=lambda segment: segment.first)
+        covered = range(candidates[index].first, candidates[index].last + 1)
+        if taken.isdisjoint(covered):
+            taken.update(covered)
+            kept.append(index)
+    return sorted(kept)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,11 @@ from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress
 from classifier.engine.categories import CATEGORIES, Category
-from classifier.engine.model import Classifier
-from classifier.engine.options import FEWEST_OF_EACH, Options
+from classifier.engine.model import Classifier, Report
+from classifier.engine.options import Options
 from classifier.engine.stages import Stage
 from classifier.engine.trainers import EmbeddingTrainer, LinearTrainer, SubtreeTrainer, Trainer
-from classifier.engine.trees import Example, Tree, build_trees
+from classifier.engine.trees import Example, Tree, build_trees, check_enough
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 LEARNING_CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
@@ -64,20 +64,6 @@ def split(examples: Sequence[Example], count: int, seed: int) -> tuple[list[Fold
         if all(2 <= labels[rest].sum() <= len(rest) - 2 for rest, _ in folds):
             return folds, True
     return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels)), False
-
-
-def check_enough(examples: Sequence[Example], file: str = "") -> None:
-    positives = sum(bool(example.label) for example in examples)
-    missing = [max(0, FEWEST_OF_EACH - count) for count in (positives, len(examples) - positives)]
-    if any(missing):
-        raise InputError(
-            "Training needs %(fewest)s segments of each kind: add %(positives)s more positive and %(negatives)s more "
-            "negative.",
-            fewest=FEWEST_OF_EACH,
-            positives=missing[0],
-            negatives=missing[1],
-            file=file,
-        )
 
 
 def make_trainers(
@@ -141,19 +127,14 @@ def fit(
     everything = np.arange(len(labels))
     parts = {name: trainer.fit(everything, Stage(bar, 0.9, 1)).part() for name, trainer in trainers.items()}
 
-    report: dict[str, Any] = {
-        "folds": len(folds),
-        "whole_programmes": whole_programmes,
-        "possible_subtrees": float(sampler.possible),
-        "pool": len(sampler.pool),
-        "energy": sampler.ensemble.energy,
-        "effective_sample_size": sampler.ensemble.effective_sample_size,
-    }
+    ensemble, curve = sampler.ensemble, []
     if learning_curve:
         progress.log("Training on fewer segments, for the learning curve.")
         curve = _learning_curve(trainers, labels, folds, options.seed, Stage(progress, 0.6, 1))
-        size = round(np.mean([len(rest) for rest, _ in folds]))
-        report["learning_curve"] = [*curve, (size, float(((held_out >= 0) == labels).mean()))]
+        curve.append((round(np.mean([len(rest) for rest, _ in folds])), float(((held_out >= 0) == labels).mean())))
+    report = Report(
+        len(folds), whole_programmes, sampler.possible, len(sampler.pool), ensemble.energy, ensemble.effective_sample_size, curve
+    )
     # A part's score is centred on the training data, so that an explanation shows what is unusual about a segment.
     centres = scores.mean(axis=0)
     return Classifier(
@@ -161,6 +142,7 @@ def fit(
         options=options,
         parts=parts,
         weights=calibration.weights,
+        weights_without_embedding=(calibrate(scores[:, :-1], labels) if options.embedding else calibration).weights,
         centres=centres,
         intercept=float(calibration.log_odds(centres)),
         labels=labels,

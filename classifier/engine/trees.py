@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotator.text.messages import InputError
 from classifier.engine.bunsetsu import Bunsetsu
 from classifier.engine.categories import Category
+from classifier.engine.options import FEWEST_OF_EACH
 from classifier.engine.parsing import Parse, parse
 from classifier.engine.words import PUNCTUATION, normalise
 
@@ -25,6 +27,20 @@ class Example:
     label: bool | None = None
     programme: str | None = None
     id: str = ""
+
+
+def check_enough(examples: Sequence[Example], file: str = "") -> None:
+    positives = sum(bool(example.label) for example in examples)
+    missing = [max(0, FEWEST_OF_EACH - count) for count in (positives, len(examples) - positives)]
+    if any(missing):
+        raise InputError(
+            "Training needs %(fewest)s segments of each kind: add %(positives)s more positive and %(negatives)s more "
+            "negative.",
+            fewest=FEWEST_OF_EACH,
+            positives=missing[0],
+            negatives=missing[1],
+            file=file,
+        )
 
 
 class Node(NamedTuple):

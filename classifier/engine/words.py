@@ -64,6 +64,16 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFKC", _UNREADABLE.sub(" ", text)).strip()
 
 
+def as_written(term: str, text: str) -> str:
+    """A term that was found in the normalised text, as the text itself spells it."""
+    if term not in text:
+        for start in range(len(text)):
+            for end in range(start + 1, min(start + 2 * len(term), len(text)) + 1):
+                if normalise(text[start:end]) == term:
+                    return text[start:end].strip()
+    return term
+
+
 def make_word(text: str, base: str, tag: str, form: str, listed: bool) -> Word:
     kind = _KINDS.get(tag.partition("-")[0], Kind.NOUN)
     if text in ("、", ",", "，"):

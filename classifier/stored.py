@@ -1,0 +1,55 @@
+"""A run's folder: the classifier, the segments it was trained on, and which subtrees match which."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from annotator.runs.archives import folder_of
+from annotator.runs.models import Run
+from annotator.text.messages import InputError
+from classifier.engine.model import Classifier
+from classifier.engine.trees import Example
+
+SNAPSHOT = "segments.json"
+
+
+class Stored(NamedTuple):
+    classifier: Classifier
+    examples: list[Example]
+    matches: NDArray[np.bool_]  # Shape (subtrees, examples).
+
+
+def save(folder: Path, classifier: Classifier, examples: Sequence[Example]) -> None:
+    classifier.save(folder)
+    matches = np.packbits(classifier.subtrees.matches(classifier.trees(examples)), axis=1)
+    snapshot = {"segments": list(map(asdict, examples)), "matches": [row.tobytes().hex() for row in matches]}
+    (folder / SNAPSHOT).write_text(json.dumps(snapshot, ensure_ascii=False), "utf-8")
+
+
+def read(folder: Path) -> Stored:
+    classifier = Classifier.load(folder)
+    try:
+        snapshot = json.loads((folder / SNAPSHOT).read_bytes())
+        examples = [
+            Example(list(map(str, row["sentences"])), str(row["key"]), bool(label), str(row["programme"]), str(row["id"]))
+            for row, label in zip(snapshot["segments"], classifier.labels, strict=True)
+        ]
+        packed = np.frombuffer(bytes.fromhex("".join(snapshot["matches"])), np.uint8)
+        packed = packed.reshape(len(classifier.subtrees.subtrees), (len(examples) + 7) // 8)
+    except (FileNotFoundError, ValueError, LookupError, TypeError, RecursionError):
+        raise InputError("This classifier is damaged. Train it again, or restore it.", file=SNAPSHOT) from None
+    return Stored(classifier, examples, np.unpackbits(packed, axis=1, count=len(examples)).view(bool))
+
+
+_read_once = lru_cache(maxsize=8)(read)
+
+
+def load(run: Run) -> Stored:
+    """A run's files never change, so each process reads them once."""
+    return _read_once(folder_of(run))
