@@ -67,7 +67,13 @@ def sample_examples(category: Category) -> list[Example]:
     name = SAMPLE_FILES.get(category.name)
     segments = read_segments(name, files("classifier").joinpath("samples", name).read_bytes()) if name else []
     return [
-        Example(segment.sentences, segment.key, segment.label == "positive", f"sample {segment.programme or segment.id}", f"sample:{segment.id}")
+        Example(
+            segment.sentences,
+            segment.key,
+            segment.label == "positive",
+            f"sample {segment.programme or segment.id}",
+            f"sample:{segment.id}",
+        )
         for segment in segments
     ]
 

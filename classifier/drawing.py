@@ -42,7 +42,9 @@ def lay_out(roots: Sequence[Box], title: str) -> dict[str, Any]:
         row += new_row
         text, tail = _shorten(box.text), _shorten(box.tail)
         width = _width(text + tail) + 2 * PADDING
-        boxes.append({"text": text, "tail": tail, "classes": box.classes, "x": right - width, "row": row, "width": width})
+        boxes.append(
+            {"text": text, "tail": tail, "classes": box.classes, "x": right - width, "row": row, "width": width}
+        )
         if parent_row is not None:
             lines.append((right, row, right + GAP, parent_row))
         stack += [(child, right - width - GAP, row, child is not box.children[-1]) for child in box.children]
@@ -83,7 +85,10 @@ def draw_subtree(branches: Sequence[Any], key_label: str) -> dict[str, Any]:
 
 def draw_sentence(nodes: Sequence[Any], classes: Sequence[str]) -> dict[str, Any]:
     """From nodes as [text, parent, is the key]."""
-    boxes = [Box(text, classes=f"{'key' * is_key} {more}") for (text, _parent, is_key), more in zip(nodes, classes, strict=True)]
+    boxes = [
+        Box(text, classes=f"{'key' * is_key} {more}")
+        for (text, _parent, is_key), more in zip(nodes, classes, strict=True)
+    ]
     for box, (_text, parent, _is_key) in zip(boxes, nodes, strict=True):
         if parent >= 0:
             boxes[parent].children.append(box)

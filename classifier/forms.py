@@ -89,7 +89,9 @@ class TrainingOptions(OptionsForm):
 
 
 class _InCategory(forms.Form):
-    category = forms.ModelChoiceField(Category.objects.none(), label=_("Category"), empty_label=None, to_field_name="name")
+    category = forms.ModelChoiceField(
+        Category.objects.none(), label=_("Category"), empty_label=None, to_field_name="name"
+    )
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -137,9 +139,17 @@ class WordsField(forms.Field):
 
 class CategoryForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=50, help_text=_("As files and the API spell it, such as dish."))
-    terms = WordsField(label=_("Key terms"), spaces=False, help_text=_("Your own list, one a line. The keys of positive marks join it by themselves."))
-    suffixes = WordsField(label=_("Endings"), help_text=_("A noun that ends in one of these is a key term, as 石狩鍋 ends in 鍋."))
-    paraphrases = WordsField(label=_("Paraphrases"), help_text=_("Words that stand for a key term, such as 料理, 名物 and 味."))
+    terms = WordsField(
+        label=_("Key terms"),
+        spaces=False,
+        help_text=_("Your own list, one a line. The keys of positive marks join it by themselves."),
+    )
+    suffixes = WordsField(
+        label=_("Endings"), help_text=_("A noun that ends in one of these is a key term, as 石狩鍋 ends in 鍋.")
+    )
+    paraphrases = WordsField(
+        label=_("Paraphrases"), help_text=_("Words that stand for a key term, such as 料理, 名物 and 味.")
+    )
     katakana = forms.BooleanField(label=_("Unknown katakana names may be key terms"), required=False)
     dictionary_tags = WordsField(
         label=_("Parts of speech"),

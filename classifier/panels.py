@@ -64,7 +64,12 @@ def evidence(suggestion: Suggestion) -> Panel:
     ]
     scale = _HALF_BAR / max([2.0, *(abs(value) for _name, value in facts.get("parts", []))])
     bars = [
-        {"name": PARTS[name], "value": value, "x": _HALF_BAR + round(min(value, 0) * scale), "width": round(abs(value) * scale)}
+        {
+            "name": PARTS[name],
+            "value": value,
+            "x": _HALF_BAR + round(min(value, 0) * scale),
+            "width": round(abs(value) * scale),
+        }
         for name, value in facts.get("parts", [])
     ]
     sides = [
@@ -169,7 +174,9 @@ def compare(runs: Sequence[Run]) -> Panel:
             wins, losses = pairs.count(("1", "0")), pairs.count(("0", "1"))
             row["against_first"] = {"wins": wins, "losses": losses, "p": metrics.sign_test(wins, losses)}
         rows.append(row)
-    named = [(gettext("Run %(number)s") % {"number": run.number}, one) for run, one in zip(runs, classifiers, strict=True)]
+    named = [
+        (gettext("Run %(number)s") % {"number": run.number}, one) for run, one in zip(runs, classifiers, strict=True)
+    ]
     job = runs[0].project.jobs.filter(kind="classifier.test", parameters__runs=[run.pk for run in runs]).first()
     context = {
         "rows": rows,

@@ -71,7 +71,9 @@ def start_experiment(project: Project, values: Mapping[str, Any], *, by: User | 
     require(by, Can.TRAIN, project)
     blank = ExperimentForm(project)
     if unknown := sorted(values.keys() - blank.fields.keys()):
-        raise InputError("There is no option %(name)s. The options are: %(known)s.", name=unknown[0], known=", ".join(blank.fields))
+        raise InputError(
+            "There is no option %(name)s. The options are: %(known)s.", name=unknown[0], known=", ".join(blank.fields)
+        )
     first = project.categories.values_list("name", flat=True).first()
     form = ExperimentForm(project, {field.name: field.initial for field in blank} | {"category": first} | dict(values))
     if not form.is_valid():

@@ -30,7 +30,9 @@ def _sources(category: Category) -> dict[str, QuerySet[Any]]:
     return {
         "mark": settled_marks(project, category),
         "entry": rows_of(project, "entry").filter(category=category),
-        "suggestion": rows_of(project, "suggestion").filter(run__category=category, run__is_promoted=True, decision=None),
+        "suggestion": rows_of(project, "suggestion").filter(
+            run__category=category, run__is_promoted=True, decision=None
+        ),
     }
 
 
@@ -51,7 +53,9 @@ def _segments(category: Category, text: str) -> Iterator[Example]:
                 yield Example(sentences, key, label[0] == Label.POSITIVE if label else None, id=f"{kind}:{pk}")
 
 
-def find_similar(category: Category, text: str, key: str, *, most: int | None = AT_ONCE, progress: Progress = SILENT) -> dict[str, Any]:
+def find_similar(
+    category: Category, text: str, key: str, *, most: int | None = AT_ONCE, progress: Progress = SILENT
+) -> dict[str, Any]:
     """JSON: the key that was used, how many segments there are, and the nearest among `most` of them."""
     sentences = [line.strip() for line in text.splitlines() if line.strip()]
     used = key_in(sentences, key, key_finder(category))
@@ -69,4 +73,9 @@ def find_similar(category: Category, text: str, key: str, *, most: int | None = 
         }
         for example, similarity, shared in nearest(Example(sentences, used), others, rules, SHOWN, progress, total)
     ]
-    return {"key": as_written(used, text), "total": total, "is_partial": most is not None and total > most, "neighbours": neighbours}
+    return {
+        "key": as_written(used, text),
+        "total": total,
+        "is_partial": most is not None and total > most,
+        "neighbours": neighbours,
+    }

@@ -37,7 +37,9 @@ def read(folder: Path) -> Stored:
     try:
         snapshot = json.loads((folder / SNAPSHOT).read_bytes())
         examples = [
-            Example(list(map(str, row["sentences"])), str(row["key"]), bool(label), str(row["programme"]), str(row["id"]))
+            Example(
+                list(map(str, row["sentences"])), str(row["key"]), bool(label), str(row["programme"]), str(row["id"])
+            )
             for row, label in zip(snapshot["segments"], classifier.labels, strict=True)
         ]
         packed = np.frombuffer(bytes.fromhex("".join(snapshot["matches"])), np.uint8)

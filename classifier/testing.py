@@ -36,7 +36,9 @@ class HeldBack:
     def __init__(self, category: Category) -> None:
         self.programmes = category.project.programmes.filter(is_test=True)
         self.signed_off = list(self.programmes.filter(signed_off_at__isnull=False))
-        self.marks: QuerySet[Mark] = settled_marks(category.project, category, unsure=True).filter(programme__is_test=True)
+        self.marks: QuerySet[Mark] = settled_marks(category.project, category, unsure=True).filter(
+            programme__is_test=True
+        )
         state = list(self.marks.values_list("pk", "version", "updated_at")), [one.pk for one in self.signed_off]
         self.is_empty = not any(state)
         self.fingerprint = hashlib.sha256(repr(state).encode()).hexdigest()

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Category, Sentence
-from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.forms import errors_on
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
@@ -17,7 +17,6 @@ from annotator.runs.models import Run
 from annotator.runs.services import start_training
 from annotator.text.messages import InputError
 from classifier import services, stored
-from classifier.datasets import SAMPLE_FILES
 from classifier.drawing import draw_subtree
 from classifier.engine.parsing import parse
 from classifier.engine.trees import Example
@@ -52,8 +51,18 @@ def gallery(request: PageRequest, project: Project, run_id: int) -> HttpResponse
     }
     order = request.GET.get("order", "") if request.GET.get("order") in orders else "weight"
     page = page_of(request, np.argsort(orders[order][1], kind="stable").tolist(), 24)
-    context = {"run": run, "page": page, "cards": subtree_cards(saved, list(page)), "order": order, "rules": saved.classifier.category}
-    return render(request, "classifier/gallery.html", context | {"orders": [(name, label) for name, (label, _key) in orders.items()]})
+    context = {
+        "run": run,
+        "page": page,
+        "cards": subtree_cards(saved, list(page)),
+        "order": order,
+        "rules": saved.classifier.category,
+    }
+    return render(
+        request,
+        "classifier/gallery.html",
+        context | {"orders": [(name, label) for name, (label, _key) in orders.items()]},
+    )
 
 
 @project_page(Can.SEE_ALL, task=Task.SEGMENTS)
@@ -84,7 +93,9 @@ def _query(request: PageRequest, project: Project) -> dict[str, Any] | None:
     return {"category": first and first.name} | request.GET.dict() if "text" in request.GET else None
 
 
-def _similar_page(request: PageRequest, form: SimilarForm, result: dict[str, Any] | None, **context: Any) -> HttpResponse:
+def _similar_page(
+    request: PageRequest, form: SimilarForm, result: dict[str, Any] | None, **context: Any
+) -> HttpResponse:
     if result and form.is_valid():
         neighbours, label = result["neighbours"], rules_of(form.cleaned_data["category"]).key_label
         listed = passages(request.project, [Example(**neighbour["example"]) for neighbour in neighbours])
@@ -120,7 +131,9 @@ def categories(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.TRAIN, task=Task.SEGMENTS)
 def edit_category(request: PageRequest, project: Project, category_id: int | None = None) -> HttpResponse:
-    category = get_object_or_404(project.categories, pk=category_id) if category_id is not None else Category(project=project)
+    category = (
+        get_object_or_404(project.categories, pk=category_id) if category_id is not None else Category(project=project)
+    )
     form = CategoryForm(request.POST or None, initial=rules_of(category).to_json() if category.pk else None)
     form.fields["name"].disabled = category_id is not None
     if form.is_valid():

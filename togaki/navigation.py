@@ -32,7 +32,9 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     ],
     _("Models"): [
         Section(_("Runs"), "runs:list", "flask", Can.SEE_ALL),
-        # classifier
+        Section(_("Find similar"), "classifier:similar", "tree", Can.SEE_ALL, "segments"),
+        Section(_("Categories"), "classifier:categories", "tag", Can.TRAIN, "segments"),
+        Section(_("Experiment"), "classifier:experiment", "scales", Can.TRAIN, "segments"),
         #
         Section(_("Pre-training"), "rewriter:pretraining", "book", Can.TRAIN, "descriptions"),
         #

@@ -8,7 +8,7 @@ from togaki import views
 
 # Each has a `urls` module for its pages and an `api` module for its routes, both below a project's address.
 PROJECT_APPS = [
-    # classifier
+    "classifier",
     #
     "rewriter",
     #

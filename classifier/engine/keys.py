@@ -9,6 +9,7 @@ from classifier.engine.parsing import Parse
 from classifier.engine.words import Kind, Word
 
 _KATAKANA_NAME = re.compile("[ァ-ヺ][ァ-ヺー・=]{2,}")
+_KATAKANA_START = re.compile("[ァ-ヺ・]")
 _NAMING = re.compile("[」』]?と(?:いう|言う|呼ぶ|呼ばれる|よばれる) ?")
 _COMPOUND_KINDS = (Kind.NOUN, Kind.SUFFIX, Kind.PREFIX)
 _JOINERS = frozenset(("・", "=", "ヶ", "ケ"))
@@ -63,7 +64,9 @@ class KeyFinder:
     def _in_compound(self, sentence: Parse, first: int, last: int) -> Iterator[KeyTerm]:
         words, paraphrases = sentence.words, self.category.paraphrases
         # In 港町オンフルール the name begins after the paraphrase.
-        while first < last and (len(words[first].text) > 1 and words[first].text in paraphrases):
+        while first < last and words[first].text in paraphrases:
+            if len(words[first].text) == 1 and not _KATAKANA_START.match(words[first + 1].text):
+                break
             first += 1 + (words[first + 1].text in _JOINERS)
 
         def term(begin: int, end: int, source: str) -> KeyTerm:
@@ -79,7 +82,11 @@ class KeyFinder:
                 yield term(run_from, index, "dictionary")
             elif word.text not in _JOINERS:
                 run_from = -1
-            if name_from >= 0 and word.text.endswith(self._suffixes) and (index > name_from or word.text not in self.category.suffixes):
+            if (
+                name_from >= 0
+                and word.text.endswith(self._suffixes)
+                and (index > name_from or word.text not in self.category.suffixes)
+            ):
                 found = True
                 yield term(name_from, index, "suffix")
             if name_from < 0 and _may_be_name(word):

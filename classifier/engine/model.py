@@ -156,7 +156,9 @@ class Classifier:
             options=options,
             parts=parts,
             weights=numbers(values["weights"], len(parts)),
-            weights_without_embedding=numbers(values["weights_without_embedding"], len(parts) - bool(options.embedding)),
+            weights_without_embedding=numbers(
+                values["weights_without_embedding"], len(parts) - bool(options.embedding)
+            ),
             centres=numbers(values["centres"], len(parts)),
             intercept=float(numbers([values["intercept"]], 1)[0]),
             labels=labels,

@@ -26,7 +26,12 @@ class Neighbour(NamedTuple):
 
 
 def nearest(
-    query: Example, others: Iterable[Example], category: Category, count: int, progress: Progress = SILENT, total: int = 0
+    query: Example,
+    others: Iterable[Example],
+    category: Category,
+    count: int,
+    progress: Progress = SILENT,
+    total: int = 0,
 ) -> list[Neighbour]:
     """Similarity is the mean over subtrees drawn from the prior. `others` is read in batches, in flat memory."""
     options = Options()

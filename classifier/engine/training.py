@@ -133,7 +133,13 @@ def fit(
         curve = _learning_curve(trainers, labels, folds, options.seed, Stage(progress, 0.6, 1))
         curve.append((round(np.mean([len(rest) for rest, _ in folds])), float(((held_out >= 0) == labels).mean())))
     report = Report(
-        len(folds), whole_programmes, sampler.possible, len(sampler.pool), ensemble.energy, ensemble.effective_sample_size, curve
+        len(folds),
+        whole_programmes,
+        sampler.possible,
+        len(sampler.pool),
+        ensemble.energy,
+        ensemble.effective_sample_size,
+        curve,
     )
     # A part's score is centred on the training data, so that an explanation shows what is unusual about a segment.
     centres = scores.mean(axis=0)

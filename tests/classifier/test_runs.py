@@ -1,0 +1,135 @@
+"""Training, scanning and comparing in a project."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from django.utils import timezone
+from scipy.special import expit
+
+from annotator.corpus.storing import add_programme
+from annotator.formats import Cue
+from annotator.labelling.models import Mark
+from annotator.projects.services import add_project
+from annotator.review.services import accept_suggestion, reject_suggestion
+from annotator.runs.interface import segment_app
+from annotator.runs.services import start_training, upload_run
+from annotator.text.messages import InputError
+from classifier import stored
+from classifier.datasets import project_examples
+
+PASSAGE = [
+    Cue(0, 3, "お昼は おにぎりです。"),
+    Cue(30, 34, "海を見下ろす小さな港町 ポルトベーネレ。"),
+    Cue(35, 39, "細長い家が並ぶ町です。"),
+]
+
+
+def download(client, run):
+    return b"".join(client.get(reverse("runs:download", args=[run.project_id, run.pk])).streaming_content)
+
+
+def test_too_few_labels_says_how_many_more(marked):
+    person = marked.categories.get(name="person")
+    with pytest.raises(InputError, match="add 0 more positive and 1 more negative"):
+        start_training(marked, category=person, by=None)
+
+
+def test_a_run_finds_places_in_the_unmarked_programme_and_explains_each(marked, train):
+    run = train(marked, samples=True)
+    suggestions = list(run.suggestions.filter(programme__title="michinoku"))
+    keys = {suggestion.key for suggestion in suggestions}
+    assert {"平泉", "田沢湖"} <= keys
+    assert not {"東京", "大阪", "仙台"} & keys
+    for suggestion in suggestions:
+        assert expit(sum(value for _, value in suggestion.evidence["parts"])) == pytest.approx(
+            suggestion.score, abs=1e-3
+        )
+        assert any(subtree["nodes"] for subtree in suggestion.evidence["subtrees"])
+
+
+def test_a_project_without_labels_starts_from_the_samples_and_scans_new_imports(segments, cast, pages, run_jobs):
+    place = segments.categories.get(name="place")
+    pages(cast.researcher).post(reverse("classifier:samples", args=[segments.pk, place.pk]))
+    run_jobs()
+    add_programme(segments, "リグリア", PASSAGE)
+    run_jobs()
+    found = segments.runs.get().suggestions.get()
+    assert (found.key, found.start, found.end) == ("ポルトベーネレ", 30, 39)
+
+
+def test_training_reads_decisions_once_and_no_test_programme(marked, train):
+    run, place = train(marked, samples=True), marked.categories.get(name="place")
+    before = len(project_examples(place))
+    accept_suggestion(run.suggestions.get(key="平泉"), by=None)
+    reject_suggestion(run.suggestions.get(key="田沢湖"), "wrong", by=None)
+    accept_suggestion(run.suggestions.get(key="敦賀"), by=None)  # A mark already says so.
+    assert [(one.key, one.label) for one in project_examples(place)[before:]] == [("平泉", True), ("田沢湖", False)]
+
+    marked.programmes.filter(title__in=["michinoku", "hokuriku"]).update(is_test=True)
+    assert not {"平泉", "敦賀"} & {example.key for example in project_examples(place)}
+
+
+def test_a_mark_without_a_key_takes_its_likeliest_term(marked):
+    Mark.objects.filter(key="敦賀").update(key="")
+    assert "敦賀" in {example.key for example in project_examples(marked.categories.first())}
+
+
+def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train, cast, pages, run_jobs):
+    first = train(marked, preset="paper", promote=False)
+    marked.programmes.filter(title="hokuriku").update(is_test=True, signed_off_at=timezone.now())
+    second = train(marked, samples=True, promote=False)
+    client, query = pages(cast.researcher), {"run": [first.pk, second.pk]}
+    assert "Score them" in client.get(reverse("runs:compare", args=[marked.pk]), query).text
+
+    client.post(reverse("classifier:test", args=[marked.pk]), query)
+    run_jobs()
+    results = [
+        row["test"]
+        for row in client.get(reverse("runs:compare", args=[marked.pk]), query).context["body"].context["rows"]
+    ]
+    assert [(result.seen, result.accuracy.total, result.scan.marked) for result in results] == [(1, 14, 8), (0, 14, 8)]
+    assert results[1].scan.f1 > 0.6
+
+
+def test_a_downloaded_run_works_in_another_project_and_links_to_no_marks(marked, train, cast, pages, run_jobs):
+    archive = download(pages(cast.researcher), train(marked, samples=True, promote=False))
+    other = add_project("Other", "segments", by=cast.outsider)
+    add_programme(other, "リグリア", PASSAGE)
+    run = upload_run(other, SimpleUploadedFile("run.zip", archive), by=None)
+    run_jobs()
+    assert run.suggestions.get().key == "ポルトベーネレ"
+    page = pages(cast.outsider).get(reverse("classifier:subtree", args=[other.pk, run.pk, 1]))
+    assert page.context["passages"]
+    assert not any(passage.url for passage in page.context["passages"])
+
+
+@pytest.mark.parametrize("name", ["classifier.json", "segments.json"])
+def test_an_upload_with_a_damaged_file_is_refused(marked, train, cast, pages, run_jobs, name):
+    original = zipfile.ZipFile(
+        io.BytesIO(download(pages(cast.researcher), train(marked, preset="paper", promote=False)))
+    )
+    damaged = io.BytesIO()
+    with zipfile.ZipFile(damaged, "w") as archive:
+        for member in original.namelist():
+            archive.writestr(member, json.dumps({"format": 1}) if member == name else original.read(member))
+    run = upload_run(marked, SimpleUploadedFile("run.zip", damaged.getvalue()), by=None)
+    run_jobs(allow_failure=True)
+    run.refresh_from_db()
+    assert not run.ready_at
+    assert "damaged" in run.job.error["template"]
+
+
+def test_labelling_gets_key_terms_candidates_and_guesses(marked, train):
+    app, place = segment_app(), marked.categories.get(name="place")
+    sentences = ["東京から遠い奥尻島は、漁の島です。", "ウニがとれます。", "もう夕方です。", "明日は札幌へ帰ります。"]
+    assert app.key_terms(place, sentences) == [["奥尻島", "東京"], [], [], ["札幌"]]
+    assert app.candidates(place, sentences) == [(0, 2, "奥尻島"), (3, 3, "札幌")]
+    run = train(marked, samples=True, promote=False)
+    positive, negative = app.guess(run, [(sentences[:2], "奥尻島"), (sentences[3:], "札幌")])
+    assert positive.probability > 0.5 > negative.probability
+    assert positive.informativeness == pytest.approx(2 - 2 * positive.probability)
+    assert len(stored.load(run).examples) == run.data["segments"]
