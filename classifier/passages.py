@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
+from django.urls import NoReverseMatch
 
 from annotator.corpus.models import Segment
 from annotator.labelling.models import Mark
@@ -46,8 +48,9 @@ class Passage:
     def url(self) -> str:
         if self.segment is None:
             return ""
-        if hasattr(self.segment, "get_absolute_url"):
-            return self.segment.get_absolute_url()
+        if isinstance(self.segment, Mark):
+            with suppress(NoReverseMatch):
+                return self.segment.get_absolute_url()
         return f"{self.segment.programme.get_absolute_url()}#cue-{self.segment.first_cue_id}"
 
 
