@@ -39,7 +39,8 @@ def hidden_verb_tag(words: Sequence[Word], index: int) -> str:
 
 def _tag_as_verb(word: Word) -> str:
     is_name = word.tag == QUOTED or (word.tag == "NNP" and word.text.istitle())
-    if not (word.is_noun or word.tag == "JJ") or is_name or not word.as_verb or word.lower in lexicon.COLOURS:
+    is_open = word.is_noun or word.tag == "JJ" or (word.lower.endswith("es") and not word.is_verb)
+    if not is_open or is_name or not word.as_verb or word.lower in lexicon.COLOURS:
         return ""
     if word.lower == word.as_verb:
         return "VBP"
@@ -57,7 +58,7 @@ def _is_participle(words: Sequence[Word], index: int, before: Word) -> bool:
     if after.tag in OBJECT_TAGS or names_person(before):
         return True
     if after.is_noun:
-        return (before.is_noun or before.lower == "and") and word.as_verb in lexicon.TAKE_BARE_OBJECTS
+        return (before.is_noun or before.lower == "and") and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
     if before.lower in ("and", ","):
         last = next((earlier for earlier in reversed(words[:index]) if earlier.is_verb), None)
         return last is not None and last.tag == "VBG" and after.tag not in FINITE_TAGS
@@ -107,9 +108,17 @@ def _completes_subject(words: Sequence[Word], index: int, tag: str) -> bool:
     if not subject:
         return False
     head, before = head_of(subject), subject[-1]
+    opener = at(words, subject[0].index - 1).lower
     likely = word.as_verb in lexicon.LIKELY_VERBS
     is_first = not any(earlier.tag in CLAUSE_VERB_TAGS for earlier in words[:index])
     directly = head is before or names_person(before)
+
+    if directly and names_person(before) and tag == "VBZ" and not is_plural(subject):
+        # "a woman tips", "as the crowd gathers": a person is seldom the first half of a compound.
+        likely |= word.as_verb not in lexicon.USUALLY_NOUNS or is_first
+    likely |= opener in ("while", "when", "as") and word.as_verb not in lexicon.USUALLY_NOUNS and directly and head.tag != "CD"
+    if not is_human(subject) and head.lower not in ("camera", "dog", "video", "screen"):
+        return likely and directly and tag == "VBZ" and opener in ("while", "when", "as") and not _finite_verb_follows(words, index)
 
     counts = head.tag == "CD" or (head.lower in lexicon.STAND_INS and head.lower not in ("one", "another", "others"))
     if head is before and counts and not (likely and subject[0].lower == "the"):
@@ -137,7 +146,7 @@ def _agrees(subject: Sequence[Word], tag: str) -> bool:
 def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
     """The words before `end`, back to the last connector or verb, if they name someone or something that acts."""
     last = at(words, end - 1)
-    if last.tag not in NOUN_PHRASE_TAGS | {"RB", "RP", "VBG"} or last.tag == "PRP$" or last.lower in lexicon.ARTICLES:
+    if last.tag not in NOUN_PHRASE_TAGS | {"RB", "RP", "VBG"} or last.tag == "PRP$" and not (last.lower == "her" and at(words, end + 1).tag in ("DT", "PRP$")) or last.lower in lexicon.ARTICLES:
         return ()
     stands_alone = at(words, end - 2).lower == "in" or names_person(last) or last.lower == "other"
     if last.tag == "JJ" and not stands_alone:
@@ -152,9 +161,7 @@ def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
     while start < end and (words[start].is_connector or words[start].is_adverb):
         start += 1
     subject = words[start:end]
-    if not subject or subject[0].is_verb:
-        return ()
-    return subject if is_human(subject) or head_of(subject).lower in ("camera", "dog", "video", "screen") else ()
+    return () if at(subject, 0).is_verb else subject
 
 
 def _finite_verb_follows(words: Sequence[Word], index: int) -> bool:

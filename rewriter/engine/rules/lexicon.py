@@ -6,6 +6,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 PEOPLE = _words("""
+ blacksmith goldsmith surfer
     acrobat actor actress adult agent aide anchor apprentice archer architect artisan artist assistant associate
     astronaut athlete attendant attorney aunt author baby bachelor ballerina barber barista beginner bishop blonde
     bodyguard boss boxer boy boyfriend bride brother brunette buddy butcher butler cadet candidate captain carpenter
@@ -106,6 +107,7 @@ ING_NOUNS = _words("""
 """)
 # Verbs that need no object, so "she laughs and rolls the dough" does not share one.
 INTRANSITIVE = _words("""
+ aim applaud crawl exclaim gasp giggle glide grin hop hurry leap pray reach rush shout shrug sigh slow step stare stumble tumble whistle wink
     appear approach arrive begin bend bounce bow celebrate cheer clap climb come continue crash crouch cry dance
     demonstrate dismount dive drive end enter exit explain fall fight finish flip gesture go help jog join jump kneel
     land laugh lay lean leave lie listen look march miss move nod pause perform play point pose practice race relax
@@ -114,6 +116,7 @@ INTRANSITIVE = _words("""
 """)
 # Words that the tagger takes for nouns, but that after "and" are nearly always verbs.
 USUALLY_VERBS = _words("""
+ gather grin miss shout shoot sigh wink shrug frown applaud gasp giggle whistle wait listen nod agree answer bark blink chat complain cough crawl crouch disappear enter escape exit faint fail glance glide hide hurry leap lose pray reach react relax repeat reply retreat rush salute search shuffle sleep slip sneeze sniff stagger steer stroll stumble succeed tumble wander whisper wince yawn assist recover celebrate continue collapse
     assist bend blow bounce bow catch celebrate cheer clap climb crash cry dance demonstrate discuss dismount dive
     drink end exhale explain fall finish gesture grab hold hug inhale kneel land laugh lean look nod pause play point
     pose return rinse run score scream scrub shave sing sit slide smile speak stand stare start stop surf swim talk
@@ -188,10 +191,10 @@ TYPOS = {
     r"\binfront\b": "in front",
     r"\b(lets?)'s\b": "lets",
     r"\beach others\b": "each other's",
-    r"\b(a|the) women (?=is\b|[a-z]+[^s']s\b)": r"\1 woman ",
+    r"\b(?<!of )(a|the) women (?=is\b|[a-z]+[^s']s\b)": r"\1 woman ",
     r"\ba women\b": "a woman",
     r"\ba men\b": "a man",
-    r"\bthe men (?=is\b)": "the man ",
+    r"\b(?<!of )the men (?=is\b)": "the man ",
     r"\bfrom a far\b(?! [a-z])": "from afar",
     r"(?<=[a-z]) an (?=[b-df-gj-np-tv-z][a-z]+(s|ing)\b)": " and ",
     r"\b(in|on|to|of) he (?=[a-z])": r"\1 the ",

@@ -130,11 +130,11 @@ def _object_acts(preposition: Word, phrase: Sequence[Word], participle: Word, ma
 
 def _describes_thing(before: Sequence[Word], group: VerbGroup, after: Word, main_verb: str) -> bool:
     """As in "with music playing", "a rope hanging from a tree" and "keeps the tap running"."""
-    if not before or not before[-1].is_noun:
+    if not before or not before[-1].is_noun or group.verb.lemma in lexicon.HUMAN_VERBS:
         return False
     if group.is_passive or group.verb.lemma in lexicon.THING_VERBS or main_verb in ("keep", "get", "send", "leave"):
         return True
     if after.is_noun and group.verb.dep in ("compound", "amod"):
         return True
     preposition = next((word.lower for word in reversed(before) if word.tag not in NOUN_PHRASE_TAGS), "")
-    return preposition == "with" and after.tag not in NOUN_PHRASE_TAGS and group.verb.lemma not in lexicon.HUMAN_VERBS
+    return preposition == "with" and after.tag not in NOUN_PHRASE_TAGS
