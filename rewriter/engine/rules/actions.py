@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.clauses import Clause
-from rewriter.engine.rules.people import head_index, is_human
+from rewriter.engine.rules.people import head_index, head_of, is_human, is_plural
 from rewriter.engine.rules.verbs import Form
 from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, Word, at
 
@@ -35,6 +35,8 @@ def find_actions(clauses: Sequence[Clause]) -> list[Action]:
                 # "People playing drums are on the stage"
                 actions[-1].rest += _location(clause)
             continue
+        if not actions and previous:
+            action.rest = _with_pronoun_resolved(action.rest, clauses[0].subject)
         if following and following.shares_subject:
             action.rest += _shared_object(action, following)
         if previous and clause.shares_subject and clause.group.form is Form.PARTICIPLE:
@@ -103,12 +105,8 @@ def _made_active(clause: Clause) -> Action | None:
     end = head_index(agent) + 1
     if at(agent, end).lower in ("of", "in", "wearing", "and"):
         end = len(agent)
-    first, *others = clause.subject
-    patient = replace(
-        first, text=lexicon.ACCUSATIVE.get(first.lower, first.text if first.tag == "NNP" else first.lower)
-    )
     progressive = any(word.lower == "being" for word in clause.group.words)
-    rest = [patient, *others, *rest[:by], *agent[end:]]
+    rest = [*_as_object(clause.subject), *rest[:by], *agent[end:]]
     return Action(agent[:end], _adverbs(clause), verb, rest, progressive, guessed=True)
 
 
@@ -134,6 +132,21 @@ def _closing_length(rest: Sequence[Word]) -> int:
         noun_phrase = list(takewhile(lambda word: word.tag != "IN", reversed(rest)))
         return len(noun_phrase) + 1 if at(rest, len(rest) - len(noun_phrase) - 1).lower == "in" else 0
     return int(last.tag == "CC" or (last.is_connector and last.lower not in ("once", "before")))
+
+
+def _with_pronoun_resolved(rest: list[Word], thing: Sequence[Word]) -> list[Word]:
+    """In "a kite falls and a boy catches it", "it" would lose its meaning with the clause that is dropped."""
+    pronoun = "them" if is_plural(thing) else "it"
+    index = next((index for index, word in enumerate(rest) if word.lower == pronoun), None)
+    if index is None or not 1 < len(thing) < 5 or is_human(thing) or head_of(thing).lemma in lexicon.FOOTAGE:
+        return rest
+    return [*rest[:index], *_as_object(thing), *rest[index + 1 :]]
+
+
+def _as_object(subject: Sequence[Word]) -> list[Word]:
+    first, *others = subject
+    text = lexicon.ACCUSATIVE.get(first.lower, first.text if first.tag == "NNP" else first.lower)
+    return [replace(first, text=text), *others]
 
 
 def _location(clause: Clause) -> list[Word]:

@@ -39,7 +39,7 @@ class Clause:
     def is_frame(self) -> bool:
         """Whether no person acts in it, and at most it presents someone: "we see", "clips of", "leads into"."""
         lemma, after = self.verb.lemma, at(self.rest, 0).lower
-        if not is_human(self.subject, self.verb):
+        if not is_human(self.subject, self.verb) or (self.subject[0].lower == "you" and lemma in ("see", "hear")):
             return True
         if lemma in ("pan", "zoom", "fade"):
             return self.shares_subject or after in ("into", "to")

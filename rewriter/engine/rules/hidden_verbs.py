@@ -57,15 +57,19 @@ def _is_participle(words: Sequence[Word], index: int, before: Word) -> bool:
         return before.lower == "other" and not after.is_noun
     if after.tag in OBJECT_TAGS or names_person(before):
         return True
+    if before.lower in lexicon.ACTIVITY_WORDS and word.lower in lexicon.ACTIVITIES:
+        return False
     if after.is_noun:
-        return (before.is_noun or before.lower == "and") and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
+        return (
+            before.is_noun or before.lower == "and"
+        ) and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
     if before.lower in ("and", ","):
         last = next((earlier for earlier in reversed(words[:index]) if earlier.is_verb), None)
         return last is not None and last.tag == "VBG" and after.tag not in FINITE_TAGS
     if before.lower in ("one", "another", "others"):
         return True
-    ends_phrase = before.is_noun and before.lower not in lexicon.ACTIVITY_WORDS and after.tag in ("IN", "RB", "RP", "")
-    return ends_phrase and word.as_verb in lexicon.LIKELY_VERBS
+    ends_phrase = before.is_noun and after.tag in ("IN", "RB", "RP", "")
+    return ends_phrase and (word.as_verb in lexicon.LIKELY_VERBS or word.as_verb in lexicon.HUMAN_VERBS)
 
 
 def _continues_verbs(words: Sequence[Word], index: int, tag: str) -> bool:
@@ -108,24 +112,24 @@ def _completes_subject(words: Sequence[Word], index: int, tag: str) -> bool:
     if not subject:
         return False
     head, before = head_of(subject), subject[-1]
-    opener = at(words, subject[0].index - 1).lower
-    likely = word.as_verb in lexicon.LIKELY_VERBS
     is_first = not any(earlier.tag in CLAUSE_VERB_TAGS for earlier in words[:index])
     directly = head is before or names_person(before)
-
-    if directly and names_person(before) and tag == "VBZ" and not is_plural(subject):
-        # "a woman tips", "as the crowd gathers": a person is seldom the first half of a compound.
-        likely |= word.as_verb not in lexicon.USUALLY_NOUNS or is_first
-    likely |= opener in ("while", "when", "as") and word.as_verb not in lexicon.USUALLY_NOUNS and directly and head.tag != "CD"
+    announced = at(words, subject[0].index - 1).lower in ("while", "when", "as")
+    likely = word.as_verb in lexicon.LIKELY_VERBS
     if not is_human(subject) and head.lower not in ("camera", "dog", "video", "screen"):
-        return likely and directly and tag == "VBZ" and opener in ("while", "when", "as") and not _finite_verb_follows(words, index)
+        expected = announced or (likely and not after.text and subject[0].lower == "the")
+        is_verb = tag == "VBZ" and word.as_verb not in lexicon.USUALLY_NOUNS and not _finite_verb_follows(words, index)
+        return directly and expected and is_verb
 
     counts = head.tag == "CD" or (head.lower in lexicon.STAND_INS and head.lower not in ("one", "another", "others"))
     if head is before and counts and not (likely and subject[0].lower == "the"):
         return False
     if after.tag in OBJECT_TAGS:
         return directly or _agrees(subject, tag)
-    if not _agrees(subject, tag) and not (likely and (directly or is_first) and after.tag in ("IN", "RB", "TO")):
+    # A person is seldom the first half of a compound, so "a woman tips" and "as the crowd gathers" have verbs.
+    if directly and (announced or (names_person(before) and tag == "VBZ" and not is_plural(subject))):
+        likely |= is_first or word.as_verb not in lexicon.USUALLY_NOUNS
+    if not _agrees(subject, tag) and not (likely and (directly or is_first) and after.tag in ("IN", "RB", "TO", "CC")):
         return False
     if after.lower == "of" or _finite_verb_follows(words, index):
         return False
@@ -144,12 +148,8 @@ def _agrees(subject: Sequence[Word], tag: str) -> bool:
 
 
 def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
-    """The words before `end`, back to the last connector or verb, if they name someone or something that acts."""
-    last = at(words, end - 1)
-    if last.tag not in NOUN_PHRASE_TAGS | {"RB", "RP", "VBG"} or last.tag == "PRP$" and not (last.lower == "her" and at(words, end + 1).tag in ("DT", "PRP$")) or last.lower in lexicon.ARTICLES:
-        return ()
-    stands_alone = at(words, end - 2).lower == "in" or names_person(last) or last.lower == "other"
-    if last.tag == "JJ" and not stands_alone:
+    """The words before `end`, back to the last connector, unless a verb stands among them."""
+    if not _may_end_subject(words, end - 1):
         return ()
     start = end - 1
     while start > 0 and not words[start - 1].is_connector and words[start - 1].tag not in CLAUSE_VERB_TAGS:
@@ -162,6 +162,16 @@ def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
         start += 1
     subject = words[start:end]
     return () if at(subject, 0).is_verb else subject
+
+
+def _may_end_subject(words: Sequence[Word], index: int) -> bool:
+    last = at(words, index)
+    if last.tag == "PRP$":
+        # "A man beside her paints a wall"
+        return last.lower == "her" and at(words, index + 2).tag in ("DT", "PRP$")
+    if last.tag == "JJ":
+        return at(words, index - 1).lower == "in" or names_person(last) or last.lower in ("other", "left", "right")
+    return last.tag in NOUN_PHRASE_TAGS | {"RB", "RP", "VBG"} and last.lower not in lexicon.ARTICLES
 
 
 def _finite_verb_follows(words: Sequence[Word], index: int) -> bool:

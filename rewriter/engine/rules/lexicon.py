@@ -6,27 +6,26 @@ def _words(text: str) -> frozenset[str]:
 
 
 PEOPLE = _words("""
- blacksmith goldsmith surfer
     acrobat actor actress adult agent aide anchor apprentice archer architect artisan artist assistant associate
-    astronaut athlete attendant attorney aunt author baby bachelor ballerina barber barista beginner bishop blonde
-    bodyguard boss boxer boy boyfriend bride brother brunette buddy butcher butler cadet candidate captain carpenter
-    cashier catcher celebrity champion character chauffeur cheerleader chef chief child citizen classmate clerk client
-    clown coach colleague comic commander commentator commuter companion competitor conductor constable contestant
-    cook cop counselor courier cousin cowboy cowgirl coworker crewmate curator dad dancer daughter decorator
-    demonstrator dentist deputy detective diplomat director dj doctor driver dude editor elder emperor employee
-    empress engineer expert fan father fellow female fiance folk friend gal geisha girl girlfriend goalie grandchild
-    granddaughter grandfather grandma grandmother grandpa grandparent grandson granny groom guard guest guide guru guy
-    gymnast hero host hostess human husband individual infant inspector instructor janitor judge junior kid king lad
-    lady lass leader lifeguard lifesaver local lumberjack magician maid maiko majorette male man manager mascot
-    masseuse master matador mate mayor mechanic medic member mentor merchant mime minister model mom mommy monk mother
-    mountaineer mum nanny narrator native neighbor neighbour nephew newscaster niece novice nun nurse officer official
-    operator opponent orator owner paramedic parent participant partner passerby patient patron pedestrian peer people
-    person pilot pioneer pirate pitcher player police pope potter president priest prince princess pro professional
-    professor pupil queen ranger recruit ref referee representative resident rival rookie sailor samurai scout
-    sculptor seamstress secretary senior sergeant servant shepherd sheriff sibling singer sister soldier son speaker
-    spectator steward stewardess stranger student sumo supervisor surgeon survivor tailor teacher teammate teen tenant
-    toddler tot tourist trainee trainer tutor twin umpire uncle vendor vet veteran victim visitor vocalist volunteer
-    waitress warrior wife witness woman worker youngster youth
+    astronaut athlete attendant attorney aunt author baby bachelor ballerina barber barista beginner bishop blacksmith
+    blonde bodyguard boss boxer boy boyfriend bride brother brunette buddy butcher butler cadet candidate captain
+    carpenter cashier catcher celebrity champion character chauffeur cheerleader chef chief child citizen classmate
+    clerk client clown coach colleague comic commander commentator commuter companion competitor conductor constable
+    contestant cook cop counselor courier cousin cowboy cowgirl coworker crewmate curator dad dancer daughter
+    decorator demonstrator dentist deputy detective diplomat director dj doctor driver dude editor elder emperor
+    employee empress engineer expert fan father fellow female fiance folk friend gal geisha girl girlfriend goalie
+    goldsmith grandchild granddaughter grandfather grandma grandmother grandpa grandparent grandson granny groom guard
+    guest guide guru guy gymnast hero host hostess human husband individual infant inspector instructor janitor judge
+    junior kid king lad lady lass leader lifeguard lifesaver local lumberjack magician maid maiko majorette male man
+    manager mascot masseuse master matador mate mayor mechanic medic member mentor merchant mime minister model mom
+    mommy monk mother mountaineer mum nanny narrator native neighbor neighbour nephew newscaster niece novice nun
+    nurse officer official operator opponent orator owner paramedic parent participant partner passerby patient patron
+    pedestrian peer people person pilot pioneer pirate pitcher player police pope potter president priest prince
+    princess pro professional professor pupil queen ranger recruit ref referee representative resident rival rookie
+    sailor samurai scout sculptor seamstress secretary senior sergeant servant shepherd sheriff sibling singer sister
+    soldier son speaker spectator steward stewardess stranger student sumo supervisor surfer surgeon survivor tailor
+    teacher teammate teen tenant toddler tot tourist trainee trainer tutor twin umpire uncle vendor vet veteran victim
+    visitor vocalist volunteer waitress warrior wife witness woman worker youngster youth
 """)
 GROUPS = _words("""
     audience band cast choir class club company couple crew crowd duo everybody everyone family gang group orchestra
@@ -38,7 +37,7 @@ COLLECTIVES = _words("""
     amount assortment bunch circle couple crowd dozen group half handful hundred kind line lot majority number pair
     panel plenty rest row series set team thousand ton type variety
 """)
-PERSONAL_PRONOUNS = _words("anyone everybody everyone he her him i nobody she somebody someone them they who")
+PERSONAL_PRONOUNS = _words("anyone everybody everyone he her him i nobody she somebody someone them they who you")
 # Stand for whatever was mentioned before, which in a caption is usually people.
 STAND_INS = _words("all another both each few five four many more most one other others several six some three two")
 PLURALS = _words("all both children few i many men most people police several some them themselves they we women you")
@@ -46,14 +45,14 @@ RECIPROCALS = (["each", "other"], ["one", "another"])
 PERSON_ENDINGS = ("man", "men", "person", "er", "ist", "ian")
 THINGS_WITH_PERSON_ENDINGS = _words("""
     answer banner barrier batter beer bleacher blender blower border bumper burger butter center chapter charger
-    cleaner clipper computer conditioner container cooler corner counter cover cucumber cutter cylinder danger deer
-    diaper dinner disclaimer dishwasher drawer drier dryer eraser eyeliner feather filter fist flower freezer grinder
-    hamburger hammer hamster helicopter holder ladder lawnmower layer leather letter lever lighter list lobster locker
-    marker matter meter mixer monster mower newspaper number order paper pepper pier planter plaster plier polisher
-    poster powder printer propeller razor remover retriever river roller rooster rubber ruler sander scooter scraper
-    sharpener shoulder shower sneaker snowblower snowman soccer spider spinner sprayer sprinkler steamer sticker
-    strainer summer sweater terrier thermometer tiger timer toaster tower trailer trimmer twist underwater wallpaper
-    washer water weather winter wrapper wrist
+    cleaner clipper computer conditioner container cooler corner counter cover cucumber curler cutter cylinder danger
+    deer diaper dinner disclaimer dishwasher drawer drier dryer eraser eyeliner feather filter fist flower freezer
+    grinder hamburger hammer hamster helicopter holder ladder lawnmower layer leather letter lever lighter list
+    lobster locker marker matter meter mixer monster mower newspaper number order paper pepper pier planter plaster
+    plier polisher poster powder printer propeller razor remover retriever river roller rooster rubber ruler sander
+    scooter scraper sharpener shoulder shower sneaker snowblower snowman soccer spider spinner sprayer sprinkler
+    steamer sticker strainer summer sweater terrier thermometer tiger timer toaster tower trailer trimmer twist
+    underwater wallpaper washer water weather winter wrapper wrist
 """)
 # Nouns on none of these lists count as human when they do one of these things.
 HUMAN_VERBS = _words("""
@@ -98,7 +97,9 @@ TAKE_GERUND = PHASES | _words("""
     avoid come complete demonstrate do end enjoy go like love practice practise prepare quit recommend simulate
 """)
 # "-ing" words that work as prepositions.
-LINKING_PARTICIPLES = _words("according concerning depending during facing featuring including regarding using wearing")
+LINKING_PARTICIPLES = _words("""
+    according concerning depending during facing featuring including involving regarding using wearing
+""")
 # Nouns that end in "-ing", and are taken for participles after another noun or "and".
 ING_NOUNS = _words("""
     awning bedding building carpeting ceiling clothing dressing earring evening fencing flooring frosting icing
@@ -107,20 +108,24 @@ ING_NOUNS = _words("""
 """)
 # Verbs that need no object, so "she laughs and rolls the dough" does not share one.
 INTRANSITIVE = _words("""
- aim applaud crawl exclaim gasp giggle glide grin hop hurry leap pray reach rush shout shrug sigh slow step stare stumble tumble whistle wink
-    appear approach arrive begin bend bounce bow celebrate cheer clap climb come continue crash crouch cry dance
-    demonstrate dismount dive drive end enter exit explain fall fight finish flip gesture go help jog join jump kneel
-    land laugh lay lean leave lie listen look march miss move nod pause perform play point pose practice race relax
-    rest return ride rise run score scream shoot sing sit skate ski sleep slide slip smile smoke speak spin squat
-    stand start stop stretch struggle surf swim talk try turn twirl wait walk watch wave win work yell
+    aim appear applaud approach arrive begin bend bounce bow celebrate cheer clap climb come continue crash crawl
+    crouch cry dance demonstrate dismount dive drive end enter exclaim exit explain fall fight finish flip gasp
+    gesture giggle glide go grin help hop hurry jog join jump kneel land laugh lay lean leap leave lie listen look
+    march miss move nod pause perform play point pose practice pray race reach relax rest return ride rise run rush
+    score scream shoot shout shrug sigh sing sit skate ski sleep slide slip slow smile smoke speak spin squat stand
+    stare start step stop stretch struggle stumble surf swim talk try tumble turn twirl wait walk watch wave whistle
+    win wink work yell
 """)
 # Words that the tagger takes for nouns, but that after "and" are nearly always verbs.
 USUALLY_VERBS = _words("""
- gather grin miss shout shoot sigh wink shrug frown applaud gasp giggle whistle wait listen nod agree answer bark blink chat complain cough crawl crouch disappear enter escape exit faint fail glance glide hide hurry leap lose pray reach react relax repeat reply retreat rush salute search shuffle sleep slip sneeze sniff stagger steer stroll stumble succeed tumble wander whisper wince yawn assist recover celebrate continue collapse
-    assist bend blow bounce bow catch celebrate cheer clap climb crash cry dance demonstrate discuss dismount dive
-    drink end exhale explain fall finish gesture grab hold hug inhale kneel land laugh lean look nod pause play point
-    pose return rinse run score scream scrub shave sing sit slide smile speak stand stare start stop surf swim talk
-    throw walk watch wave win wipe yell
+    agree answer applaud assist bark bend blink blow bounce bow catch celebrate chat cheer clap climb collapse
+    complain continue cough crash crawl crouch cry dance demonstrate disappear discuss dismount dive drink end enter
+    escape exhale exit explain fail faint fall finish frown gasp gather gesture giggle glance glide grab grin hide
+    hold hug hurry inhale kneel land laugh lean leap listen look lose miss nod pause play point pose pray reach react
+    recover relax repeat reply retreat return rinse run rush salute score scream scrub search shave shoot shout shrug
+    shuffle sigh sing sit sleep slide slip smile sneeze sniff speak stagger stand stare start steer stop stroll
+    stumble succeed surf swim talk throw tumble wait walk wander watch wave whisper whistle win wince wink wipe yawn
+    yell
 """)
 # Words that are verbs after a subject or a singular noun, and nouns after a plural: "does turns and flips".
 LIKELY_VERBS = USUALLY_VERBS | _words("""

@@ -134,7 +134,7 @@ def _describes_thing(before: Sequence[Word], group: VerbGroup, after: Word, main
         return False
     if group.is_passive or group.verb.lemma in lexicon.THING_VERBS or main_verb in ("keep", "get", "send", "leave"):
         return True
-    if after.is_noun and group.verb.dep in ("compound", "amod"):
+    if after.is_noun and group.verb.dep in ("compound", "amod") and not group.verb.retagged:
         return True
     preposition = next((word.lower for word in reversed(before) if word.tag not in NOUN_PHRASE_TAGS), "")
     return preposition == "with" and after.tag not in NOUN_PHRASE_TAGS

@@ -68,7 +68,7 @@ def _place_after_subject(clauses: Clauses, group: VerbGroup) -> None:
     """A verb after a noun phrase, which may be its subject, or only the end of an earlier one."""
     words, current, gap = clauses.words, clauses.current, clauses.gap(group.start)
     start = gap.after_connector(group)
-    embedded = any(w.lower in lexicon.EMBEDDERS and w.tag != "DT" for w in words[start or gap.floor : group.start])
+    embedded = any(_embeds(words, index) for index in range(start or gap.floor, group.start))
     if start is None and current.group.form is Form.PARTICIPLE and group.verb.lower in lexicon.VIEWING:
         # "Clips of a man bowling are shown": the verb is that of the clips.
         clauses.open((), group, group.start)
@@ -78,6 +78,11 @@ def _place_after_subject(clauses: Clauses, group: VerbGroup) -> None:
         clauses.open_shared(group)
     elif start is None:
         _place_unlinked(clauses, group, embedded)
+
+
+def _embeds(words: Sequence[Word], index: int) -> bool:
+    word = words[index]
+    return word.lower in lexicon.EMBEDDERS and word.tag != "DT" and at(words, index - 1).lemma != "dress"
 
 
 def _completes_action(words: Sequence[Word], start: int, group: VerbGroup) -> bool:
