@@ -38,7 +38,8 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         #
         Section(_("Pre-training"), "rewriter:pretraining", "book", Can.TRAIN, "descriptions"),
         #
-        # evaluation
+        Section(_("Evaluation"), "evaluation:home", "chart", Can.SEE_ALL, "descriptions"),
+        Section(_("Align"), "evaluation:align", "link", Can.ANNOTATE, "descriptions"),
     ],
     _("Metadata"): [
         # review

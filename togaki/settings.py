@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "togaki",
     "classifier",
     "rewriter",
+    "rewriter.evaluation",
     "annotator.transfer",
     "annotator.search",
     "annotator.review",
@@ -180,6 +181,8 @@ SPECTACULAR_SETTINGS = {
 }
 
 # Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
+SEARCH_SERVER_URL = env.read("TOGAKI_SEARCH_SERVER_URL", lambda url: env.url("https", "http")(url).geturl(), "")
+BERT_MODEL = env.read("TOGAKI_BERT_MODEL", str, "google-bert/bert-base-uncased")
 WORKER_TIMEOUT = env.read("TOGAKI_WORKER_TIMEOUT", env.positive, 30.0)
 REDIS_URL = env.read("TOGAKI_REDIS_URL", env.url("redis", "rediss"), None)
 CELERY_BROKER_URL = REDIS_URL.geturl() if REDIS_URL else f"sqla+sqlite:///{HOME / 'queue.sqlite3'}"

@@ -12,7 +12,7 @@ PROJECT_APPS = [
     #
     "rewriter",
     #
-    # evaluation
+    "rewriter.evaluation",
     #
     "annotator.transfer",
     "annotator.search",

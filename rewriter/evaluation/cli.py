@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats import Pair, read_pairs
-from annotator.text.messages import InputError, Message, gettext_noop
+from annotator.text.messages import InputError, Message
 from annotator.text.progress import ConsoleProgress
-from rewriter.engine import english
 from rewriter.engine.evaluation import Alignment, Measure, experiment, make_measure, summarise, tables
 from rewriter.engine.evaluation.embeddings import BERT_MODEL
-from rewriter.engine.evaluation.measure import ALIGNERS, missing_resources
+from rewriter.engine.evaluation.measure import ALIGNERS, missing_resources, usable_aligner
 from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, mean_reciprocal_rank
 from rewriter.engine.evaluation.uncertainty import estimate
 from rewriter.engine.interface import PRESETS, Example, Options
@@ -125,7 +124,7 @@ def run_experiment(arguments: Namespace) -> Iterator[dict[str, Any]]:
         rows = ({"id": pair.id, "sentences": sentences} for pair, sentences in zip(test, written, strict=True))
         (folder / f"{tags}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
     results = experiment.score_settings(examples, rewrites, measure, searchers, CONSOLE)
-    by_hand = Message(gettext_noop("This table needs people's links: run the experiment in a project to fill it."))
+    by_hand = Message("This table needs people's links: run the experiment in a project to fill it.")
     for table in (tables.manual_table({}, [by_hand]), *experiment.result_tables(results)):
         for extension in tables.FORMATS:
             (folder / f"table{table.number}.{extension}").write_bytes(table.render(extension).encode())
@@ -141,12 +140,7 @@ def run_experiment(arguments: Namespace) -> Iterator[dict[str, Any]]:
 
 
 def _measure(arguments: Namespace) -> tuple[Measure, list[Message]]:
-    aligner, notes = arguments.aligner, []
-    if aligner == "paper":
-        try:
-            english.require()
-        except InputError as error:
-            aligner, notes = "rouge", [Message(gettext_noop("Scored with ROUGE alone.")), error.message]
+    aligner, notes = usable_aligner(arguments.aligner)
     measure = make_measure(
         aligner,
         thresholds=(arguments.missed_threshold, arguments.surplus_threshold),

@@ -6,7 +6,7 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import Any
 
-from annotator.text.messages import InputError, Message, gettext_noop
+from annotator.text.messages import InputError, Message
 from annotator.text.progress import SILENT, Progress
 from rewriter.engine import models
 from rewriter.engine.interface import TAGS, Example, Options
@@ -102,11 +102,11 @@ def result_tables(results: Mapping[str, Any], translate: tables.Translate = str)
     """Tables 2 and 3, from what `score_settings` returned."""
     measure = results["measure"]
     alignment = Message(
-        gettext_noop("%(captions)s captions. Aligner: %(aligner)s, with thresholds %(missed)s and %(surplus)s."),
+        "%(captions)s captions. Aligner: %(aligner)s, with thresholds %(missed)s and %(surplus)s.",
         {"captions": results["captions"], "aligner": measure["aligner"], **measure["thresholds"]},
     )
     search = Message(
-        gettext_noop("%(queries)s queries. Searched with: %(searchers)s."),
+        "%(queries)s queries. Searched with: %(searchers)s.",
         {
             "queries": results["queries"],
             "searchers": ", ".join(
@@ -123,5 +123,5 @@ def result_tables(results: Mapping[str, Any], translate: tables.Translate = str)
 
 def resource_notes(resources: Mapping[str, str | None]) -> list[Message]:
     names = ", ".join(name for name in resources.values() if name)
-    used = [Message(gettext_noop("Resources: %(names)s."), {"names": names})] if names else []
+    used = [Message("Resources: %(names)s.", {"names": names})] if names else []
     return used + missing_resources(resources)

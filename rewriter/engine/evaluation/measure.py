@@ -7,8 +7,9 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from annotator.text.messages import InputError, Message, gettext_noop
+from annotator.text.messages import InputError, Message
 from annotator.text.progress import SILENT, Progress
+from rewriter.engine import english
 
 from .alignment import Alignment
 from .embeddings import BERT_MODEL, Bert
@@ -127,10 +128,20 @@ def make_measure(
     return Measure(aligner, scorers[recipe.scorers[0]], scorers[recipe.scorers[1]], (missed, surplus), one_to_one)
 
 
+def usable_aligner(aligner: str) -> tuple[str, list[Message]]:
+    """Without the English pipeline the default gives way to ROUGE, with notes that say so. Any other choice stands."""
+    if aligner == "paper":
+        try:
+            english.require()
+        except InputError as error:
+            return "rouge", [Message("Scored with ROUGE alone."), error.message]
+    return aligner, []
+
+
 def missing_resources(resources: Mapping[str, str | None]) -> list[Message]:
     """What a reader must know about a score that was made with these resources."""
     if "paraphrases" in resources and resources["paraphrases"] is None:
-        return [Message(gettext_noop("No paraphrase table was used: words matched only by their spelling or lemma."))]
+        return [Message("No paraphrase table was used: words matched only by their spelling or lemma.")]
     return []
 
 

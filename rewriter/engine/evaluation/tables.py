@@ -19,10 +19,8 @@ PAPER_RETRIEVAL = {
     "bm25": {"captions": 0.939, "none": 0.628, "true": 0.919, "random": 0.917},
 }
 DATA_DIFFERS = Message(
-    gettext_noop(
-        "The paper's figures (Hirakawa, Kobayashi and Hayashi) come from other data, which is not public. "
-        "Compare the order of the settings, not the values."
-    )
+    "The paper's figures (Hirakawa, Kobayashi and Hayashi) come from other data, which is not public. "
+    "Compare the order of the settings, not the values."
 )
 FORMATS = {"csv": "text/csv", "md": "text/markdown", "tex": "application/x-tex"}
 LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
