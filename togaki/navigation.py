@@ -42,7 +42,8 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         Section(_("Align"), "evaluation:align", "link", Can.ANNOTATE, "descriptions"),
     ],
     _("Metadata"): [
-        # review
+        Section(_("Review"), "review:suggestions", "inbox", Can.SEE_ALL),
+        Section(_("Entries"), "review:entries", "list"),
         #
         Section(_("Export"), "transfer:export", "download", Can.EXPORT),
     ],

@@ -14,6 +14,7 @@ from annotator.runs.models import Suggestion
 Keyed = Suggestion | Decision | Entry
 CUES = ("first_cue", "last_cue")
 IDS_A_QUERY = 500
+SUGGESTION_FIELDS = ["programme", *CUES, "start_offset", "end_offset", "key", "score", "flags", "run__category"]
 
 
 def lock(programme_ids: Iterable[int]) -> None:
@@ -32,7 +33,12 @@ def _reach(segment: Segment) -> tuple[float, float]:
 
 
 def same_item(one: Keyed, other: Keyed) -> bool:
-    """Two segments of one programme are the same item when they share half the shorter, or a key term and any text."""
+    """Two segments of one programme are the same item when they share half the shorter, or a key term and any text.
+
+    A run that proposes two key terms for one passage means two items.
+    """
+    if one.run_id is not None and one.run_id == other.run_id and one.key != other.key:
+        return False
     (start, end), (other_start, other_end) = _reach(one), _reach(other)
     shared = min(end, other_end) - max(start, other_start)
     if shared <= 0:
@@ -55,6 +61,26 @@ def _near(rows: QuerySet[Any], segments: Sequence[Keyed], category_id: int | Non
     return near
 
 
+def overlapping_in(suggestions: Sequence[Suggestion], category_id: int | None) -> set[int]:
+    """The ids of those that are the same item as an earlier one of them."""
+    kept: dict[int, list[Suggestion]] = defaultdict(list)
+    doubles = set()
+    for suggestion in suggestions:
+        earlier = kept[_place(suggestion, category_id)]
+        if any(same_item(suggestion, other) for other in earlier):
+            doubles.add(suggestion.pk)
+        else:
+            earlier.append(suggestion)
+    return doubles
+
+
+def entries_like(entry: Entry) -> list[Entry]:
+    """The entries that this one would double: the same item, under the same key term."""
+    near = _near(Entry.objects.filter(key=entry.key).order_by(), [entry], entry.category_id)
+    others = near[_place(entry, entry.category_id)]
+    return [other for other in others if other.category_id == entry.category_id and same_item(entry, other)]
+
+
 def covering(segments: Sequence[Keyed], category_id: int | None) -> list[Decision | Entry | None]:
     """For each segment, a decision or an entry that is about the same item."""
     decisions = _near(Decision.objects.order_by(), segments, category_id)
@@ -70,7 +96,7 @@ def covering(segments: Sequence[Keyed], category_id: int | None) -> list[Decisio
 
 def covered_by(segments: Sequence[Decision | Entry], category_id: int | None) -> list[Suggestion]:
     """Every run's suggestions that are about the same items."""
-    near = _near(Suggestion.objects.select_related("run").only(*_SUGGESTION_FIELDS), segments, category_id)
+    near = _near(Suggestion.objects.select_related("run").only(*SUGGESTION_FIELDS), segments, category_id)
     found = {
         suggestion.pk: suggestion
         for segment in segments
@@ -78,9 +104,6 @@ def covered_by(segments: Sequence[Decision | Entry], category_id: int | None) ->
         if suggestion.run.category_id == category_id and same_item(segment, suggestion)
     }
     return list(found.values())
-
-
-_SUGGESTION_FIELDS = ["programme", *CUES, "start_offset", "end_offset", "key", "score", "flags", "run__category"]
 
 
 def close(segments: Sequence[Decision | Entry], category_id: int | None) -> None:
@@ -95,7 +118,8 @@ def open_uncovered(suggestions: Sequence[Suggestion], category_id: int | None) -
                 suggestion=suggestion,
                 run_id=suggestion.run_id,
                 score=suggestion.score,
-                flags=f" {' '.join(suggestion.flags)} " if suggestion.flags else "",
+                programme_id=suggestion.programme_id,
+                flags=suggestion.flags,
                 lot=random.random(),
             )
             for suggestion, cover in zip(suggestions, covering(suggestions, category_id), strict=True)

@@ -3,7 +3,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Segment
+from annotator.corpus.models import Category, Programme, Segment
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.runs.models import Run, Suggestion
@@ -102,18 +102,20 @@ class Waiting(models.Model):
 
     suggestion = models.OneToOneField(Suggestion, models.CASCADE, primary_key=True, related_name="waiting")
     run = models.ForeignKey(Run, models.CASCADE, related_name="waiting", db_index=False)
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+", db_index=False)
     score = models.FloatField()
-    flags = models.TextField(blank=True)  # with a space on each side of each name
+    flags = models.JSONField(default=list)
     lot = models.FloatField()  # random, and fixed, so that a sample in this order can be left and resumed
     drawn_from = models.FloatField(null=True)
-    held_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    held_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+", db_index=False)
     held_until = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["run", "score", "suggestion"], name="waiting_by_score"),
+            models.Index(fields=["run", "-score", "suggestion"], name="waiting_by_score"),
             models.Index(fields=["run", "lot"], name="waiting_by_lot"),
             models.Index(fields=["run", "suggestion"], name="waiting_in_order"),
+            models.Index(fields=["programme", "run", "-score", "suggestion"], name="waiting_by_programme"),
         ]
 
     def __str__(self) -> str:

@@ -61,7 +61,7 @@ def _refuse(cover: Decision | Entry) -> AlreadyDecided:
 
 
 def _refuse_a_double(entry: Entry) -> None:
-    if isinstance(covering.covering([entry], entry.category_id)[0], Entry):
+    if covering.entries_like(entry):
         raise InputError("There is already an entry for this passage. Undo that one first.")
 
 
@@ -69,7 +69,7 @@ def _store(decision: Decision, entry: Entry | None) -> Decision:
     """An accepted "None" is a decision without an entry."""
     decision.save()
     if entry is None or not entry.wording:
-        Decision.entry.related.set_cached_value(decision, None)
+        decision.refresh_from_db(fields=["entry"])  # it still holds the unsaved one
         covering.close([decision], decision.category_id)
     else:
         entry.save()

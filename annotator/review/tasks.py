@@ -1,18 +1,34 @@
-"""Keeps the queue in step with scans."""
+"""Batches as jobs, and the queue kept in step with scans."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import prefetch_related_objects
 from django.dispatch import receiver
+from django.utils.translation import gettext_lazy as _
 
-from annotator.review import covering
+from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.models import Job
+from annotator.projects.permissions import Can
+from annotator.review import batches, covering
+from annotator.review.models import Batch
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.tasks import suggestions_stored
+from annotator.text.progress import Progress
+
+
+@job_kind("review.accept", title=_("Accepting in bulk"), queue=Queue.SHORT, needs=Can.REVIEW)
+def accept(job: Job, progress: Progress) -> None:
+    batches.fill(Batch.objects.get(pk=job.parameters["batch"]), job.parameters["last"], progress)
+
+
+@job_kind("review.undo", title=_("Undoing a batch"), queue=Queue.SHORT, needs=Can.REVIEW)
+def undo(job: Job, progress: Progress) -> None:
+    batches.empty(Batch.objects.get(pk=job.parameters["batch"]), progress)
 
 
 @receiver(suggestions_stored)
-def queue_new_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> None:
+def queue_new_suggestions(run: Run, suggestions: Sequence[Suggestion], **kwargs: Any) -> None:
     for first in range(0, len(suggestions), covering.IDS_A_QUERY):
         some = list(suggestions[first : first + covering.IDS_A_QUERY])
         if run.project.decisions.exists():

@@ -1,0 +1,108 @@
+"""Accepting everything above a score, and taking that back. Jobs do both in short transactions."""
+
+import time
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Max
+from django.urls import reverse
+from django.utils import timezone
+
+from annotator.accounts.models import User
+from annotator.jobs.models import Job
+from annotator.jobs.services import start_job
+from annotator.projects.audit import audit
+from annotator.projects.permissions import Can, require
+from annotator.review import covering
+from annotator.review.models import Batch, Decision, Entry, Verdict
+from annotator.review.precision import estimates
+from annotator.review.services import decision_on, entries_added, entry_of, remove, suggested_wording
+from annotator.runs.models import Run, Suggestion
+from annotator.text.messages import InputError
+from annotator.text.progress import Progress
+
+__all__ = ["accept_above", "undo_batch"]
+
+ROWS_A_TRANSACTION = 200
+PAUSE = 0.03  # seconds in which other people can take SQLite's write lock
+
+
+def _start(kind: str, batch: Batch, by: User | None, **parameters: int) -> Job:
+    run = batch.run
+    link = f"{reverse('review:bulk', args=[run.project_id])}?run={run.pk}"
+    return start_job(kind, run.project, {"batch": batch.pk, **parameters}, by=by, subject=f"#{run.number}", link=link)
+
+
+def accept_above(run: Run, min_score: float, *, by: User | None) -> Batch:
+    """Start accepting the run's waiting suggestions that score at least this. Later scans add nothing to the batch."""
+    require(by, Can.REVIEW, run.project)
+    expected = estimates(run, [min_score])[0]
+    if not expected.waiting:
+        raise InputError("No waiting suggestion scores %(score)s or more.", score=min_score)
+    with transaction.atomic():
+        batch = Batch.objects.create(run=run, min_score=min_score, expected=asdict(expected), by=by)
+        batch.job = _start("review.accept", batch, by, last=run.waiting.aggregate(last=Max("pk"))["last"] or 0)
+        batch.save(update_fields=["job"])
+        audit(run.project, by, "Accepted all of run %(number)s from %(score)s up", number=run.number, score=min_score)
+    return batch
+
+
+@transaction.atomic
+def undo_batch(batch: Batch, *, by: User | None) -> None:
+    """Start removing the batch's entries and queueing their suggestions again. One that is still running stops."""
+    run = batch.run
+    require(by, Can.REVIEW, run.project)
+    if not Batch.objects.filter(pk=batch.pk, undone_at=None).update(undone_at=timezone.now()):
+        raise InputError("This batch has already been undone.")
+    batch.refresh_from_db()
+    batch.job = _start("review.undo", batch, by)
+    batch.save(update_fields=["job"])
+    audit(run.project, by, "Undid accepting run %(number)s from %(score)s up", number=run.number, score=batch.min_score)
+
+
+@transaction.atomic
+def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
+    """Accept those of these (suggestion, programme) that still wait. False once the batch has been undone."""
+    run = batch.run
+    batch = Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
+    if batch.undone_at:
+        return False
+    covering.lock(programme_id for _, programme_id in rows)
+    still = run.suggestions.filter(waiting__in=[pk for pk, _ in rows]).select_related(*covering.CUES)
+    suggestions: list[Suggestion] = list(still.defer("evidence").order_by("-score"))
+    doubles = covering.overlapping_in(suggestions, run.category_id)
+    suggestions = sorted((one for one in suggestions if one.pk not in doubles), key=lambda one: one.pk)
+    decisions = Decision.objects.bulk_create(
+        decision_on(suggestion, Verdict.ACCEPT, batch.by, batch=batch) for suggestion in suggestions
+    )
+    entries = Entry.objects.bulk_create(
+        entry_of(decision, wording)
+        for decision, wording in zip(decisions, map(suggested_wording, suggestions), strict=True)
+        if wording
+    )
+    entries_added.send(Entry, project_id=run.project_id, entries=entries)
+    covering.close(decisions, run.category_id)
+    batch.count += len(decisions)
+    batch.save(update_fields=["count"])
+    return True
+
+
+def fill(batch: Batch, last: int, progress: Progress) -> None:
+    waiting = batch.run.waiting.filter(score__gte=batch.min_score, pk__lte=last).order_by("pk")
+    done, reached = 0, 0
+    while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "programme")[:ROWS_A_TRANSACTION]):
+        progress.step(done, batch.expected["waiting"])
+        if not _accept_some(batch, rows):
+            return
+        done, reached = done + len(rows), rows[-1][0]
+        time.sleep(PAUSE)
+
+
+def empty(batch: Batch, progress: Progress) -> None:
+    done = 0
+    while decisions := list(batch.decisions.select_related(*covering.CUES)[:ROWS_A_TRANSACTION]):
+        progress.step(done, batch.count)
+        with transaction.atomic():
+            remove(decisions)
+        done += len(decisions)
+        time.sleep(PAUSE)

@@ -1,0 +1,65 @@
+"""A suggestion as the queue shows it: among its neighbours, with its evidence."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.utils import timezone
+from django_stubs_ext import StrOrPromise
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Cue
+from annotator.corpus.segments import sentences_in
+from annotator.pages.panels import Panel
+from annotator.review.services import suggested_wording
+from annotator.runs.interface import ModelApp
+from annotator.runs.models import Suggestion
+
+# The page shows two on each side, and more as a boundary moves.
+SENTENCES_AROUND = 12
+CAPTIONS_AROUND = 1
+
+
+class Line(NamedTuple):
+    position: int
+    start: float | None
+    end: float | None
+    text: str
+    is_inside: bool
+
+
+@dataclass(frozen=True)
+class Card:
+    suggestion: Suggestion
+    wording: str
+    lines: list[Line]
+    flags: list[StrOrPromise]
+    evidence: Panel
+    open_with: User | None
+
+
+def _lines(suggestion: Suggestion) -> list[Line]:
+    if suggestion.description is None:
+        return [
+            Line(sentence.position, sentence.start, sentence.end, sentence.text, sentence.overlaps(suggestion))
+            for sentence in sentences_in(suggestion, SENTENCES_AROUND)
+        ]
+    own = suggestion.first_cue.position
+    near = (own - CAPTIONS_AROUND, own + CAPTIONS_AROUND)
+    cues = Cue.objects.filter(programme=suggestion.programme_id, position__range=near)
+    return [Line(cue.position, cue.start, cue.end, cue.text, cue.position == own) for cue in cues]
+
+
+def _open_with(suggestion: Suggestion, reader: User) -> User | None:
+    row = getattr(suggestion, "waiting", None)
+    return row.held_by if row and row.held_by not in (None, reader) and row.held_until > timezone.now() else None
+
+
+def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
+    return Card(
+        suggestion,
+        suggested_wording(suggestion),
+        _lines(suggestion),
+        [app.flags.get(name, name) for name in suggestion.flags],
+        app.explain(suggestion),
+        _open_with(suggestion, reader),
+    )

@@ -1,0 +1,190 @@
+import re
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotator.corpus.models import Cue, Programme
+from annotator.pages.forms import errors_on, form_problem
+from annotator.projects.access import PageRequest, project_page
+from annotator.projects.models import Project
+from annotator.projects.permissions import Can
+from annotator.review import batches, queue, services
+from annotator.review.cards import Card, card_of
+from annotator.review.forms import AdditionForm, DecisionFilter, EntryFilter, SelectionForm
+from annotator.review.models import Batch, Reason, Verdict
+from annotator.review.precision import ENOUGH, estimates
+from annotator.review.timeline import ROWS_A_PAGE, Timeline, lines_of, position_of
+from annotator.runs.interface import model_app
+
+FIRST_CARDS, MORE_CARDS = 3, 4
+LISTED_PROGRAMMES = 300
+LIST_PAGE = 50
+SCORES = [0.95, 0.9, 0.8, 0.7, 0.6, 0.5]
+NUMBER = re.compile("[0-9]{1,18}")
+
+
+def _number(request: PageRequest, name: str) -> int | None:
+    value = request.GET.get(name, "")
+    return int(value) if NUMBER.fullmatch(value) else None
+
+
+def _choices(request: PageRequest, project: Project) -> dict[str, Any]:
+    """What the filters offer. A programme beyond the list is reached from its timeline."""
+    programmes = project.programmes.only("title", "project")
+    listed = list(programmes[:LISTED_PROGRAMMES])
+    listed += [one for one in programmes.filter(pk=_number(request, "programme") or 0) if one not in listed]
+    runs = project.runs.ready().select_related("category").defer("data", "scores")
+    return {"programmes": listed, "runs": runs if Can.SEE_ALL in request.granted else []}
+
+
+def _cards(request: PageRequest, project: Project, found: list[Any]) -> list[Card]:
+    return [card_of(suggestion, model_app(project), request.user) for suggestion in found]
+
+
+@project_page(Can.SEE_ALL)
+def suggestions(request: PageRequest, project: Project) -> HttpResponse:
+    """The queue. `?suggestion=` puts one first."""
+    form = SelectionForm(project, request.GET)
+    selection = form.selection()
+    wanted = [_number(request, "suggestion") or 0]
+    wanted = list(project.runs.filter(suggestions__waiting__in=wanted).values_list("suggestions", flat=True))
+    found = queue.load(wanted) + queue.next_suggestions(selection, FIRST_CARDS, skip=wanted, by=request.user)
+    runs = selection.runs()
+    context = {
+        "form": form,
+        "selection": selection,
+        "cards": _cards(request, project, found),
+        "count": selection.count(),
+        "most_counted": queue.MOST_COUNTED,
+        "flags": model_app(project).flags if runs else {},
+        "orders": queue.Order.choices,
+        "reasons": [reason for reason in Reason if reason != Reason.KEY or project.language == "ja"],
+        "has_run": bool(runs),
+        "is_scanned": bool(found) or any(run.scans.exists() for run in runs),
+        "scan": None if found else project.jobs.filter(kind="runs.scan", ended_at=None).first(),
+        "tab": "queue",
+    }
+    return render(request, "review/queue.html", context | _choices(request, project))
+
+
+@project_page(Can.SEE_ALL)
+@require_POST
+def more_cards(request: PageRequest, project: Project) -> HttpResponse:
+    """The next few for a queue that is open. `skip` names those that it has."""
+    selection = SelectionForm(project, request.GET).selection()
+    skip = [int(pk) for pk in NUMBER.findall(request.POST.get("skip", ""))[-5000:]]
+    found = queue.next_suggestions(selection, MORE_CARDS, skip=skip, by=request.user)
+    return render(request, "review/cards.html", {"cards": _cards(request, project, found)})
+
+
+def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[str, Any]:
+    """A page of a list that is counted only so far beyond it."""
+    number = min(_number(request, "page") or 1, 10**9)
+    most = (number - 1) * LIST_PAGE + queue.MOST_COUNTED
+    paginator = Paginator(rows, LIST_PAGE)
+    paginator.count = count = rows.order_by()[:most].count()
+    return {"page": paginator.get_page(number), "is_capped": count == most} | _choices(request, project)
+
+
+@project_page(Can.VIEW)
+def entries(request: PageRequest, project: Project) -> HttpResponse:
+    rows = project.entries.select_related("category", "approver").prefetch_related("programme", "run")
+    filters = EntryFilter(request.GET, rows)
+    context = {"origins": filters.filters["origin"].extra["choices"]} | _list(request, project, filters.qs)
+    return render(request, "review/entries.html", context)
+
+
+@project_page(Can.SEE_ALL)
+def decisions(request: PageRequest, project: Project) -> HttpResponse:
+    rows = project.decisions.filter(batch=None).select_related("by", "entry").prefetch_related("programme")
+    context = _list(request, project, DecisionFilter(request.GET, rows).qs)
+    return render(request, "review/decisions.html", context | {"verdicts": Verdict.choices, "tab": "decisions"})
+
+
+@project_page(Can.REVIEW)
+@require_POST
+def undo(request: PageRequest, project: Project, decision_id: int) -> HttpResponse:
+    if decision := project.decisions.filter(pk=decision_id).first():
+        services.undo_decision(decision, by=request.user)
+    messages.success(request, _("The decision was undone."))
+    origin = request.headers.get("Referer", "")
+    if url_has_allowed_host_and_scheme(origin, request.get_host()):
+        return redirect(origin)
+    return redirect("review:decisions", project.pk)
+
+
+@project_page(Can.SEE_ALL)
+def bulk(request: PageRequest, project: Project) -> HttpResponse:
+    form = SelectionForm(project, request.GET)
+    selection = form.selection()
+    run = next(iter(selection.runs()), None)
+    history = Batch.objects.filter(run__project=project).select_related("run", "by", "job")[:LIST_PAGE]
+    context = {"form": form, "run": run, "batches": history, "enough": ENOUGH, "tab": "bulk"}
+    if run:
+        chosen, *table = estimates(run, [0.9 if selection.min_score is None else selection.min_score, *SCORES])
+        context |= {"chosen": chosen, "table": table}
+    return render(request, "review/bulk.html", context | _choices(request, project))
+
+
+@project_page(Can.REVIEW)
+@require_POST
+def accept_above(request: PageRequest, project: Project) -> HttpResponse:
+    form = SelectionForm(project, request.POST)
+    form.fields["run"].required = form.fields["min_score"].required = True
+    if not form.is_valid():
+        raise form_problem(form)
+    run, min_score = form.cleaned_data["run"], form.cleaned_data["min_score"]
+    batches.accept_above(run, min_score, by=request.user)
+    return redirect(f"{reverse('review:bulk', args=[project.pk])}?run={run.pk}&min_score={min_score}")
+
+
+@project_page(Can.REVIEW)
+@require_POST
+def undo_batch(request: PageRequest, project: Project, batch_id: int) -> HttpResponse:
+    batch = get_object_or_404(Batch, run__project=project, pk=batch_id)
+    batches.undo_batch(batch, by=request.user)
+    return redirect(f"{reverse('review:bulk', args=[project.pk])}?run={batch.run_id}&min_score={batch.min_score}")
+
+
+def _line_url(programme: Programme, position: int, query: str = "") -> str:
+    page = reverse("review:timeline", args=[programme.project_id, programme.pk])
+    return f"{page}?page={position // ROWS_A_PAGE + 1}{query}#line-{position}"
+
+
+@project_page(Can.VIEW)
+def open_cue(request: PageRequest, project: Project) -> HttpResponse:
+    """Leads from `?cue=` to its line of the timeline, with the media at its time."""
+    cue = Cue.objects.filter(pk=_number(request, "cue") or 0, programme__in=project.programmes.all()).first()
+    if cue is None:
+        raise Http404
+    return redirect(_line_url(cue.programme, position_of(cue), "" if cue.start is None else f"&t={cue.start}"))
+
+
+@project_page(Can.VIEW)
+def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
+    programme = get_object_or_404(project.programmes, pk=programme_id)
+    form = AdditionForm(project, request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            values = form.cleaned_data
+            services.add_entry(
+                programme,
+                (values["first"], values["last"]),
+                category=values["category"],
+                key=values["key"],
+                sentences=values["wording"].splitlines() or None,
+                by=request.user,
+            )
+            return redirect(_line_url(programme, values["first"]))
+    page = Paginator(lines_of(programme), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    context = {"programme": programme, "page": page, "form": form, "tab": "timeline"}
+    context["timeline"] = Timeline(programme, list(page), Can.SEE_ALL in request.granted)
+    return render(request, "review/timeline.html", context)
