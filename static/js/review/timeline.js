@@ -1,0 +1,31 @@
+// A programme's timeline: play from a line, and tick the lines of an entry that the model missed.
+
+const list = document.getElementById("lines");
+const lines = [...(list?.children ?? [])];
+const form = document.getElementById("addition");
+const positionOf = (line) => Number(line.dataset.position);
+
+function choose(first, last) {
+  form.elements.first.value = first ?? "";
+  form.elements.last.value = last ?? "";
+  form.querySelector("fieldset").disabled = first === undefined;
+  for (const line of lines) {
+    line.querySelector("[type=checkbox]").checked = first <= positionOf(line) && positionOf(line) <= last;
+  }
+}
+
+/** A tick stretches the passage to that line. Taking one away ends the passage before it, or starts it after. */
+function toggle({ target }) {
+  const position = positionOf(target.closest("li"));
+  const [first, last] = [form.elements.first.value, form.elements.last.value].map((value) => parseInt(value, 10));
+  if (Number.isNaN(first) || (target.checked && form.dataset.task === "descriptions")) choose(position, position);
+  else if (target.checked) choose(Math.min(first, position), Math.max(last, position));
+  else if (first === last) choose();
+  else if (position === first) choose(first + 1, last);
+  else choose(first, position - 1);
+}
+
+if (form) {
+  list.addEventListener("change", toggle);
+  if (form.elements.first.value) choose(Number(form.elements.first.value), Number(form.elements.last.value));
+}
