@@ -16,7 +16,7 @@ from annotator.projects.permissions import Can, require
 from annotator.review import covering
 from annotator.review.models import Decision, Entry, Reason, Verdict, Waiting
 from annotator.runs.models import Suggestion
-from annotator.text.messages import InputError
+from annotator.text.messages import InputError, gettext_noop
 
 __all__ = ["AlreadyDecided", "accept_suggestion", "add_entry", "edit_suggestion", "reject_suggestion", "undo_decision"]
 
@@ -56,8 +56,8 @@ def entry_of(decision: Decision, wording: str, **changes: Any) -> Entry:
 def _refuse(cover: Decision | Entry) -> AlreadyDecided:
     person = cover.approver if isinstance(cover, Entry) else cover.by
     if person is None:
-        return AlreadyDecided("This item has already been decided.")
-    return AlreadyDecided("%(name)s has already decided this item.", name=person.username)
+        return AlreadyDecided(gettext_noop("This item has already been decided."))
+    return AlreadyDecided(gettext_noop("%(name)s has already decided this item."), name=person.username)
 
 
 def _refuse_a_double(entry: Entry) -> None:
@@ -82,7 +82,7 @@ def _claim(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: 
     require(by, Can.REVIEW, suggestion.run.project)
     covering.lock([suggestion.programme_id])
     if not Suggestion.objects.filter(pk=suggestion.pk).exists():
-        raise AlreadyDecided("This suggestion is gone, because its programme was corrected or deleted.")
+        raise AlreadyDecided(gettext_noop("This suggestion is gone, because its programme was corrected or deleted."))
     if cover := covering.covering([suggestion], suggestion.run.category_id)[0]:
         raise _refuse(cover)
     drawn_from = Waiting.objects.filter(pk=suggestion.pk).values_list("drawn_from", flat=True).first()
