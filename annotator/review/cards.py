@@ -9,6 +9,7 @@ from django_stubs_ext import StrOrPromise
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.corpus.segments import sentences_in
+from annotator.labelling.media import media_source
 from annotator.pages.panels import Panel
 from annotator.review.services import suggested_wording
 from annotator.runs.interface import ModelApp
@@ -33,6 +34,7 @@ class Card:
     wording: str
     lines: list[Line]
     flags: list[StrOrPromise]
+    media: str
     evidence: Panel
     open_with: User | None
 
@@ -60,6 +62,7 @@ def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
         suggested_wording(suggestion),
         _lines(suggestion),
         [app.flags.get(name, name) for name in suggestion.flags],
+        media_source(suggestion.programme),
         app.explain(suggestion),
         _open_with(suggestion, reader),
     )

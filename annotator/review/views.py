@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Cue, Programme
+from annotator.labelling.media import media_source
 from annotator.pages.forms import errors_on, form_problem
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
@@ -185,6 +186,6 @@ def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpR
             )
             return redirect(_line_url(programme, values["first"]))
     page = Paginator(lines_of(programme), ROWS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"programme": programme, "page": page, "form": form, "tab": "timeline"}
+    context = {"programme": programme, "page": page, "form": form, "media": media_source(programme), "tab": "timeline"}
     context["timeline"] = Timeline(programme, list(page), Can.SEE_ALL in request.granted)
     return render(request, "review/timeline.html", context)

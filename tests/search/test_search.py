@@ -92,7 +92,9 @@ def test_the_api_gives_highlights_facets_and_a_link_to_the_time(stage, cast, api
         "programme": {stage.programme.pk: 2, other.pk: 1},
     }
     for narrower in ({"series": "旅"}, {"programme": other.pk}):
-        assert [hit["highlights"] for hit in client.get(route, {"q": "京都", **narrower}).json()["results"]] == [[[5, 7]]]
+        assert [hit["highlights"] for hit in client.get(route, {"q": "京都", **narrower}).json()["results"]] == [
+            [[5, 7]]
+        ]
     [hit] = client.get(route, {"q": "京都", "category": "place"}).json()["results"]
     assert pages(cast.annotator).get(hit["url"]).url.endswith("/timeline/?page=1&t=5.0#line-1")
     assert api(cast.outsider).get(route, {"q": "京都"}).status_code == 404

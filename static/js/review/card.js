@@ -21,10 +21,10 @@ export class Card {
     return this.span.some((end, index) => end !== this.suggested[index]);
   }
 
-  /** The start and end, in seconds. Text without times gives NaN. */
+  /** The start and end, in seconds. Text without times gives null. */
   get times() {
     const [first, last] = this.hasMoved ? this.span.map((index) => this.lines[index]) : [this.element, this.element];
-    return [parseFloat(first.dataset.start), parseFloat(last.dataset.end)];
+    return [first.dataset.start, last.dataset.end].map((time) => (time ? Number(time) : null));
   }
 
   /** The body of an edit, or nothing when the suggestion stands as it came. */

@@ -1,6 +1,7 @@
 // The review queue. A decision shows the next card at once, and comes back with its cause if the server refuses it.
 
 import { showProblem } from "../page.js";
+import { Player } from "../player.js";
 import { Deck } from "./deck.js";
 import { isTyping, keyOf } from "./keys.js";
 import { inTurn, request } from "./server.js";
@@ -10,6 +11,7 @@ const queue = byId("queue");
 const reasons = byId("reasons");
 const button = (action) => queue.querySelector(`[data-do=${action}]`);
 const mayDecide = Boolean(button("accept"));
+const player = new Player();
 const deck = new Deck(byId("cards"), queue.dataset.more, draw);
 const decided = []; // { card, id }, the newest last
 let takenByOthers = 0;
@@ -36,6 +38,11 @@ function draw() {
     if (queue.getBoundingClientRect().top < 0) scrollTo(0, 0);
   }
   shown = card;
+  follow();
+}
+
+function follow() {
+  player.follow(shown?.element.dataset.media ?? "", ...(shown?.times ?? [null, null]));
 }
 
 function decide(action, body = {}) {
@@ -80,7 +87,7 @@ function askReason() {
   reasons.showModal();
 }
 
-const LOOKING = { next: () => deck.step(1), previous: () => deck.step(-1) };
+const LOOKING = { next: () => deck.step(1), previous: () => deck.step(-1), play: () => player.toggle() };
 const DECIDING = {
   accept: (card) => (card.edits ? decide("edit", card.edits) : decide("accept")),
   edit: (card) => card.edit(),
@@ -91,7 +98,6 @@ const DECIDING = {
   endEarlier: (card) => card.move(1, -1),
   endLater: (card) => card.move(1, 1),
 };
-// prettier-ignore
 const KEYS = {
   a: "accept", e: "edit", r: "reject", u: "undo", Escape: "reset", Space: "play",
   j: "next", ArrowRight: "next", k: "previous", ArrowLeft: "previous",
@@ -102,6 +108,7 @@ function perform(action) {
   if (action in LOOKING) LOOKING[action]();
   else if (mayDecide && action === "undo") undo();
   else if (mayDecide && deck.current) DECIDING[action]?.(deck.current);
+  follow();
 }
 
 function actionOf(event, key) {
@@ -131,7 +138,7 @@ document.addEventListener("keydown", (event) => {
 queue.addEventListener("click", ({ target }) => {
   const line = target.closest(".movable li");
   if (line && getSelection().isCollapsed) deck.current.reach(line);
-  else perform(target.closest("[data-do]")?.dataset.do);
+  perform(target.closest("[data-do]")?.dataset.do);
 });
 queue.addEventListener("submit", (event) => event.preventDefault());
 reasons.addEventListener("submit", ({ submitter, target }) => {

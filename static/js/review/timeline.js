@@ -1,5 +1,7 @@
 // A programme's timeline: play from a line, and tick the lines of an entry that the model missed.
 
+import { Player } from "../player.js";
+
 const list = document.getElementById("lines");
 const lines = [...(list?.children ?? [])];
 const form = document.getElementById("addition");
@@ -23,6 +25,19 @@ function toggle({ target }) {
   else if (first === last) choose();
   else if (position === first) choose(first + 1, last);
   else choose(first, position - 1);
+}
+
+if (list?.dataset.media) {
+  const player = new Player();
+  const goTo = (seconds) => player.follow(list.dataset.media, Number(seconds) || 0, null);
+  const goToTarget = () => goTo(list.querySelector(":target")?.dataset.start);
+  goTo(new URLSearchParams(location.search).get("t") ?? document.getElementById(location.hash.slice(1))?.dataset.start);
+  addEventListener("hashchange", goToTarget);
+  list.addEventListener("click", ({ target }) => {
+    if (!target.matches("button.time")) return;
+    goTo(target.closest("li").dataset.start);
+    player.toggle();
+  });
 }
 
 if (form) {
