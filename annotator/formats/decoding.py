@@ -5,7 +5,7 @@ from charset_normalizer import from_bytes
 from annotator.formats import limits
 from annotator.text.messages import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp932", "euc_jp", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp932", "euc_jp", "cp1252"]
 
 
 def decode(name: str, data: bytes) -> str:

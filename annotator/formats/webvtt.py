@@ -17,7 +17,7 @@ _KNOWN_TAG = re.compile(r"/?(?:[cibuv]|lang|ruby|r[tp])(?:[.\s]|$)")
 
 # b24tovtt's escapes for ARIB STD-B24 control codes, each with its parameters, and its group and unit headers.
 _B24_CODE = re.compile(
-    r"%\+\{.*?%\+\}|%\^\[[\d; ]*.|%1C..|%16.|%\^P(?: |%20)?.|%\^[KQRSTWX].|%\^\](?: |%20)?.|%\^.|%=[{}]|%[0-9A-F]{2}"
+    r"%\+\{[^%]*%\+\}|%\^\[[\d; ]*.|%1C..|%16.|%\^P(?: |%20)?.|%\^[KQRSTWX].|%\^\](?: |%20)?.|%\^.|%=[{}]|%[0-9A-F]{2}"
 )
 
 
@@ -62,10 +62,11 @@ def _event(times: re.Match[str], raw: str, document: Document, line: int) -> Eve
         for hours, minutes, seconds, thousandths in (times.groups()[:4], times.groups()[4:])
     )
     event = Event(start, end, [Run(raw)], raw, line)
+    limits.check_length(document.name, line, raw, limits.RAW_TEXT)
     if "<v b24caption" in raw:
         return _read_b24(event)
     if "<" in raw or "&" in raw:
-        _read_tags(event, limits.check_length(document.name, line, raw, limits.RAW_TEXT))
+        _read_tags(event, raw)
     return event
 
 

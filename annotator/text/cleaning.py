@@ -27,8 +27,12 @@ _SPEAKER = re.compile(
     | [-–—]\s(?=\S)""",
     re.VERBOSE,
 )
+# Where a speaker or a sound comes in after the start of a line.
 _TURN_INSIDE = re.compile(
-    r"(?<=[。｡！？!?])\s*(?=[(（][^()（）]{1,12}[)）]\s*[^\s。｡、､])|\s(?=>>\s)|(?<=[。｡！？!?\s])(?=≫)"
+    r"""(?:(?<=[。｡！？])|(?<=[ぁ-ヿ一-鿿][\s!?]))\s?(?=[(（][^()（）]{1,12}[)）](?![。｡、､]))
+    | (?<=[。｡！？!?\s])(?=≫|>>\s)
+    | (?<=[。｡！？])(?=[ぁ-ヿ一-鿿]{1,12}(?:≫|>>|＞＞))""",
+    re.VERBOSE,
 )
 _SOUND = re.compile(r"\[ ?(?:[A-Za-z][A-Za-z ,.'!-]{2,60}|音楽|拍手|笑い|笑|歓声) ?\]")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
@@ -59,11 +63,12 @@ def clean(shown: str) -> Cleaned:
     shown = _without_wrappers(_GLYPHS.sub("", shown)).strip()
     if _ASIDE.fullmatch(shown):
         return Cleaned("")
-    text, first_speaker, continues = "", "", False
+    text, first_speaker, speaker, continues = "", "", "", False
     japanese = JAPANESE.search(shown)
     for line in _TURN_INSIDE.sub("\n", _SOUND.sub("", shown)).splitlines():
         line, arrows = _ARROW.subn("", line.strip())
-        line, speaker = _without_speaker(line)
+        line, named = _without_speaker(line)
+        speaker = named or speaker  # A name may have a line to itself.
         line = " ".join(normal_width(_without_narration_brackets(line) if japanese else line).split())
         if not line:
             continues = continues or bool(arrows)
@@ -76,7 +81,7 @@ def clean(shown: str) -> Cleaned:
             text += " " + line
         else:
             text += separator(text, line) + line
-        continues = bool(arrows)
+        speaker, continues = "", bool(arrows)
     return Cleaned(unicodedata.normalize("NFC", text), first_speaker, continues)
 
 

@@ -18,6 +18,7 @@ LONGEST_PAUSE = 10.0
 LONGEST_SENTENCE = 600
 
 _STOP = re.compile(r"""[。!?]+[」』)"”’']*|\.+["”’')]*(?= |$)|\n|[「『]|[」』]""")
+_FULL_STOP = re.compile(r"""[^.]\.["”)]?(?: |$)""")
 _QUOTED = re.compile(r"と|って|など|[、,]")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|vs|No|e\.g|i\.e)|\b[A-HJ-Z])$")
 # Nouns by the dictionary, which after a verb or an adjective join clauses as "because" and "when" do.
@@ -73,11 +74,12 @@ def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
     spoken = [index for index, cue in enumerate(cues) if cue.text]
     texts = [cues[index].text for index in spoken]
     japanese = sum(1 for text in texts if JAPANESE.search(text)) * 4 > len(texts)
-    punctuated = sum(1 for text in texts if "。" in text or "." in text[-2:] or ". " in text) * 8 > len(texts)
+    punctuated = sum(1 for text in texts if "。" in text or _FULL_STOP.search(text)) * 8 > len(texts)
+    arrows = sum(cue.continues for cue in cues) * 50 > len(texts)
     runs_on: Callable[[str], bool]
     if punctuated:
-        runs_on = _always
-    elif japanese and sum(cue.continues for cue in cues) * 50 <= len(texts):
+        runs_on = _not_plainly_ended if arrows else _always
+    elif japanese and not arrows:
         runs_on = _grammar_runs_on
     else:
         runs_on = _ends_in_comma
@@ -168,12 +170,17 @@ def _always(text: str) -> bool:
     return True
 
 
+def _not_plainly_ended(text: str) -> bool:
+    """With neither its arrow nor its full stop, a cue has lost one of them."""
+    return not _POLITE.search(text[-8:])
+
+
 def _ends_in_comma(text: str) -> bool:
     return text[-1] in "、,"
 
 
 def _grammar_runs_on(text: str) -> bool:
-    if text[-1] in "、,を":
+    if _ends_in_comma(text) or text[-1] == "を":
         return True
     return not _POLITE.search(text[-8:]) and bool(_CLAUSE_NOUN.search(text[-4:]) or _tail_runs_on(text[-12:]))
 

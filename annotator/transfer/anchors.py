@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -24,6 +25,11 @@ class Span(NamedTuple):
 
 def words_only(text: str) -> str:
     return re.sub(r"[\W_]+", "", normal_width(text))
+
+
+def is_rewording(old: str, new: str) -> bool:
+    """Whether new text under a known id corrects the old. Unrelated files may well use the same ids."""
+    return SequenceMatcher(None, old, new, autojunk=False).ratio() >= 0.7
 
 
 @dataclass

@@ -116,7 +116,7 @@ class AnyAccepted(BaseContentNegotiation):
 
 class Export(ProjectAPI):
     needs = needs_to_write = Can.EXPORT
-    content_negotiation_class = AnyAccepted  # type: ignore[assignment]
+    content_negotiation_class = AnyAccepted
 
 
 class EntryQuery(serializers.Serializer[None]):

@@ -1,6 +1,7 @@
 """All that importing asks of labelling."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -32,7 +33,7 @@ def store_labels(project: Project, labels: Sequence[Mark | Description], *, besi
     return Stored(added, changed, len(labels) - added - changed)
 
 
-def added_elsewhere(record: Import) -> QuerySet[Mark] | QuerySet[Description]:
+def added_elsewhere(record: Import) -> QuerySet[Any]:
     """The labels that an import put on other imports' programmes."""
     ids = record.additions.values("label_id")
     if record.project.task == Task.SEGMENTS:

@@ -10,7 +10,7 @@ from annotator.corpus.storing import CueRow
 from annotator.formats.records import Pair
 from annotator.labelling.models import Description
 from annotator.text.messages import InputError, Message
-from annotator.transfer.anchors import Transcript, load_transcripts
+from annotator.transfer.anchors import Transcript, is_rewording, load_transcripts
 from annotator.transfer.batches import in_batches
 from annotator.transfer.intake import FileImport, Known, NewProgramme, Stage
 from annotator.transfer.uploads import stem
@@ -76,7 +76,7 @@ def _without_repeats(work: FileImport, pairs: list[Pair]) -> list[Pair]:
 
 
 def _place_loose(work: FileImport, pairs: list[Pair]) -> tuple[dict[Known, list[Pair]], list[Pair]]:
-    """Find captions with no video by their id. Other files may count from 1 too, so the text or file must match."""
+    """Find captions with no video by their id. The text must be the same, or a correction in the same file."""
     existing: dict[Known, list[Pair]] = defaultdict(list)
     new = []
     for batch in in_batches(pairs):
@@ -93,8 +93,10 @@ def _place_loose(work: FileImport, pairs: list[Pair]) -> tuple[dict[Known, list[
             matches = [(known[pk], text) for pk, text in found[pair.id] if pk in known]
             same = [programme for programme, text in matches if text == _row(pair).text] or [
                 programme
-                for programme, _ in matches
-                if not programme.external_id and programme.title.startswith(f"{stem(work.file.name)} ")
+                for programme, text in matches
+                if not programme.external_id
+                and programme.title.startswith(f"{stem(work.file.name)} ")
+                and is_rewording(text, pair.caption)
             ]
             (existing[same[0]] if same else new).append(pair)
     return existing, sorted(new, key=lambda pair: pair.line or 0)

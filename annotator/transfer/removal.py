@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.apps import apps
 from django.db import transaction
+from django.db.models import Model
 
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.labelling.models import Description, Mark, Origin
@@ -45,8 +46,9 @@ def delete_programmes(ids: Sequence[int], progress: Progress) -> None:
     """Delete unpublished programmes in short transactions, starting with what points to their cues."""
     pacer = Pacer()
     segments = [model for model in apps.get_models() if issubclass(model, Segment)]
+    in_order: list[type[Model]] = [Document, Description, *segments, Cue]
     for done, batch in enumerate(in_batches(ids, 100)):
-        for model in (Document, Description, *segments, Cue):
+        for model in in_order:
             rows = model._default_manager.filter(programme__in=batch).order_by()
             while pks := list(rows.values_list("pk", flat=True)[:500]):
                 with pacer.turn():

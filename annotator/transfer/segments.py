@@ -11,7 +11,7 @@ from annotator.labelling.models import Mark
 from annotator.text.cleaning import normal_width
 from annotator.text.messages import InputError, Message
 from annotator.text.sentences import Sentence
-from annotator.transfer.anchors import Span, Transcript, load_transcripts
+from annotator.transfer.anchors import Span, Transcript, is_rewording, load_transcripts
 from annotator.transfer.batches import in_batches
 from annotator.transfer.intake import FileImport, Known, NewProgramme, Stage
 from annotator.transfer.uploads import stem
@@ -28,7 +28,11 @@ def import_segments(work: FileImport, segments: list[Segment]) -> None:
             raise InputError("The segment has no sentences.", file=work.file.name, line=segment.line)
         groups[segment.programme or segment.id].append(segment)
         work.show(segment.start, "\n".join(segment.sentences), " · ".join(filter(None, [segment.key, segment.label])))
-    found = work.find(groups)
+    found = {
+        name: programmes
+        for name, programmes in work.find(groups).items()
+        if groups[name][0].programme or programmes[0].digest == ""  # The segment "1" is not about 1.srt.
+    }
     if work.stage != Stage.CHANGE:
         new, makers = [], []
         for name in [name for name in groups if name not in found]:
@@ -102,12 +106,16 @@ def _categories(work: FileImport, rows: Sequence[Segment | MarkRow]) -> dict[str
     return found
 
 
+def _joined(cues: list[CueRow]) -> str:
+    return "".join(cue.text for cue in cues)
+
+
 def _lines(segment: Segment) -> list[str]:
     return [" ".join(sentence.strip().splitlines()) for sentence in segment.sentences if sentence.strip()]
 
 
 def _merged(stored: list[CueRow], segments: list[Segment]) -> tuple[Transcript, list[Span | None]]:
-    """A programme of passages, each sentence a cue, with these among them. New text under a known id replaces it."""
+    """A programme of passages, each sentence a cue, with these among them. A known id may correct its text."""
     passages: dict[tuple[str, float | None], list[CueRow]] = defaultdict(list)
     for cue in stored:
         passages[cue.external_id, cue.start].append(cue)
@@ -118,7 +126,7 @@ def _merged(stored: list[CueRow], segments: list[Segment]) -> tuple[Transcript, 
         key = by_content.get(content := (segment.start, segment.end, *lines))
         if key is None or [cue.text for cue in passages[key]] != lines:
             key = by_content[content] = (segment.id, segment.start)
-            while key in used:  # The file gives one id to two passages.
+            while key in used or (key in passages and not is_rewording(_joined(passages[key]), "".join(lines))):
                 key = by_content[content] = (f"{key[0]}+", segment.start)
             passages[key] = [CueRow(segment.start, segment.end, line, "", key[0]) for line in lines]
         keys.append(key)

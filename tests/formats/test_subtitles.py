@@ -48,7 +48,7 @@ def times(content):
     return [(cue.start, cue.end) for cue in read_cues("file", content.encode())]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp932", "euc-jp"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_encoding_and_line_end_gives_the_same_cues(encoding, line_end):
     cues = read_cues("a.srt", SRT.replace("\n", line_end).encode(encoding))

@@ -95,6 +95,19 @@ def test_another_speaker_starts_another_sentence():
     assert joined("（客）この舟は", "（船頭）出ますよ。\n（客）はい。") == ["この舟は", "出ますよ。", "はい。"]
 
 
+def test_a_speaker_or_a_sound_may_come_in_mid_line():
+    assert joined("舟です。(拍手)", "乗ります。（客）はい。船頭≫どうぞ。") == [
+        "舟です。",
+        "乗ります。",
+        "はい。",
+        "どうぞ。",
+    ]
+
+
+def test_a_cue_with_neither_arrow_nor_stop_in_a_file_that_has_both():
+    assert joined("湖を望む→", "町です", "橋を渡る", "舟。") == ["湖を望む町です", "橋を渡る舟。"]
+
+
 def test_english_keeps_its_spaces_and_abbreviations():
     assert joined("Dr. Sato rows 1.5 km", "each day. Why?", "Well...", "he likes it.") == [
         "Dr. Sato rows 1.5 km each day.", "Why?", "Well... he likes it.",

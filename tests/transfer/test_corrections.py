@@ -95,6 +95,14 @@ def test_a_corrected_segments_file_changes_labels_and_text_without_doubling(segm
     assert Cue.objects.count() == 2
 
 
+def test_unrelated_files_that_use_the_same_ids_replace_nothing(segments, descriptions, files):
+    for text in ("北の港、小樽です。", "雪の峠を越えます。"):
+        files.counts(segments, {"a.jsonl": files.jsonl({"id": 1, "sentences": [text], "key": "", "label": "negative"})})
+    for text in ("A man rows.", "Two dogs run about."):
+        files.counts(descriptions, {"a.jsonl": files.jsonl({"id": 1, "caption": text, "sentences": [text]})})
+    assert (Mark.objects.count(), Description.objects.count()) == (2, 2)
+
+
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     versions=st.lists(
