@@ -1,12 +1,18 @@
 """What a project has to train and test on."""
 
+import random
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from annotator.corpus.models import Cue
 from annotator.labelling.settled import described_captions, settled_descriptions
 from annotator.projects.models import Project
 from annotator.review.models import Verdict
 from annotator.review.results import training_decisions, training_examples
 from rewriter.engine.interface import Example
+
+# More than the rules are ever asked to describe for one training.
+MOST_UNDESCRIBED = 6000
 
 
 class Described(NamedTuple):
@@ -41,6 +47,15 @@ def training_data(project: Project) -> list[Described]:
 def testing_data(project: Project) -> list[Described]:
     """The settled descriptions of the test programmes."""
     return sorted(_settled(project, is_test=True))
+
+
+def undescribed_captions(project: Project, described: Sequence[Described], seed: int) -> list[Described]:
+    """A sample of the other captions outside test programmes, with no sentences."""
+    cues = Cue.objects.filter(programme__in=project.programmes.filter(is_test=False)).order_by("pk")
+    taken = {one.cue_id for one in described}
+    ids = [pk for pk in cues.values_list("pk", flat=True) if pk not in taken]
+    chosen = cues.filter(pk__in=random.Random(seed).sample(ids, min(len(ids), MOST_UNDESCRIBED)))
+    return [Described(cue.pk, cue.programme_id, cue.text, cue.action, []) for cue in chosen]
 
 
 def _settled(project: Project, is_test: bool) -> list[Described]:

@@ -44,6 +44,12 @@ class RewriterOptions(OptionsForm):
         choices=[("none", _("No tag")), ("true", _("The video's action label")), ("random", _("A wrong label"))],
         help_text=_("What is put before each caption."),
     )
+    undescribed = forms.BooleanField(
+        label=_("Learn from the rules too"),
+        initial=True,
+        required=False,
+        help_text=_("While descriptions are few, the rules describe other captions for pre-training."),
+    )
     base_model = forms.CharField(
         label=_("Base model"),
         initial=DEFAULTS.base_model,
@@ -75,7 +81,7 @@ class RewriterOptions(OptionsForm):
         unused = {
             "best": ("beam_size", "coverage"),
             "pointer-generator": ("base_model",),
-            RULES: ("pretraining", "epochs", "tags", "base_model", "beam_size", "coverage"),
+            RULES: ("pretraining", "epochs", "tags", "undescribed", "base_model", "beam_size", "coverage"),
         }.get(self.cleaned_data.get("preset", ""), ())
         return {name: value for name, value in self.cleaned_data.items() if name not in unused}
 

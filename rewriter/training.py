@@ -15,7 +15,7 @@ from rewriter import folders, scoring
 from rewriter.engine import english, models
 from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
-from rewriter.examples import Described, testing_data, training_data
+from rewriter.examples import Described, testing_data, training_data, undescribed_captions
 from rewriter.forms import RULES, engine_options
 from rewriter.heldout import HeldOut, write_held_out, write_trained_on
 from rewriter.pretraining import pretraining_examples
@@ -51,8 +51,8 @@ def check_ready(project: Project, options: dict[str, Any]) -> None:
 
 def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trained:
     # Annotators go on working while a killed job waits to resume, and a checkpoint fits only the data that made it.
-    snapshot = _once(checkpoints / "data.json", lambda: [training_data(run.project), testing_data(run.project)])
-    training, tests = ([Described(*row) for row in rows] for rows in snapshot)
+    snapshot = _once(checkpoints / "data.json", lambda: _snapshot(run))
+    training, tests, others = ([Described(*row) for row in rows] for rows in snapshot)
     development = _development(training, run.options["seed"])
     if run.preset == RULES:
         folders.write_rules(folder)
@@ -60,7 +60,7 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
     else:
         fitted = checkpoints / "fitted"
         stage = Stage(progress, 0, FITTING_SHARE)
-        summary = _once(checkpoints / "summary.json", lambda: _fit(run, training, fitted, checkpoints, stage))
+        summary = _once(checkpoints / "summary.json", lambda: _fit(run, training, others, fitted, stage))
         shutil.copytree(fitted, folder, dirs_exist_ok=True)
         held_back = {described.cue_id for described in development}
         learnt = [described for described in training if described.cue_id not in held_back]
@@ -80,6 +80,12 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
     return Trained(summary | data, scores)
 
 
+def _snapshot(run: Run) -> list[list[Described]]:
+    training = training_data(run.project)
+    others = undescribed_captions(run.project, training, run.options["seed"]) if run.options.get("undescribed") else []
+    return [training, testing_data(run.project), others]
+
+
 def _once(path: Path, make: Callable[[], Any]) -> Any:
     """What `make` gave the first time that this job came here."""
     if not path.exists():
@@ -97,11 +103,16 @@ def _development(training: Sequence[Described], seed: int) -> list[Described]:
         return list(training)
 
 
-def _fit(run: Run, training: Sequence[Described], folder: Path, checkpoints: Path, progress: Progress) -> Any:
-    pretraining = pretraining_examples(run.project, run.options["pretraining"])
-    examples = [described.example for described in training]
-    options = engine_options(run.options)
-    return models.fit(examples, folder, options, progress, pretraining=pretraining, checkpoints=checkpoints)
+def _fit(run: Run, training: Sequence[Described], others: Sequence[Described], folder: Path, progress: Progress) -> Any:
+    return models.fit(
+        [described.example for described in training],
+        folder,
+        engine_options(run.options),
+        progress,
+        pretraining=pretraining_examples(run.project, run.options["pretraining"]),
+        undescribed=[other.example for other in others],
+        checkpoints=folder.parent,
+    )
 
 
 def _rewritten(captions: Sequence[Described], folder: Path, progress: Progress) -> list[HeldOut]:

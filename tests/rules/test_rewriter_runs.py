@@ -16,7 +16,7 @@ from annotator.runs.interface import description_app
 from annotator.runs.services import start_scan, start_training, upload_run
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-from rewriter.examples import training_data
+from rewriter.examples import training_data, undescribed_captions
 from rewriter.heldout import read_held_out, read_trained_on
 
 POINTER = {"preset": "pointer-generator", "epochs": 1, "beam_size": 1}
@@ -99,6 +99,13 @@ def test_an_edit_replaces_a_description_but_an_accept_does_not(train, descriptio
     edit_suggestion(sings, sentences=["A girl is singing."], by=cast.editor)
     taught = [one.sentences for one in training_data(descriptions)]
     assert taught == [["A man bows."], ["A girl is singing."], ["A boy waves."]]
+
+
+def test_the_rules_teach_only_from_undescribed_captions_outside_test_programmes(descriptions, add_video):
+    add_video({BOWS: ["A man bows."], "A boy waves.": None})
+    add_video({"A woman reads.": None}, is_test=True)
+    others = undescribed_captions(descriptions, training_data(descriptions), seed=0)
+    assert [other.caption for other in others] == ["A boy waves."]
 
 
 def test_a_draft_is_the_promoted_runs_rewrite_or_else_the_rules(train, add_video, monkeypatch):
