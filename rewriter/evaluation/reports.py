@@ -42,12 +42,12 @@ def worst_first(captions: Sequence[Scored]) -> list[Scored]:
 
 
 def breakdown(captions: Sequence[Scored]) -> dict[str, Any]:
-    """AE's distribution in tenths, and its means by action label and by the number of reference sentences."""
-    tenths = Counter(int(one.alignment.ae * 10 + 0.5) for one in captions)
+    """The captions in each tenth of AE, and its means by action label and by the number of reference sentences."""
+    tenths = Counter(min(int(round(one.alignment.ae * 10, 6)), 9) for one in captions)
     by_action = _groups(captions, lambda one: one.row.action)
     by_sentences = _groups(captions, lambda one: min(len(one.row.reference), MANY_SENTENCES))
     return {
-        "distribution": [[tenth / 10, tenths[tenth]] for tenth in range(11)],
+        "distribution": [tenths[tenth] for tenth in range(10)],
         "by_action": sorted(by_action, key=lambda group: (group["ae"], -group["captions"])),
         "by_sentences": by_sentences,
     }

@@ -191,6 +191,7 @@ def compute_analysis(study: Study, names: Sequence[str], progress: Progress) -> 
     analysis = {
         "captions": len(finished),
         "rewrites": len(judged),
+        "manual_ae": summarise(list(manual.values()))["ae"] if manual else None,
         "resources": resources,
         "notes": stored(notes + missing_resources(resources)),
         "aligners": analyse(judged, study.seed),

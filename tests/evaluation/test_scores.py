@@ -49,7 +49,7 @@ def test_the_breakdown_by_hand(cast, descriptions, add_run, api, run_jobs):
     parts = api(cast.editor).get(route(descriptions, f"scores/{score.pk}/breakdown/")).json()
     assert [(group["group"], group["ae"]) for group in parts["by_action"]] == [("Cooking", 0.25), ("Diving", 1)]
     assert [(group["group"], group["ae"]) for group in parts["by_sentences"]] == [(0, 0), (1, 1), (2, 0.5)]
-    assert {tenth: count for tenth, count in parts["distribution"] if count} == {0: 1, 0.5: 1, 1: 2}
+    assert parts["distribution"] == [1, 0, 0, 0, 0, 1, 0, 0, 0, 2]
     captions = api(cast.editor).get(route(descriptions, f"scores/{score.pk}/captions/")).json()["results"]
     assert [one["ae"] for one in captions] == [0, 0.5, 1, 1]
 

@@ -54,13 +54,13 @@ def run_page(request: PageRequest, project: Project, run_id: int) -> HttpRespons
 def _details(request: PageRequest, score: Score) -> dict[str, Any]:
     captions = reports.scored_captions(score)
     parts = reports.breakdown(captions)
-    bars = Series(_("Captions"), parts["distribution"], "bars")
+    bars = Series(_("Captions"), [((tenth + 0.5) / 10, n) for tenth, n in enumerate(parts["distribution"])], "bars")
     action = request.GET.get("action")
     faulty = [one for one in captions if one.alignment.ae < 1 and action in (None, one.row.action)]
     page = page_of(request, reports.worst_first(faulty), CAPTIONS_A_PAGE)
     return parts | {
         "measure": measure_label(score.measure or {}),
-        "histogram": Chart(_("Distribution of AE"), [bars], "AE", _("Captions")),
+        "histogram": Chart(_("Distribution of AE"), [bars], "AE", _("Captions"), x_range=(0, 1)),
         "many_sentences": reports.MANY_SENTENCES,
         "action": action,
         "page": page,
