@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from annotator.labelling.intake import lock, queue_again
 from annotator.labelling.models import Description, Item, Mark, Origin
 from annotator.labelling.standing import weigh_descriptions, weigh_marks
 from annotator.projects.models import Project
@@ -20,7 +21,10 @@ class Stored(NamedTuple):
 @transaction.atomic
 def store_marks(marks: Sequence[Mark]) -> Stored:
     """Store unsaved marks. One with the place, category and key term of an imported mark replaces its label."""
-    present = list(Mark.objects.filter(programme__in={mark.programme_id for mark in marks}).order_by())
+    programme_ids = {mark.programme_id for mark in marks}
+    if marks:
+        queue_again(marks[0].category.project_id, programme_ids)
+    present = list(Mark.objects.filter(programme__in=programme_ids).order_by())
     known = {_identity(mark): mark for mark in present if mark.origin == Origin.IMPORTED}
     new, changed = [], 0
     for identity, mark in {_identity(mark): mark for mark in marks}.items():
@@ -44,6 +48,7 @@ def store_descriptions(project: Project, descriptions: Sequence[Description]) ->
 
     A caption keeps one imported description, the latest. What annotators wrote is never replaced.
     """
+    lock(project)
     latest = {description.cue_id: description for description in descriptions}
     present = defaultdict(list)
     for description in Description.objects.filter(cue__in=latest).order_by():

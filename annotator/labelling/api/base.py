@@ -1,0 +1,70 @@
+"""What labelling's routes share."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.generics import GenericAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.models import Cue
+from annotator.labelling.history import Stale
+from annotator.projects.access import ProjectAPI
+from annotator.projects.permissions import Can
+
+LARGEST_ID = 2**63 - 1
+
+
+class LabellingAPI(ProjectAPI, GenericAPIView[Any]):
+    needs_to_write = Can.ANNOTATE
+
+    def check_permissions(self, request: Request) -> None:
+        # A page names whose unsaved work it holds, so that it is not stored as the next person's to use the browser.
+        if request.headers.get("X-Togaki-User", str(request.user.pk)) != str(request.user.pk):
+            raise NotAuthenticated
+        super().check_permissions(request)
+
+    def sent(self) -> dict[str, Any]:
+        """The request's body, checked by the route's serializer."""
+        serializer = self.get_serializer(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, Stale):
+            detail = _("A different version is already saved. To replace it, send its version number.")
+            return Response({"detail": detail, "current": self.get_serializer(exc.current).data}, status=409)
+        return super().handle_exception(exc)
+
+
+class IdField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=LARGEST_ID, **kwargs)
+
+
+class CountField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=10**9, **kwargs)
+
+
+class CueField(serializers.PrimaryKeyRelatedField[Cue]):
+    """One of the project's own cues."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(pk_field=IdField(), **kwargs)
+
+    def get_queryset(self) -> QuerySet[Cue]:
+        return cues_in(getattr(self.context.get("view"), "project", None))
+
+
+def cues_in(project: Any) -> QuerySet[Cue]:
+    cues = Cue.objects.filter(programme__project=project, programme__published=True)
+    return cues.select_related("programme__project")
+
+
+class ConflictSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+    current = serializers.DictField(help_text="The stored label.")

@@ -1,0 +1,133 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.models import Cue
+from annotator.labelling import describing
+from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI, cues_in
+from annotator.labelling.api.queue import ItemSerializer
+from annotator.labelling.models import Description, Origin, Standing
+from annotator.labelling.serving import caption_data
+from annotator.pages.tags import message
+from annotator.projects.models import Task
+from annotator.projects.permissions import Can
+from annotator.runs.interface import description_app
+
+
+class SentencesField(serializers.ListField):
+    def __init__(self, **kwargs: Any) -> None:
+        sentence = serializers.CharField(max_length=describing.LONGEST_SENTENCE, allow_blank=True)
+        super().__init__(child=sentence, max_length=describing.MOST_SENTENCES, **kwargs)
+
+
+class LinksField(serializers.ListField):
+    def __init__(self, **kwargs: Any) -> None:
+        span = serializers.ListField(child=CountField(), min_length=2, max_length=2)
+        spans = serializers.ListField(child=span, max_length=500)
+        super().__init__(child=spans, max_length=describing.MOST_SENTENCES, **kwargs)
+
+
+class DescriptionSerializer(serializers.Serializer[Description]):
+    id = serializers.IntegerField(read_only=True)
+    cue = CueField()
+    sentences = SentencesField(help_text='Empty means "None".')
+    links = LinksField(required=False, allow_null=True, help_text="Each sentence's code-point ranges of the caption.")
+    draft = SentencesField(required=False, allow_null=True, help_text="The draft that the author was shown.")
+    draft_change = serializers.FloatField(read_only=True, allow_null=True)
+    version = CountField(required=False, allow_null=True, help_text="To change a description: the stored version.")
+    author = serializers.CharField(read_only=True, allow_null=True)
+    origin = serializers.ChoiceField(Origin.choices, read_only=True)
+    standing = serializers.ChoiceField(Standing.choices, read_only=True)
+    external_id = serializers.CharField(read_only=True)
+    updated_at = serializers.DateTimeField(read_only=True)
+
+
+class LabelFilter(django_filters.FilterSet):
+    programme = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+    author = django_filters.CharFilter("author__username")
+    standing = django_filters.ChoiceFilter(choices=Standing.choices)
+
+
+class DescriptionFilter(LabelFilter):
+    cue = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+
+
+class Descriptions(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
+    """Descriptions. Someone who is only an annotator sees their own."""
+
+    task = Task.DESCRIPTIONS
+    queryset = Description.objects.filter(programme__published=True).select_related("author")
+    serializer_class = DescriptionSerializer
+    filterset_class = DescriptionFilter
+
+    def get_queryset(self) -> QuerySet[Description]:
+        rows = super().get_queryset()
+        own_only = not getattr(self, "swagger_fake_view", False) and Can.SEE_ALL not in self.granted
+        return rows.filter(author=self.user) if own_only else rows
+
+    @extend_schema(responses={201: DescriptionSerializer, 200: DescriptionSerializer, 409: ConflictSerializer})
+    def create(self, request: Request) -> Response:
+        """Describe a caption, or change one's description of it. The same request again changes nothing."""
+        serializer = self.get_serializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        serializer.instance, created = describing.save_description(**serializer.validated_data, by=self.user)
+        return Response(serializer.data, status=201 if created else 200)
+
+
+class SentencesSerializer(serializers.Serializer[Any]):
+    sentences = SentencesField()
+
+
+class CaptionSerializer(ItemSerializer):
+    description = DescriptionSerializer(allow_null=True, help_text="The caller's own.")
+
+
+class CheckSerializer(serializers.Serializer[Any]):
+    links = LinksField()
+    hints = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+
+
+class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
+    """A caption, by its cue's id, and the help that there is for describing it."""
+
+    task = Task.DESCRIPTIONS
+    needs = Can.ANNOTATE
+    queryset = Cue.objects.none()
+    serializer_class = SentencesSerializer
+
+    def get_object(self) -> Cue:
+        return get_object_or_404(cues_in(self.project), pk=self.kwargs["pk"])
+
+    @extend_schema(responses=CaptionSerializer)
+    def retrieve(self, request: Request, pk: str) -> Response:
+        cue = self.get_object()
+        own = cue.descriptions.filter(author=self.user, origin=Origin.ANNOTATED).first()
+        return Response(caption_data(cue, cue.programme) | {"description": own and DescriptionSerializer(own).data})
+
+    @extend_schema(responses=inline_serializer("Draft", {"sentences": SentencesField(allow_null=True)}))
+    @action(detail=True)
+    def draft(self, request: Request, pk: str) -> Response:
+        """The current rewriter's sentences, or null when there are none to show."""
+        return Response({"sentences": describing.draft_for(self.get_object())})
+
+    @extend_schema(responses=CheckSerializer)
+    @action(["post"], detail=True)
+    def check(self, request: Request, pk: str) -> Response:
+        """For each sentence, the proposed links and any hints. Nothing is stored."""
+        app, caption, sentences = description_app(), self.get_object().text, self.sent()["sentences"]
+        links = [app.word_links(caption, sentence) for sentence in sentences]
+        return Response({"links": links, "hints": [list(map(message, app.hints(one))) for one in sentences]})
+
+    @extend_schema(responses=DescriptionSerializer)
+    @action(["post"], detail=True, needs_to_write=Can.SETTLE)
+    def settle(self, request: Request, pk: str) -> Response:
+        """Rule that these sentences count."""
+        ruling = describing.settle_caption(self.get_object(), self.sent()["sentences"], by=self.user)
+        return Response(DescriptionSerializer(ruling).data)

@@ -1,0 +1,136 @@
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.api import CategoryField
+from annotator.labelling import marking, passages
+from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
+from annotator.labelling.api.descriptions import LabelFilter
+from annotator.labelling.models import Label, Mark, Origin, Standing
+from annotator.projects.models import Task
+from annotator.projects.permissions import Can
+from annotator.runs.interface import segment_app
+
+
+class MarkSerializer(serializers.Serializer[Mark]):
+    id = serializers.UUIDField(source="uuid", required=False, help_text="The caller may choose a new mark's id.")
+    programme = serializers.IntegerField(source="programme_id", read_only=True)
+    first_cue = CueField()
+    start_offset = CountField(help_text="In code points.")
+    last_cue = CueField()
+    end_offset = CountField(help_text="In code points, and exclusive.")
+    start = serializers.FloatField(read_only=True, allow_null=True)
+    end = serializers.FloatField(read_only=True, allow_null=True)
+    text = serializers.CharField(read_only=True)
+    category = CategoryField()
+    key = serializers.CharField(max_length=200, allow_blank=True, default="")
+    label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
+    version = CountField(required=False, allow_null=True, help_text="To change a mark: the stored version.")
+    author = serializers.CharField(read_only=True, allow_null=True)
+    origin = serializers.ChoiceField(Origin.choices, read_only=True)
+    standing = serializers.ChoiceField(Standing.choices, read_only=True)
+    external_id = serializers.CharField(read_only=True)
+    updated_at = serializers.DateTimeField(read_only=True)
+
+
+class MarkFilter(LabelFilter):
+    category = django_filters.CharFilter("category__name")
+    label = django_filters.ChoiceFilter(choices=Label.choices)
+
+
+class VersionSerializer(serializers.Serializer[Any]):
+    version = CountField(required=False)
+
+
+class RulingSerializer(serializers.Serializer[Any]):
+    label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
+
+
+class Marks(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
+    """Marks. Someone who is only an annotator sees their own."""
+
+    task = Task.SEGMENTS
+    project_field = "category__project"
+    queryset = Mark.objects.filter(programme__published=True).select_related("author", "category")
+    serializer_class = MarkSerializer
+    filterset_class = MarkFilter
+    lookup_field = "uuid"
+    lookup_value_regex = "[0-9a-fA-F-]{32,36}"
+
+    def get_queryset(self) -> QuerySet[Mark]:
+        rows = super().get_queryset()
+        own_only = not getattr(self, "swagger_fake_view", False) and Can.SEE_ALL not in self.granted
+        return rows.filter(author=self.user) if own_only else rows
+
+    @extend_schema(responses={201: MarkSerializer, 200: MarkSerializer, 409: ConflictSerializer})
+    def create(self, request: Request) -> Response:
+        """Mark a passage, or change one's mark. The same request again changes nothing."""
+        sent = self.sent()
+        segment = passages.passage(*(sent.pop(name) for name in marking.PLACE))
+        mark, created = marking.save_mark(segment=segment, **sent, by=self.user)
+        return Response(MarkSerializer(mark).data, status=201 if created else 200)
+
+    @extend_schema(parameters=[VersionSerializer], responses={204: None, 409: ConflictSerializer})
+    def destroy(self, request: Request, uuid: str) -> Response:
+        query = VersionSerializer(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        marking.remove_mark(self.get_object(), **query.validated_data, by=self.user)
+        return Response(status=204)
+
+    @extend_schema(responses=MarkSerializer)
+    @action(["post"], detail=True, needs_to_write=Can.SETTLE, serializer_class=RulingSerializer)
+    def settle(self, request: Request, uuid: str) -> Response:
+        """Rule that this mark's passage and key term count, with the given label."""
+        return Response(MarkSerializer(marking.settle_mark(self.get_object(), self.sent()["label"], by=self.user)).data)
+
+
+class KeyTermsSerializer(serializers.Serializer[Any]):
+    category = CategoryField(write_only=True)
+    sentences = serializers.ListField(
+        child=serializers.CharField(max_length=10_000, allow_blank=True), max_length=100, write_only=True
+    )
+    terms = serializers.ListField(child=serializers.ListField(child=serializers.CharField()), read_only=True)
+
+
+class KeyTerms(LabellingAPI):
+    task = Task.SEGMENTS
+    serializer_class = KeyTermsSerializer
+
+    def post(self, request: Request) -> Response:
+        """For each sentence, the terms that could be a key, the likeliest first."""
+        sent = self.sent()
+        return Response({"terms": segment_app().key_terms(sent["category"], sent["sentences"])})
+
+
+class CategorySerializer(serializers.Serializer[Any]):
+    category = CategoryField()
+
+
+class DrawSerializer(CategorySerializer):
+    count = CountField(required=False, help_text="The default is as many as balance the classes.")
+
+
+COUNT = inline_serializer("NegativesCount", {"count": serializers.IntegerField()})
+
+
+class RandomNegatives(LabellingAPI):
+    task = Task.SEGMENTS
+    needs_to_write = Can.VIEW  # the service lets in annotators and researchers
+    serializer_class = DrawSerializer
+
+    @extend_schema(responses={201: COUNT})
+    def post(self, request: Request) -> Response:
+        """Draw negatives from unmarked passages."""
+        return Response({"count": marking.add_random_negatives(**self.sent(), by=self.user)}, status=201)
+
+    @extend_schema(parameters=[CategorySerializer], responses={200: COUNT})
+    def delete(self, request: Request) -> Response:
+        query = CategorySerializer(data=request.query_params, context={"view": self})
+        query.is_valid(raise_exception=True)
+        return Response({"count": marking.remove_random_negatives(**query.validated_data, by=self.user)})

@@ -1,0 +1,87 @@
+"""What labelling does to a whole programme."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.api import ProgrammeSerializer, SentenceSerializer
+from annotator.corpus.models import Programme, Sentence
+from annotator.labelling import marking, media, passages
+from annotator.labelling.api.base import CountField, LabellingAPI
+from annotator.projects.models import Task
+from annotator.projects.permissions import Can
+
+
+class JoinSerializer(serializers.Serializer[Any]):
+    position = CountField()
+    text = serializers.CharField(trim_whitespace=False, help_text="The sentence as the caller knows it.")
+
+
+class SplitSerializer(JoinSerializer):
+    at = CountField(help_text="The code point of `text` that begins the second sentence.")
+
+
+class CorrectedSerializer(SentenceSerializer):
+    extent = serializers.ListField(
+        child=serializers.ListField(child=serializers.IntegerField()), help_text="Both ends, as [cue position, offset]."
+    )
+
+    class Meta:
+        model = Sentence
+        fields = [*SentenceSerializer.Meta.fields, "extent"]
+
+
+class SignOffSerializer(serializers.Serializer[Any]):
+    fully_marked = serializers.BooleanField(default=True, help_text="False takes a sign-off back.")
+
+
+class MediaSerializer(serializers.Serializer[Any]):
+    file = serializers.FileField()
+
+
+class ProgrammeWork(LabellingAPI, viewsets.GenericViewSet[Programme]):
+    queryset = Programme.objects.all()
+    pagination_class = None
+    filter_backends = []
+
+    @extend_schema(responses=CorrectedSerializer(many=True))
+    @action(["post"], detail=True, task=Task.SEGMENTS, serializer_class=SplitSerializer)
+    def split(self, request: Request, pk: str) -> Response:
+        """Cut a sentence in two. Marks stay where they are."""
+        halves = passages.split_sentence(self.get_object(), **self.sent(), by=self.user)
+        return Response(CorrectedSerializer(halves, many=True).data)
+
+    @extend_schema(responses=CorrectedSerializer(many=True))
+    @action(["post"], detail=True, task=Task.SEGMENTS, serializer_class=JoinSerializer)
+    def join(self, request: Request, pk: str) -> Response:
+        """Join a sentence with the next. Marks stay where they are."""
+        joined = passages.join_sentences(self.get_object(), **self.sent(), by=self.user)
+        return Response(CorrectedSerializer(joined, many=True).data)
+
+    @extend_schema(responses=ProgrammeSerializer)
+    @action(["post"], detail=True, url_path="sign-off", task=Task.SEGMENTS, serializer_class=SignOffSerializer)
+    def sign_off(self, request: Request, pk: str) -> Response:
+        """Say that the caller has marked the whole programme."""
+        programme = self.get_object()
+        marking.sign_off(programme, **self.sent(), by=self.user)
+        return Response(ProgrammeSerializer(programme).data)
+
+    @extend_schema(responses={204: None})
+    @action(
+        ["put", "delete"],
+        detail=True,
+        needs_to_write=Can.IMPORT,
+        serializer_class=MediaSerializer,
+        parser_classes=[MultiPartParser],
+    )
+    def media(self, request: Request, pk: str) -> Response:
+        """Upload the programme's video or audio, or delete the upload."""
+        programme = self.get_object()
+        media.check_size(int(request.headers.get("Content-Length") or 0))
+        media.set_media(programme, self.sent()["file"] if request.method == "PUT" else None, by=self.user)
+        return Response(status=204)

@@ -1,0 +1,107 @@
+"""Taking work, keeping it and passing it on."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.api import CategoryField
+from annotator.corpus.models import Cue, Programme
+from annotator.labelling import leases
+from annotator.labelling.api.base import IdField, LabellingAPI, cues_in
+from annotator.labelling.models import Item
+from annotator.labelling.serving import item_data
+from annotator.projects.models import Task
+from annotator.text.messages import InputError
+
+LONGEST_NOTE = 5000
+
+
+class NextSerializer(serializers.Serializer[Any]):
+    category = CategoryField(required=False, help_text="In a segments project. The default is the first.")
+    whole_programme = serializers.BooleanField(default=False, help_text="A programme to read, and not a candidate.")
+    besides = serializers.ListField(
+        child=IdField(), max_length=100, required=False, help_text="Ids already in hand, to get one more."
+    )
+
+
+class ItemSerializer(serializers.Serializer[Any]):
+    """A caption has `caption` and `action`. A candidate has the fields of a mark but its label."""
+
+    id = IdField()
+    programme = IdField()
+    title = serializers.CharField()
+    media = serializers.CharField(allow_blank=True)
+    start = serializers.FloatField(required=False, allow_null=True)
+    end = serializers.FloatField(required=False, allow_null=True)
+    before = serializers.ListField(child=serializers.CharField(), required=False)
+    after = serializers.ListField(child=serializers.CharField(), required=False)
+    caption = serializers.CharField(required=False)
+    action = serializers.CharField(required=False)
+    category = serializers.CharField(required=False)
+    key = serializers.CharField(required=False)
+    text = serializers.CharField(required=False)
+    first_cue = IdField(required=False)
+    start_offset = IdField(required=False)
+    last_cue = IdField(required=False)
+    end_offset = IdField(required=False)
+
+
+class LeaseSerializer(serializers.Serializer[Any]):
+    id = IdField(help_text="As `next/` gives it.")
+    whole_programme = serializers.BooleanField(default=False)
+
+
+class SkipSerializer(LeaseSerializer):
+    reason = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class Next(LabellingAPI):
+    serializer_class = NextSerializer
+
+    @extend_schema(responses={200: ItemSerializer, 204: None})
+    def post(self, request: Request) -> Response:
+        """Lease the next item for ten minutes. A caller who holds one gets it again. 204 when none is free."""
+        sent = self.sent() if request.data else {}
+        category = None
+        if self.project.task == Task.SEGMENTS and not sent.get("whole_programme"):
+            category = sent.get("category") or self.project.categories.first()
+            if category is None:
+                raise InputError("This project has no categories.")
+        item = leases.next_item(self.project, category, besides=sent.get("besides", ()), by=self.user)
+        return Response(item_data(item)) if item else Response(status=204)
+
+
+class ItemAPI(LabellingAPI):
+    def subject(self, sent: dict[str, Any]) -> Item | Cue | Programme:
+        if self.project.task == Task.DESCRIPTIONS:
+            return get_object_or_404(cues_in(self.project), pk=sent["id"])
+        if sent["whole_programme"]:
+            return get_object_or_404(self.project.programmes, pk=sent["id"])
+        return get_object_or_404(Item, pk=sent["id"], queue__category__project=self.project)
+
+
+class Leases(ItemAPI):
+    serializer_class = LeaseSerializer
+
+    @extend_schema(responses={204: None, 409: None})
+    def post(self, request: Request) -> Response:
+        """Take or renew the lease on one item. 409 when it is in other hands."""
+        if leases.hold(self.subject(self.sent()), by=self.user):
+            return Response(status=204)
+        return Response({"detail": _("Someone else has this now. What you save is kept beside their work.")}, 409)
+
+
+class Skips(ItemAPI):
+    serializer_class = SkipSerializer
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Leave an item to others."""
+        sent = self.sent()
+        leases.skip(self.subject(sent), sent["reason"], by=self.user)
+        return Response(status=204)

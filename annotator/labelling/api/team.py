@@ -1,0 +1,152 @@
+"""Comments, history, and what a manager sets and watches."""
+
+from dataclasses import asdict
+from typing import Any
+
+import django_filters
+from django.db.models import QuerySet
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.corpus.models import Programme
+from annotator.labelling import history, teams
+from annotator.labelling.agreement import agreement_in
+from annotator.labelling.api.base import CueField, IdField, LabellingAPI
+from annotator.labelling.api.queue import LONGEST_NOTE
+from annotator.labelling.dashboard import dashboard_of
+from annotator.labelling.intake import teamwork_of
+from annotator.labelling.models import Activity, Assignment, Teamwork
+from annotator.projects.permissions import Can
+
+
+class ActivitySerializer(serializers.ModelSerializer[Activity]):
+    by = serializers.CharField(allow_null=True)
+
+    class Meta:
+        model = Activity
+        fields = ["id", "programme", "cue", "by", "at", "action", "note", "data"]
+
+
+class ActivityFilter(django_filters.FilterSet):
+    programme = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+    cue = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+    by = django_filters.CharFilter("by__username")
+    action = django_filters.ChoiceFilter(choices=Activity.Action.choices)
+
+
+class History(LabellingAPI, mixins.ListModelMixin):
+    queryset = Activity.objects.none()
+    serializer_class = ActivitySerializer
+    filterset_class = ActivityFilter
+
+    def get_queryset(self) -> QuerySet[Activity]:
+        if getattr(self, "swagger_fake_view", False):
+            return Activity.objects.none()
+        return history.activity_for(self.project, self.user)
+
+    def get(self, request: Request) -> Response:
+        """Labels, skips and comments, newest first. Someone who is only an annotator sees no one else's labels."""
+        return self.list(request)
+
+
+class CommentSerializer(serializers.Serializer[Any]):
+    cue = CueField()
+    text = serializers.CharField(max_length=LONGEST_NOTE)
+
+
+class Comments(LabellingAPI):
+    needs_to_write = Can.VIEW
+    serializer_class = CommentSerializer
+
+    @extend_schema(responses={201: ActivitySerializer, 200: ActivitySerializer})
+    def post(self, request: Request) -> Response:
+        """Comment on a caption, or on the passage that begins in a cue. The same request again changes nothing."""
+        comment, created = history.add_comment(**self.sent(), by=self.user)
+        return Response(ActivitySerializer(comment).data, status=201 if created else 200)
+
+
+class TeamworkSerializer(serializers.ModelSerializer[Teamwork]):
+    class Meta:
+        model = Teamwork
+        fields = ["overlap_percent", "overlap_people", "hints_on_test_data"]
+
+
+class TeamworkAPI(LabellingAPI):
+    """How much of the work goes blind to several people, and whether test data gets hints and drafts."""
+
+    needs = Can.SEE_ALL
+    needs_to_write = Can.MANAGE
+    serializer_class = TeamworkSerializer
+
+    def get(self, request: Request) -> Response:
+        return Response(TeamworkSerializer(teamwork_of(self.project.pk)).data)
+
+    def patch(self, request: Request) -> Response:
+        return Response(TeamworkSerializer(teams.change_teamwork(self.project, **self.sent(), by=self.user)).data)
+
+
+class AssignmentSerializer(serializers.ModelSerializer[Assignment]):
+    user = serializers.CharField()
+
+    class Meta:
+        model = Assignment
+        fields = ["programme", "user"]
+
+
+class AssignSerializer(serializers.Serializer[Any]):
+    programmes = serializers.ListField(child=IdField(), max_length=teams.MOST_PROGRAMMES)
+    people = serializers.ListField(child=serializers.CharField(), max_length=100, help_text="User names.")
+
+    def validate_programmes(self, ids: list[int]) -> list[Programme]:
+        return _all_of(ids, self.context["view"].project.programmes.in_bulk(ids))
+
+    def validate_people(self, names: list[str]) -> list[Any]:
+        return _all_of(names, teams.annotators_of(self.context["view"].project).in_bulk(names, field_name="username"))
+
+
+def _all_of(wanted: list[Any], found: dict[Any, Any]) -> list[Any]:
+    if missing := [name for name in wanted if name not in found]:
+        raise serializers.ValidationError(
+            serializers.PrimaryKeyRelatedField.default_error_messages["does_not_exist"].format(pk_value=missing[0])
+        )
+    return list(found.values())
+
+
+class Assignments(LabellingAPI, mixins.ListModelMixin):
+    needs = Can.SEE_ALL
+    needs_to_write = Can.MANAGE
+    project_field = "programme__project"
+    queryset = Assignment.objects.select_related("user").order_by("pk")
+
+    def get_serializer_class(self) -> type[serializers.Serializer[Any]]:
+        return AssignSerializer if self.request.method == "POST" else AssignmentSerializer
+
+    def get(self, request: Request) -> Response:
+        return self.list(request)
+
+    @extend_schema(responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Keep programmes for these people in place of any others. With no people, anyone may take them again."""
+        teams.assign(self.project, **self.sent(), by=self.user)
+        return Response(status=204)
+
+
+class DashboardAPI(LabellingAPI):
+    needs = Can.SEE_ALL
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """Progress, class balance, the number of disputes, and each person's labels an hour."""
+        return Response(asdict(dashboard_of(self.project)))
+
+
+class AgreementAPI(LabellingAPI):
+    needs = Can.SEE_ALL
+
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request) -> Response:
+        """Agreement between annotators on the latest items that they share."""
+        return Response(asdict(agreement_in(self.project)))

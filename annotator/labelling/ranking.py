@@ -1,0 +1,80 @@
+"""Orders quick mode's candidates by how much the latest run would learn from them. A worker does the work."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.corpus.models import Category
+from annotator.jobs.models import ACTIVE, State
+from annotator.jobs.services import start_job
+from annotator.labelling import intake
+from annotator.labelling.models import Item, Label, Mark, Origin, Queue
+from annotator.runs.interface import segment_app
+from annotator.runs.models import Run
+from annotator.text.progress import Progress
+
+KIND = "labelling.rank"
+POOL = 2000
+STEP = 200
+# Only the best part of the pool is put first. When annotators have used it up, more programmes join the pool.
+SERVED = 300
+RETRAIN_AFTER = 20
+
+
+def latest_run(category: Category) -> Run | None:
+    return Run.objects.ready().filter(category=category).first()
+
+
+def rank_if_stale(category: Category, served: Item) -> None:
+    run = latest_run(category)
+    queue = intake.queue_of(category)
+    if run is None:
+        # Random order is only worth something across many programmes.
+        stale = not category.project.jobs.filter(kind=KIND, parameters={"category": category.pk}).exists()
+    else:
+        stale = queue.ranked_by_id != run.pk or (served.rank >= 0 and _free(queue).filter(rank__gte=0).exists())
+    if stale:
+        start_ranking(category)
+
+
+def start_ranking(category: Category) -> None:
+    jobs = category.project.jobs.filter(kind=KIND, parameters={"category": category.pk})
+    last, run = jobs.first(), latest_run(category)
+    # A run that could not rank would fail again at every item.
+    gave_up = last and last.state in (State.FAILED, State.CANCELLED) and not (run and run.created_at > last.created_at)
+    if not gave_up and not (last and last.state in ACTIVE):
+        start_job(KIND, category.project, {"category": category.pk}, by=None, subject=category.name)
+
+
+def _free(queue: Queue) -> QuerySet[Item]:
+    return queue.items.filter(vacancies__gt=0, programme__is_test=False, programme__signed_off_at=None)
+
+
+def rank(category: Category, progress: Progress) -> int:
+    """Fill the pool and rank it. Returns its size."""
+    queue = intake.queue_of(category)
+    missing = POOL - _free(queue).count()
+    while missing > 0 and (found := intake.take_in_candidates(category, min(missing, STEP))):
+        missing -= found
+        progress.step(POOL - max(missing, 0), 2 * POOL)
+    pool = list(_free(queue).order_by("pk").values_list("pk", "text", "key")[:POOL])
+    if (run := latest_run(category)) is None:
+        return len(pool)
+    worth: list[float] = []
+    for first in range(0, len(pool), STEP):
+        segments = [(text.split("\n"), key) for _, text, key in pool[first : first + STEP]]
+        worth += [guess.informativeness for guess in segment_app().guess(run, segments)]
+        progress.step(len(pool) + len(worth), 2 * len(pool))
+    best = sorted(range(len(pool)), key=lambda index: -worth[index])[:SERVED]
+    with transaction.atomic():
+        intake.lock(category.project_id)
+        queue.items.filter(rank__lt=0).update(rank=1)
+        Item.objects.bulk_update([Item(pk=pool[at][0], rank=place - SERVED) for place, at in enumerate(best)], ["rank"])
+        Queue.objects.filter(pk=queue.pk).update(ranked_by=run)
+    return len(pool)
+
+
+def labels_since_training(category: Category) -> int:
+    marks = Mark.objects.filter(category=category, programme__is_test=False, origin=Origin.ANNOTATED)
+    if run := Run.objects.filter(category=category, is_uploaded=False).first():
+        marks = marks.filter(updated_at__gt=run.created_at)
+    return marks.exclude(label=Label.UNSURE).count()

@@ -1,0 +1,112 @@
+"""Items and transcripts in the shapes that the API and the labelling pages receive."""
+
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Cue, Programme, Segment
+from annotator.corpus.segments import sentences_in
+from annotator.labelling.history import NOTES, activity_for
+from annotator.labelling.intake import segment_of_item, teamwork_of
+from annotator.labelling.leases import is_blind
+from annotator.labelling.media import media_source
+from annotator.labelling.models import Item, Mark, Origin
+from annotator.projects.permissions import Can, granted
+from annotator.runs.models import Suggestion
+
+NEIGHBOURS = 2
+
+
+def _of_programme(programme: Programme) -> dict[str, Any]:
+    return {"programme": programme.pk, "title": programme.title, "media": media_source(programme)}
+
+
+def caption_data(cue: Cue, programme: Programme) -> dict[str, Any]:
+    near = programme.cues.filter(position__range=(cue.position - NEIGHBOURS, cue.position + NEIGHBOURS))
+    texts = list(near.values_list("position", "text"))
+    return {
+        "id": cue.pk,
+        **_of_programme(programme),
+        "caption": cue.text,
+        "action": cue.action,
+        "start": cue.start,
+        "end": cue.end,
+        "before": [text for position, text in texts if position < cue.position],
+        "after": [text for position, text in texts if position > cue.position],
+    }
+
+
+def item_data(item: Item) -> dict[str, Any]:
+    if item.cue is None:
+        return {"id": item.programme_id, **_of_programme(item.programme)}
+    if item.last_cue_id is None:
+        return caption_data(item.cue, item.programme)
+    segment = segment_of_item(item)
+    near = sentences_in(segment, NEIGHBOURS)
+    start, end = segment.extent
+    return {
+        "id": item.pk,
+        **_of_programme(item.programme),
+        **_anchors(segment),
+        "category": item.queue.category.name if item.queue.category else None,
+        "key": item.key,
+        "before": [sentence.text for sentence in near if sentence.extent[1] <= start],
+        "after": [sentence.text for sentence in near if sentence.extent[0] >= end],
+    }
+
+
+def _anchors(segment: Segment) -> dict[str, Any]:
+    return {
+        "first_cue": segment.first_cue_id,
+        "start_offset": segment.start_offset,
+        "last_cue": segment.last_cue_id,
+        "end_offset": segment.end_offset,
+        "start": segment.start,
+        "end": segment.end,
+        "text": segment.text,
+    }
+
+
+def segment_data(segment: Segment) -> dict[str, Any]:
+    """With `extent`, by which a page finds the sentences that a mark covers."""
+    return _anchors(segment) | {"extent": segment.extent}
+
+
+def marks_for(programme: Programme, user: User) -> QuerySet[Mark]:
+    """One's own and imported marks; everybody's for those who may see them and are not at blind work here."""
+    marks = Mark.objects.filter(programme=programme).select_related("first_cue", "last_cue", "category", "author")
+    if is_blind(programme.pk, user):
+        return marks.filter(author=user)
+    if Can.SEE_ALL in granted(user, programme.project):
+        return marks
+    return marks.filter(Q(author=user) | Q(origin=Origin.IMPORTED))
+
+
+def transcript_marks(programme: Programme, user: User) -> list[dict[str, Any]]:
+    return [
+        segment_data(mark)
+        | {"id": mark.uuid, "category": mark.category.name, "key": mark.key, "label": mark.label}
+        | {"version": mark.version, "origin": mark.origin, "standing": mark.standing, "url": mark.get_absolute_url()}
+        | {"author": mark.author and mark.author.username}
+        | {"own": mark.author_id == user.pk and mark.origin == Origin.ANNOTATED}
+        for mark in marks_for(programme, user)
+    ]
+
+
+def transcript_hints(programme: Programme) -> list[dict[str, Any]]:
+    """What the runs in use suggest. Test data gets none by default, or its marks would come to resemble the model's."""
+    if programme.is_test and not teamwork_of(programme.project_id).hints_on_test_data:
+        return []
+    suggestions = Suggestion.objects.filter(programme=programme, run__is_promoted=True).defer("evidence")
+    return [
+        {"extent": one.extent, "category": one.run.category.name, "key": one.key, "score": one.score}
+        for one in suggestions.select_related("first_cue", "last_cue", "run__category")
+        if one.run.category
+    ]
+
+
+def commented_cues(programme: Programme, user: User) -> list[int]:
+    """The positions of the cues that have a note."""
+    notes = activity_for(programme.project, user, programme.pk).filter(programme=programme, action__in=NOTES)
+    return list(notes.exclude(cue=None).values_list("cue__position", flat=True))

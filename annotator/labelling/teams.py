@@ -1,0 +1,93 @@
+"""A manager's say in who does what: overlap and assignment."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from annotator.accounts.models import User
+from annotator.corpus.models import Programme
+from annotator.labelling import intake
+from annotator.labelling.marking import update_sign_off
+from annotator.labelling.models import Assignment, Item, Teamwork, Turn
+from annotator.projects.audit import audit
+from annotator.projects.models import Project
+from annotator.projects.permissions import GRANTS, Can, require
+from annotator.text.messages import InputError
+
+__all__ = ["assign", "change_teamwork"]
+
+MOST_PROGRAMMES = 1000
+MOST_PEOPLE = 10
+
+
+def annotators_of(project: Project) -> QuerySet[User]:
+    roles = [role for role, allowed in GRANTS.items() if Can.ANNOTATE in allowed]
+    return User.objects.filter(pk__in=project.memberships.filter(role__in=roles).values("user"), is_active=True)
+
+
+@transaction.atomic
+def change_teamwork(project: Project, *, by: User | None, **settings: Any) -> Teamwork:
+    """Change the fields of `Teamwork`. A new overlap applies to the items that nobody has finished yet."""
+    require(by, Can.MANAGE, project)
+    intake.lock(project)
+    teamwork = intake.teamwork_of(project.pk)
+    for name, value in settings.items():
+        setattr(teamwork, name, value)
+    if not (0 <= teamwork.overlap_percent <= 100 and 2 <= teamwork.overlap_people <= MOST_PEOPLE):
+        raise InputError("Overlap is from 0 to 100 per cent, among 2 to %(most)s people.", most=MOST_PEOPLE)
+    teamwork.save()
+    done = Turn.objects.filter(item=OuterRef("pk"), state=Turn.State.DONE)
+    _recount(project, Item.objects.filter(~Exists(done), queue__project=project, wanted__gt=0))
+    audit(
+        project,
+        by,
+        "Set the overlap to %(percent)s per cent, among %(people)s people",
+        percent=teamwork.overlap_percent,
+        people=teamwork.overlap_people,
+    )
+    return teamwork
+
+
+@transaction.atomic
+def assign(project: Project, programmes: Collection[Programme], people: Iterable[User], *, by: User | None) -> None:
+    """Keep programmes for these people in place of any others. With no people, anyone may take them again.
+
+    They share out its captions and candidates, and each of them reads the whole of a segments programme.
+    """
+    require(by, Can.MANAGE, project)
+    people, ids = set(people), [programme.pk for programme in programmes]
+    if len(ids) > MOST_PROGRAMMES:
+        raise InputError("Assign up to %(count)s programmes at a time.", count=MOST_PROGRAMMES)
+    if strangers := people - set(annotators_of(project)):
+        raise InputError("%(name)s is not an annotator of this project.", name=strangers.pop().username)
+    queue = intake.lock(project)
+    Assignment.objects.filter(programme__in=ids).delete()
+    Assignment.objects.bulk_create(Assignment(programme_id=pk, user=user) for pk in set(ids) for user in people)
+    intake.take_in(queue, project, ids)
+    items = Item.objects.filter(programme__in=ids, wanted__gt=0)
+    assignees_done = Turn.objects.filter(item=OuterRef("pk"), user__in=people).exclude(state=Turn.State.HELD)
+    items.update(is_assigned=bool(people))
+    if len(people) == 1:
+        items.filter(Exists(assignees_done)).update(is_assigned=False)
+    _recount(project, items.filter(cue=None))
+    for item in items.filter(cue=None).select_related("programme"):
+        update_sign_off(item.programme, item, by)
+    names = ", ".join(sorted(user.username for user in people)) or "–"
+    audit(project, by, "Assigned %(count)s programmes to %(names)s", count=len(ids), names=names)
+
+
+def _recount(project: Project, items: QuerySet[Item]) -> None:
+    teamwork = intake.teamwork_of(project.pk)
+    assignees = Counter(Assignment.objects.filter(programme__project=project).values_list("programme", flat=True))
+    changed = defaultdict(list)
+    for item in items.only("programme", "cue", "wanted"):
+        wanted = max(intake.people_wanted(item, teamwork), 0 if item.cue_id else assignees[item.programme_id])
+        if wanted != item.wanted:
+            changed[wanted].append(item.pk)
+    for wanted, pks in changed.items():
+        for first in range(0, len(pks), 1000):
+            batch = Item.objects.filter(pk__in=pks[first : first + 1000])
+            batch.update(vacancies=F("vacancies") + wanted - F("wanted"), wanted=wanted)
