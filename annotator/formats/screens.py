@@ -135,8 +135,7 @@ def _turns(screen: list[Event], name: str) -> list[Event]:
     previous = lines[0]
     for event in lines:
         same_row = bool(event.position and previous.position and event.position[0] == previous.position[0])
-        # A word picked out in colour within its row is not another speaker.
-        if turns and event.speaker == previous.speaker and (event.colour == turns[-1].colour or same_row):
+        if turns and event.speaker == previous.speaker and event.colour == previous.colour:
             joint = "" if same_row else "\n"
             turns[-1].runs = [
                 Run(limits.check_length(name, event.line, turns[-1].text.rstrip("\n") + joint + event.text))

@@ -17,9 +17,9 @@ from annotator.text.messages import InputError
 HEADINGS = {
     "start": "start starttime starttc startsec startseconds begin begintime in intime inpoint intc tcin timein from "
     "time timecode tc timestamp 開始 開始時間 開始時刻 開始点 開始秒 開始tc 開始タイムコード 提示時間 提示時刻 "
-    "表示開始 時間 時刻 タイムコード イン in点 イン点 スタート",
-    "end": "end endtime endtc endsec endseconds stop out outtime outpoint outtc tcout timeout to 終了 終了時間 "
-    "終了時刻 終了点 終了秒 終了tc 終了タイムコード 消去時間 消去時刻 表示終了 アウト out点 アウト点 エンド",
+    "表示時刻 表示開始 時間 時刻 タイムコード イン in点 イン点 スタート",
+    "end": "end endtime endtimecode endtc endsec endseconds stop out outtime outpoint outtc tcout timeout to 終了 "
+    "終了時間 終了時刻 終了点 終了秒 終了tc 終了タイムコード 消去時間 消去時刻 表示終了 アウト out点 アウト点 エンド",
     "duration": "duration dur length 長さ 尺 表示時間 継続時間 デュレーション",
     "text": "text caption captions captiontext subtitle subtitles subtitletext closedcaption cc content transcript "
     "dialogue sentence narration 字幕 字幕文 字幕本文 字幕テキスト 字幕内容 クローズドキャプション キャプション "
@@ -140,7 +140,7 @@ def _cell_text(cell: object) -> str:
 
 def column_of(heading: str) -> str | None:
     plain = unicodedata.normalize("NFKC", heading[:80]).lower()
-    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s]ms$|[\W_]", "", plain))
+    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|sec|seconds)$|[\W_]", "", plain))
 
 
 def find_table(rows: Iterable[NumberedRow], *, has_header: bool = True) -> Table | None:
@@ -158,6 +158,9 @@ def _header(row: list[str]) -> dict[str, int]:
     for place, heading in enumerate(row[: limits.COLUMNS]):
         if column := column_of(heading):
             columns.setdefault(column, place)
+    unknown = [place for place, heading in enumerate(row) if heading.strip() and not column_of(heading)]
+    if len(unknown) == 1 and columns.keys() - {"id", "speaker"} in ({"start", "end"}, {"start", "duration"}):
+        columns["text"] = unknown[0]
     about = columns.keys() & {"file", "programme", "id"}
     details = columns.keys() & {"title", "series", "date", "rate", "offset", "url"}
     timed = columns.keys() & {"start", "offset"} and columns.keys() & {"text", "label"}

@@ -18,7 +18,8 @@ _MARKUP = re.compile(
     r"(</?(?:[ibus]|font|span|ruby|r[btp]|br|em|strong)(?:\s[^<>]{0,300})?/?>|\{\\[^{}]{0,300}\})", re.I
 )
 _SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
-_COLOUR = re.compile(r"""<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
+# Only a colour that the cue starts in can be its speaker's.
+_COLOUR = re.compile(r"""(?:<[^<>]{1,300}>|\{[^{}]{1,300}\}){0,8}<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
 _POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
 _USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}")
@@ -129,7 +130,7 @@ def _read_markup(event: Event, raw: str) -> None:
             event.runs.append(Run("\n", sizes[-1]))
         elif tag.startswith(("<rt", "<rp", "</rt", "</rp", "</ruby")):
             in_ruby = tag[1] != "/"
-    if colour := _COLOUR.search(raw):
+    if colour := _COLOUR.match(raw):
         event.colour = colour[1].lower().replace("#ffffff", "").replace("white", "")
     if position := _POSITION.search(raw):
         event.position = int(position[2]), int(position[1])

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from annotator.formats import limits
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
 from annotator.formats.screens import Event, Run, to_cues
-from annotator.formats.sheets import Table, delimited_table, find_table, workbook_sheets
+from annotator.formats.sheets import Table, column_of, delimited_table, find_table, workbook_sheets
 from annotator.formats.timecodes import SMPTE, FrameRate, parse_time, programme_timing
 from annotator.text.messages import InputError, Message
 
@@ -155,6 +155,8 @@ class _TableReader:
 
     def _read_cues(self) -> None:
         events: dict[str, list[Event]] = {}
+        if self.table.headings and not column_of(heading := self.table.headings[self.columns["text"]]):
+            self.document.note(Message('The column "%(heading)s" was taken for the text.', {"heading": heading[:80]}))
         programme = ""
         for _ in self._rows():
             text = self._cell("text", limits.TEXT)

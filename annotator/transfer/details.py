@@ -39,9 +39,7 @@ def import_manifest(work: FileImport, rows: list[ManifestRow]) -> None:
             for programme, details in targets.items():
                 differing = Programme.with_unpublished.filter(pk=programme.pk).exclude(**details)
                 if details:
-                    work.counts["updated"] += (
-                        differing.count() if work.stage == Stage.PREVIEW else differing.update(**details)
-                    )
+                    work.counts["updated"] += differing.update(**details)
     if not matched:
         raise _nothing_fits(work)
 

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass, field, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
+from django.db import transaction
+
 from annotator.corpus.models import Programme
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.formats import limits
@@ -26,7 +28,7 @@ SAMPLE_ROWS = 5
 
 
 class Stage(Enum):
-    PREVIEW = auto()  # Count everything and write nothing.
+    PREVIEW = auto()  # Count everything and keep nothing.
     ADD = auto()  # Write new programmes, unpublished.
     CHANGE = auto()  # Read a file again, now known to be good, for what it does to programmes that are not its own.
 
@@ -130,21 +132,18 @@ class FileImport:
 
     @contextmanager
     def changing(self, programmes: Collection[Known]) -> Iterator[None]:
+        """A transaction for changing programmes. A preview makes the change too, to count it, then takes it back."""
         self.session.step()
-        if self.stage == Stage.PREVIEW:
-            yield
-            return
-        self.session.must_finish |= any(programme.published for programme in programmes)
+        previewing = self.stage == Stage.PREVIEW
+        self.session.must_finish |= not previewing and any(programme.published for programme in programmes)
         with self.session.pacer.turn():
-            list(
-                Programme.with_unpublished.filter(pk__in=[each.pk for each in programmes])
-                .select_for_update()
-                .values("pk")
-            )
+            rows = Programme.with_unpublished.filter(pk__in=[programme.pk for programme in programmes])
+            list(rows.select_for_update().values("pk"))
             yield
+            transaction.set_rollback(previewing)
 
     def correct(self, programme: Known, old: Transcript, new: Transcript) -> Transcript:
-        """Call it within `changing`. Returns the transcript as it then stands, without ids in a preview."""
+        """Call it within `changing`. Returns the transcript as it then stands."""
         if new.cues == old.cues:
             return old
         correction = Correction(old, new, whole_cues=self.project.task == "descriptions")
@@ -152,8 +151,6 @@ class FileImport:
             self.counts.update(cues=len(new.cues) - len(old.cues), sentences=len(new.sentences) - len(old.sentences))
         else:
             self.counts.update(corrected=1, lost=len(correction.gone))
-        if self.stage == Stage.PREVIEW:
-            return correction.new
         self.session.changed.add(programme.pk)
         return correction.apply(self.session.record)
 
@@ -214,9 +211,9 @@ class FileImport:
         self.session.step()
 
     def label(self, makers: Sequence[Callable[[], Mark | Description]], on: Collection[Known] = ()) -> None:
-        """Store labels, which a preview only counts. `on` has their programmes, unless those are new."""
+        """Store labels: on new programmes, or within `changing` on those in `on`."""
         kind = "marks" if self.project.task == "segments" else "descriptions"
-        if self.stage == Stage.PREVIEW:
+        if self.stage == Stage.PREVIEW and not on:
             self.counts[kind] += len(makers)
             return
         published = {programme.pk for programme in on if programme.published}

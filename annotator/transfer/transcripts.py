@@ -98,6 +98,5 @@ def _correct(work: FileImport, programme: Known, transcript: Transcript, name: s
             for cue in transcript.cues
         ]
         work.correct(programme, old, transcript)
-        if work.stage != Stage.PREVIEW:
-            Source.objects.filter(programme=programme.pk).update(name=name, digest=digest)
-            Programme.objects.filter(pk=programme.pk).update(file_name=base_name(work.file.name)[-300:])
+        Source.objects.filter(programme=programme.pk).update(name=name, digest=digest)
+        Programme.objects.filter(pk=programme.pk).update(file_name=base_name(work.file.name)[-300:])

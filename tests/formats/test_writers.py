@@ -5,6 +5,7 @@ import json
 import zipfile
 from xml.etree import ElementTree
 
+import iiif_prezi3
 import openpyxl
 import opentimelineio as otio
 import pytest
@@ -91,6 +92,7 @@ def test_web_annotations_point_at_media_fragments():
     assert (collection["@context"][0], collection["total"]) == ("http://www.w3.org/ns/anno.jsonld", 2)
     assert first["target"]["source"] == "https://media.example/%E6%B9%96%201.mp4"
     assert first["target"]["selector"]["value"] == "t=60.060,75.000"
+    assert isinstance(iiif_prezi3.Annotation(**first).target.selector, iiif_prezi3.FragmentSelector)
     assert (first["togaki:run"], first["togaki:score"], first["creator"]["nickname"]) == (3, 0.9123, "editor")
     assert second["body"][-1] == {"type": "TextualBody", "purpose": "describing", "value": HOSTILE}
 

@@ -1,3 +1,4 @@
+from django.core.files.base import ContentFile
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -9,7 +10,7 @@ from annotator.runs.models import Run, Scan, Suggestion
 from annotator.search.models import Document
 from annotator.text.sentences import span_text
 from annotator.transfer.removal import work_held
-from annotator.transfer.services import delete_import, import_files
+from annotator.transfer.services import delete_import, import_files, start_import
 
 
 def quoted(segment):
@@ -43,6 +44,17 @@ def test_work_stays_where_its_text_stands_and_the_rest_is_listed(segments, cast,
     ]  # fmt: skip
     assert Document.objects.filter(tokens__contains=" 船 ").exists()
     assert not Document.objects.filter(tokens__contains=" 鐘 ").exists()
+
+
+def test_a_preview_foresees_lost_work_and_known_labels_and_changes_nothing(segments, cast, files, run_jobs):
+    marks = "file,start,end,label,key\nlake,15,19,negative,橋".encode()
+    files.counts(segments, {"lake.srt": files.srt(), "marks.csv": marks})
+    files.mark(segments, "鐘", cast.annotator)
+    given = [ContentFile(files.srt(files.LAKE[:4]), "lake.srt"), ContentFile(marks, "marks.csv")]
+    record = start_import(segments, given, preview=True, by=None)
+    run_jobs()
+    assert [report.counts for report in record.reports.all()] == [{"corrected": 1, "lost": 1}, {}]
+    assert (Cue.objects.count(), Mark.objects.count(), record.lost_work.count()) == (5, 2, 0)
 
 
 def test_sentences_that_people_joined_stay_joined(segments, files):
