@@ -8,7 +8,7 @@ from django.apps import apps
 
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.corpus.models import Sentence as StoredSentence
-from annotator.corpus.storing import CueRow, insert_cues, insert_sentences
+from annotator.corpus.storing import CueRow, insert_cues, insert_sentences, programmes_published
 from annotator.labelling.models import Description, Mark
 from annotator.review.models import Decision, Entry
 from annotator.runs.models import Scan, Suggestion
@@ -16,7 +16,7 @@ from annotator.search.indexing import reindex_programme
 from annotator.text.sentences import Sentence, span_text
 from annotator.transfer.anchors import Point, Span, Transcript, words_only
 from annotator.transfer.batches import in_batches
-from annotator.transfer.labels import queue_again, remove_labels
+from annotator.transfer.labels import remove_labels
 from annotator.transfer.models import Import, LostWork
 
 # Unrelated programmes share next to none of their phrases, and a corrected one nearly all.
@@ -129,7 +129,7 @@ class Correction:
                 fields["text"] = segment.text if fields["last_cue_id"] == segment.last_cue_id else fields["text"]
             if fields != segment.segment_fields():
                 type(segment)._default_manager.filter(pk=segment.pk).update(**fields)
-        remove_labels([each for each in self.gone if isinstance(each, Mark | Description)])
+        remove_labels(record.project, [each for each in self.gone if isinstance(each, Mark | Description)])
         for each in self.gone:
             if not isinstance(each, Mark | Description):
                 each.delete()
@@ -144,8 +144,9 @@ class Correction:
             # Nobody has read the new text, so it cannot count as negative.
             programme.signed_off_at = programme.signed_off_by = None
         programme.save(update_fields=["cue_count", "duration", "signed_off_at", "signed_off_by"])
-        queue_again([programme.pk])
         reindex_programme(programme)
+        if programme.published:
+            programmes_published.send(Programme, project=record.project, programme_ids=[programme.pk])
         return new
 
     def _store_cues(self) -> list[int]:

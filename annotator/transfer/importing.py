@@ -70,7 +70,7 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
             with _rare_collections():
                 summary = _read_all(session)
             session.step()
-            _publish(session, summary)
+            _publish(record, summary)
         except BaseException:
             # Whatever stays is hidden, and goes when the import is retried or deleted.
             with suppress(DatabaseError):
@@ -195,10 +195,9 @@ def _import_document(work: FileImport, document: Document, details: ManifestRow 
 
 
 @transaction.atomic
-def _publish(session: Session, summary: dict[str, Any]) -> None:
-    record = session.record
+def _publish(record: Import, summary: dict[str, Any]) -> None:
     new = Programme.with_unpublished.filter(pk__in=record.sources.values("programme"))
-    ids = [*record.sources.values_list("programme", flat=True), *session.changed]
+    ids = list(record.sources.values_list("programme", flat=True))
     new.update(published=True)
     record.summary = summary | {"lost": record.lost_work.count()}
     record.published_at = timezone.now()

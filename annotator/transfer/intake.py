@@ -12,6 +12,7 @@ from django.db import transaction
 from annotator.corpus.models import Programme
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.formats import limits
+from annotator.labelling.intake import lock
 from annotator.labelling.models import Description, Mark
 from annotator.search.indexing import index_cues
 from annotator.search.words import tokenise
@@ -60,7 +61,6 @@ class Session:
     total: float = 1
     done: float = 0
     pacer: Pacer = field(default_factory=Pacer)
-    changed: set[int] = field(default_factory=set)
     # Once a published programme has been touched, stopping would leave the import half done.
     must_finish: bool = False
     previewed: set[str] = field(default_factory=set)  # the names and digests of what a preview would add
@@ -137,6 +137,7 @@ class FileImport:
         previewing = self.stage == Stage.PREVIEW
         self.session.must_finish |= not previewing and any(programme.published for programme in programmes)
         with self.session.pacer.turn():
+            lock(self.project)  # so that no label is saved between reading the work and moving it
             rows = Programme.with_unpublished.filter(pk__in=[programme.pk for programme in programmes])
             list(rows.select_for_update().values("pk"))
             yield
@@ -151,7 +152,6 @@ class FileImport:
             self.counts.update(cues=len(new.cues) - len(old.cues), sentences=len(new.sentences) - len(old.sentences))
         else:
             self.counts.update(corrected=1, lost=len(correction.gone))
-        self.session.changed.add(programme.pk)
         return correction.apply(self.session.record)
 
     def add(self, programmes: Sequence[NewProgramme]) -> None:

@@ -1,11 +1,12 @@
-"""All that importing asks of labelling."""
+"""Storing and removing imported labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.labelling.models import Description, Intake, Item, Mark, Origin
+from annotator.labelling.intake import lock, queue_again
+from annotator.labelling.models import Description, Item, Mark, Origin
 from annotator.labelling.standing import weigh_descriptions, weigh_marks
 from annotator.labelling.storing import Stored, store_descriptions, store_marks
 from annotator.projects.models import Project, Task
@@ -41,8 +42,9 @@ def added_elsewhere(record: Import) -> QuerySet[Any]:
     return Description.objects.filter(pk__in=ids, origin=Origin.IMPORTED, project=record.project)
 
 
-def remove_labels(labels: Sequence[Mark | Description]) -> None:
+def remove_labels(project: Project, labels: Sequence[Mark | Description]) -> None:
     """Delete them, and let their rivals count and their captions be served again."""
+    lock(project)
     marks = [label for label in labels if isinstance(label, Mark)]
     Mark.objects.filter(pk__in=[mark.pk for mark in marks]).delete()
     for programme_id, category_id in {(mark.programme_id, mark.category_id) for mark in marks}:
@@ -52,8 +54,4 @@ def remove_labels(labels: Sequence[Mark | Description]) -> None:
         Description.objects.filter(pk__in=[description.pk for description in descriptions]).delete()
         weigh_descriptions(list(Description.objects.filter(cue__in=cue_ids)))
         Item.objects.filter(cue__in=cue_ids, cue__descriptions=None).delete()
-        queue_again({description.programme_id for description in descriptions})
-
-
-def queue_again(programme_ids: Collection[int]) -> None:
-    Intake.objects.filter(programme__in=programme_ids).delete()
+        queue_again(project, {description.programme_id for description in descriptions})

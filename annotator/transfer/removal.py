@@ -35,7 +35,7 @@ def remove_import(record: Import, progress: Progress) -> None:
     pacer = Pacer()
     while labels := list(added_elsewhere(record)[:500]):
         with pacer.turn():
-            remove_labels(labels)
+            remove_labels(record.project, labels)
         progress.step(0, 1)
     delete_programmes(list(record.sources.values_list("programme", flat=True)), progress)
     delete_uploads(record)

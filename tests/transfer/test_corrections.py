@@ -165,3 +165,18 @@ def test_deleting_an_import_of_labels_ends_the_disputes_that_it_began(segments, 
     delete_import(record, by=None)
     run_jobs()
     assert Mark.objects.values_list("author__username", "standing").get() == ("annotator", "settled")
+
+
+def test_annotators_are_served_corrected_captions_and_those_whose_import_of_labels_is_deleted(
+    descriptions, cast, files, api, run_jobs
+):
+    client, url = api(cast.annotator), f"/api/projects/{descriptions.pk}/"
+    pair = {"id": 1, "video": "v", "caption": "He wavs."}
+    files.counts(descriptions, {"a.jsonl": files.jsonl(pair)})
+    record = import_files(descriptions, {"b.jsonl": files.jsonl(pair | {"sentences": []})})
+    assert client.post(url + "next/").status_code == 204
+    delete_import(record, by=None)
+    run_jobs()
+    assert client.post(url + "next/").data["id"] == Cue.objects.get(text="He wavs.").pk
+    files.counts(descriptions, {"a.jsonl": files.jsonl(pair | {"caption": "He waves."})})
+    assert client.post(url + "next/").data["id"] == Cue.objects.get(text="He waves.").pk
