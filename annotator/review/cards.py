@@ -24,7 +24,7 @@ class Line(NamedTuple):
     position: int
     start: float | None
     end: float | None
-    text: str
+    pieces: list[str]  # its text, cut at each mention of the key term
     is_inside: bool
 
 
@@ -41,14 +41,15 @@ class Card:
 
 def _lines(suggestion: Suggestion) -> list[Line]:
     if suggestion.description is None:
+        key = suggestion.key or "\n"
         return [
-            Line(sentence.position, sentence.start, sentence.end, sentence.text, sentence.overlaps(suggestion))
-            for sentence in sentences_in(suggestion, SENTENCES_AROUND)
+            Line(one.position, one.start, one.end, one.text.split(key), one.overlaps(suggestion))
+            for one in sentences_in(suggestion, SENTENCES_AROUND)
         ]
     own = suggestion.first_cue.position
     near = (own - CAPTIONS_AROUND, own + CAPTIONS_AROUND)
     cues = Cue.objects.filter(programme=suggestion.programme_id, position__range=near)
-    return [Line(cue.position, cue.start, cue.end, cue.text, cue.position == own) for cue in cues]
+    return [Line(cue.position, cue.start, cue.end, [cue.text], cue.position == own) for cue in cues]
 
 
 def _open_with(suggestion: Suggestion, reader: User) -> User | None:

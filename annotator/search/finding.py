@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import chain, repeat
+from operator import attrgetter, methodcaller
+from typing import Any
 
+import numpy as np
 from django.db import connection
 
 from annotator.accounts.models import User
@@ -33,7 +36,8 @@ WEIGHTS = {Kind.ENTRY: 2.0, Kind.SUGGESTION: 1.4, Kind.CUE: 1.0}
 IN_ORDER_BONUS = 1.3
 
 
-class Found(NamedTuple):
+@dataclass(slots=True)
+class Found:
     relevance: float
     kind: Kind
     id: int
@@ -72,7 +76,8 @@ class Results:
         self.kinds = {each: (min(len(rows), WINDOW), len(rows) > WINDOW) for each, rows in found.items()}
         shown = [each for each in found if kind in (None, each)]
         self.is_capped = any(self.kinds[each][1] for each in shown)
-        self.ranked = sorted((row for each in shown for row in found[each][:WINDOW]), key=lambda row: -row.relevance)
+        windows = chain.from_iterable(found[each][:WINDOW] for each in shown)
+        self.ranked = sorted(windows, key=attrgetter("relevance"), reverse=True)
 
     def __len__(self) -> int:
         return len(self.ranked)
@@ -186,19 +191,19 @@ def _matches(
 
 def _rank(kind: Kind, rows: list[tuple[Any, ...]], terms: Sequence[Sequence[Phrase]]) -> list[Found]:
     """BM25 without its inverse document frequency: every hit holds every term, and counting them is unbounded."""
-    texts = [row[-1] for row in rows]
-    lengths = [text.count(" ") for text in texts]
-    per_word = K1 * B * len(rows) / max(sum(lengths), 1)
-    dampers = [K1 * (1 - B) + per_word * length for length in lengths]
-    scores = [0.0] * len(rows)
-    for phrases in terms:
-        counts = map(sum, zip(*([text.count(one) for text in texts] for one in map(_spaced, phrases)), strict=True))
-        scores = [score + n / (n + damper) for score, n, damper in zip(scores, counts, dampers, strict=True)]
+    if not rows:
+        return []
+    *columns, texts = zip(*rows, strict=True)
+
+    def occurrences(phrase: Phrase) -> np.ndarray:
+        return np.fromiter(map(methodcaller("count", _spaced(phrase)), texts), float)
+
+    lengths = np.fromiter(map(len, texts), float)
+    counts = np.array([sum(map(occurrences, phrases)) for phrases in terms])  # (term, document)
+    scores = (counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths / lengths.mean()))).sum(axis=0)
     if len(terms) > 1:
-        in_order = _spaced(tuple(word for phrases in terms for word in phrases[0]))
-        scores = [s * IN_ORDER_BONUS if in_order in text else s for s, text in zip(scores, texts, strict=True)]
-    weight = WEIGHTS[kind] * (K1 + 1)
-    return [Found(weight * score, kind, *row[:4]) for score, row in zip(scores, rows, strict=True)]
+        scores[occurrences(tuple(word for phrases in terms for word in phrases[0])) > 0] *= IN_ORDER_BONUS
+    return list(map(Found, (WEIGHTS[kind] * scores).tolist(), repeat(kind), *columns))
 
 
 def search(

@@ -79,7 +79,7 @@ def readings(term: str) -> list[Phrase]:
 
 def _located_words(text: str) -> Iterator[tuple[str, int, int]]:
     position = 0
-    for piece in _pieces(text):
+    for piece in _pieces(text) if JAPANESE.search(text) else [text.replace("\t", " ")]:
         written, _, dictionary_form = piece.partition("\t")
         start = max(text.find(written, position), position)
         position = start + len(written)
@@ -87,7 +87,8 @@ def _located_words(text: str) -> Iterator[tuple[str, int, int]]:
             yield from ((word, start, position) for word in _words[piece].split())
         else:
             for run in WORD.finditer(written):
-                yield from ((word, start + run.start(), start + run.end()) for word in _words[run[0]].split())
+                for word in _words[run[0]].split():
+                    yield word, start + run.start(), start + run.end()
 
 
 def highlights(text: str, phrases: Iterable[Phrase]) -> list[tuple[int, int]]:

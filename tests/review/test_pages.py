@@ -113,7 +113,7 @@ def test_a_long_queue_of_real_rewrites_is_fetched_as_it_is_worked(descriptions, 
     run_jobs()
     page = visit(cast.editor, f"/projects/{descriptions.pk}/review/?order=programme")
     for n in range(2, 14):
-        expect(page.locator(".suggestion:visible .evidence")).to_contain_text(f"holding {n} cups")
+        expect(page.locator(".suggestion:visible .grounds")).to_contain_text(f"holding {n} cups")
         press(page, "a", answered="/accept/")
     expect(page.locator("#finished")).to_be_visible()
     assert Entry.objects.filter(wording__contains="waves").count() == 12

@@ -2,12 +2,15 @@
 
 const LINES_AROUND = 2;
 
+const twoDigits = (number) => String(Math.floor(number) % 60).padStart(2, "0");
+const clock = (seconds) => `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+
 export class Card {
   constructor(element) {
     this.element = element;
     this.id = element.dataset.id;
     this.form = element.querySelector(".edits");
-    this.lines = [...element.querySelectorAll(".passage [data-position]")];
+    this.lines = [...element.querySelectorAll(".context [data-position]")];
     const inside = this.lines.map((line) => line.classList.contains("inside"));
     this.suggested = [inside.indexOf(true), inside.lastIndexOf(true)];
     this.reset();
@@ -88,5 +91,7 @@ export class Card {
       line.classList.toggle("inside", first <= index && index <= last);
       line.hidden = index < first - LINES_AROUND || index > last + LINES_AROUND;
     });
+    const times = this.element.querySelector(".times");
+    if (times) times.textContent = this.times.map(clock).join("–");
   }
 }

@@ -30,7 +30,7 @@ function draw() {
     for (const action of ["accept", "edit", "reject"]) button(action).disabled = !card;
     button("undo").disabled = !decided.length;
     byId("decided").textContent = decided.length;
-    card?.element.querySelector(".passage:not(.neighbours)")?.classList.add("movable");
+    card?.element.querySelector(".context:not(.neighbours)")?.classList.add("movable");
   }
   if (card && card !== shown) {
     reasons.close("");
