@@ -61,7 +61,7 @@ class Scores(EvaluationAPI):
     @extend_schema(responses=dict)
     @action(detail=True)
     def breakdown(self, request: Request, pk: str) -> Response:
-        """AE's distribution, and its means by action label and by number of sentences (5 stands for 5 or more)."""
+        """Captions in each tenth of AE, and means by action label and by number of sentences (5 is 5 or more)."""
         return Response(reports.breakdown(reports.scored_captions(self.get_object())))
 
     @extend_schema(responses=dict, parameters=PAGING)

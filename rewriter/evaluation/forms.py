@@ -92,7 +92,7 @@ class ExperimentForm(RewriterOptions):
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(project, *args)
-        self.main = (*self.main, "methods")
+        self.main: tuple[str, ...] = (*self.main, "methods")
         preset: Any = self.fields["preset"]
         preset.choices = [choice for choice in preset.choices if choice[0] in PRESETS]
         preset.initial, preset.help_text = PAPERS_PRESET, ""

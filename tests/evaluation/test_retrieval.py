@@ -13,12 +13,7 @@ import requests
 
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation.retrieval import Bm25, TfIdf, make_searcher, mean_reciprocal_rank
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+from tests.servers import free_port
 
 
 @pytest.fixture(scope="module")

@@ -73,9 +73,11 @@ def _pair(line: str, separator: str) -> tuple[str, str] | None:
         cells = cells[1:3] if cells[-1].strip() != "exclusion" else []
     elif '"' in line and len(line) < csv.field_size_limit():
         cells = next(csv.reader([line.strip().lower()], delimiter=separator, skipinitialspace=True))
-    if len(cells) < 2 or (separator == " " and len(cells) > 2):
+    words = [word for cell in cells if (word := cell.strip())]
+    if len(words) < 2 or (separator == " " and len(words) > 2):
         return None
-    first, second = cells[0].split(), cells[1].split()
-    if len(first) == len(second) == 1 and max(len(first[0]), len(second[0])) <= MAX_WORD_LENGTH:
-        return first[0], second[0]
-    return None
+    return (words[0], words[1]) if _is_word(words[0]) and _is_word(words[1]) else None
+
+
+def _is_word(text: str) -> bool:
+    return len(text) <= MAX_WORD_LENGTH and " " not in text and text.isprintable()
