@@ -6,6 +6,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from annotator.jobs.workers import unserved_queues
@@ -28,7 +29,11 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     ],
     _("Labels"): [
         Section(_("Import"), "transfer:imports", "upload", Can.IMPORT),
-        # labelling
+        Section(pgettext_lazy("verb", "Mark"), "labelling:start", "tag", Can.ANNOTATE, "segments"),
+        Section(_("Quick mode"), "labelling:quick", "bolt", Can.ANNOTATE, "segments"),
+        Section(_("Describe"), "labelling:start", "pen", Can.ANNOTATE, "descriptions"),
+        Section(_("My work"), "labelling:recent", "history", Can.ANNOTATE),
+        Section(_("Team"), "labelling:dashboard", "chart", Can.SEE_ALL),
     ],
     _("Models"): [
         Section(_("Runs"), "runs:list", "flask", Can.SEE_ALL),

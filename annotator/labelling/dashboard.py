@@ -92,7 +92,7 @@ def progress_of(project: Project) -> tuple[int, int]:
 
 
 def dashboard_of(project: Project) -> Dashboard:
-    dashboard = Dashboard(*progress_of(project), len(disputes(project)), _balance(project), _people(project))
+    dashboard = Dashboard(*progress_of(project), len(disputes(project)), balance_of(project), _people(project))
     if project.task == Task.DESCRIPTIONS:
         drafts = Description.objects.filter(project=project, draft_change__isnull=False).aggregate(
             shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change")
@@ -101,7 +101,7 @@ def dashboard_of(project: Project) -> Dashboard:
     return dashboard
 
 
-def _balance(project: Project) -> list[Balance]:
+def balance_of(project: Project) -> list[Balance]:
     if project.task == Task.DESCRIPTIONS:
         counts = settled_descriptions(project).aggregate(all=Count("pk"), none=Count("pk", filter=Q(sentences=[])))
         return [Balance(None, counts["all"] - counts["none"], counts["none"])]

@@ -8,7 +8,7 @@ from django.db import transaction
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.labelling.history import Stale, record
-from annotator.labelling.intake import lock, teamwork_of
+from annotator.labelling.intake import hints_hidden, lock
 from annotator.labelling.leases import end_turn, item_of
 from annotator.labelling.models import Activity, Description, Item, Origin
 from annotator.labelling.standing import weigh_descriptions
@@ -111,7 +111,5 @@ def settle_caption(cue: Cue, sentences: Sequence[str], *, by: User | None) -> De
 
 
 def draft_for(cue: Cue) -> list[str] | None:
-    """The current rewriter's sentences. Test data gets none by default, or it would come to resemble the model."""
-    if cue.programme.is_test and not teamwork_of(cue.programme.project_id).hints_on_test_data:
-        return None
-    return description_app().draft(cue)
+    """The current rewriter's sentences, if it has any and they may be shown."""
+    return None if hints_hidden(cue.programme) else description_app().draft(cue)

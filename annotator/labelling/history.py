@@ -18,6 +18,7 @@ from annotator.text.messages import InputError
 
 NOTES = (Activity.Action.COMMENTED, Activity.Action.SKIPPED)
 SHARED = (*NOTES, Activity.Action.SPLIT, Activity.Action.JOINED)
+LONGEST_NOTE = 5000
 # The same words on the same cue within this time are a request sent twice.
 REPEAT = timedelta(hours=12)
 
@@ -47,6 +48,8 @@ def add_comment(cue: Cue, text: str, *, by: User) -> tuple[Activity, bool]:
     require(by, Can.VIEW, cue.programme.project)
     if not text.strip():
         raise InputError("The comment is empty.")
+    if len(text) > LONGEST_NOTE:
+        raise InputError("A comment may have up to %(length)s characters.", length=LONGEST_NOTE)
     lock(cue.programme.project_id)
     fields = {"cue": cue, "by": by, "action": Activity.Action.COMMENTED, "note": text}
     if same := Activity.objects.filter(**fields, at__gt=timezone.now() - REPEAT).first():

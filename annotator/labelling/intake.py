@@ -32,6 +32,11 @@ def teamwork_of(project_id: int) -> Teamwork:
     return Teamwork.objects.filter(project=project_id).first() or Teamwork(project_id=project_id)
 
 
+def hints_hidden(programme: Programme) -> bool:
+    """Test data gets no hints or drafts by default, or its labels would come to resemble the model's."""
+    return programme.is_test and not teamwork_of(programme.project_id).hints_on_test_data
+
+
 def people_wanted(item: Item, teamwork: Teamwork) -> int:
     # 61 is prime to 100, so the share is exact in any hundred consecutive ids, and evenly spread among them.
     shared = (item.cue_id or item.programme_id) * 61 % 100 < teamwork.overlap_percent

@@ -49,6 +49,8 @@ TRANSCRIPT = [
     Key("sign-off", ("O",), _("Sign off as fully marked")),
     HELP,
 ]
+WRITES = {key.command for key in LABELS} | {"edit", "remove", "undo", "split", "join", "skip", "sign-off"}
+READING = [key for key in TRANSCRIPT if key.command not in WRITES]
 QUICK = [*LABELS, UNDO, PLAY, COMMENT, SKIP, HELP]
 # The cursor is in a text field here, so commands use Alt, or arrows while nothing has been written.
 DESCRIBE = [

@@ -195,5 +195,5 @@ def is_blind(programme_id: int, user: User) -> bool:
     return Turn.objects.filter(item__programme=programme_id, item__wanted__gt=1, user=user, state="held").exists()
 
 
-def held_by_others(project: Project, user: User) -> int:
-    return Turn.objects.filter(queue__project=project, expires_at__gt=timezone.now()).exclude(user=user).count()
+def leases_held(project: Project) -> int:
+    return Turn.objects.filter(queue__project=project, expires_at__gt=timezone.now()).count()

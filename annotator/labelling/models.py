@@ -219,3 +219,7 @@ class Activity(models.Model):
 
     def __str__(self) -> str:
         return f"{self.by}: {self.action}"
+
+    @property
+    def label_name(self) -> str:
+        return str(Label(self.data["label"]).label)

@@ -8,14 +8,20 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.corpus.segments import sentences_in
 from annotator.labelling.history import NOTES, activity_for
-from annotator.labelling.intake import segment_of_item, teamwork_of
+from annotator.labelling.intake import hints_hidden, segment_of_item
 from annotator.labelling.leases import is_blind
 from annotator.labelling.media import media_source
-from annotator.labelling.models import Item, Mark, Origin
+from annotator.labelling.models import Description, Item, Mark, Origin
+from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.runs.models import Suggestion
 
 NEIGHBOURS = 2
+
+
+def cues_in(project: Project | None) -> QuerySet[Cue]:
+    cues = Cue.objects.filter(programme__project=project, programme__published=True)
+    return cues.select_related("programme__project")
 
 
 def _of_programme(programme: Programme) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def item_data(item: Item) -> dict[str, Any]:
     return {
         "id": item.pk,
         **_of_programme(item.programme),
-        **_anchors(segment),
+        **segment_data(segment),
         "category": item.queue.category.name if item.queue.category else None,
         "key": item.key,
         "before": [sentence.text for sentence in near if sentence.extent[1] <= start],
@@ -56,7 +62,8 @@ def item_data(item: Item) -> dict[str, Any]:
     }
 
 
-def _anchors(segment: Segment) -> dict[str, Any]:
+def segment_data(segment: Segment) -> dict[str, Any]:
+    """With `extent`, by which a page finds the sentences that a mark covers."""
     return {
         "first_cue": segment.first_cue_id,
         "start_offset": segment.start_offset,
@@ -65,28 +72,36 @@ def _anchors(segment: Segment) -> dict[str, Any]:
         "start": segment.start,
         "end": segment.end,
         "text": segment.text,
+        "extent": segment.extent,
     }
 
 
-def segment_data(segment: Segment) -> dict[str, Any]:
-    """With `extent`, by which a page finds the sentences that a mark covers."""
-    return _anchors(segment) | {"extent": segment.extent}
+def _visible(programme: Programme, user: User) -> Q:
+    """One's own and imported labels; everybody's for those who may see them and are not at blind work here."""
+    if is_blind(programme.pk, user):
+        return Q(author=user)
+    return Q() if Can.SEE_ALL in granted(user, programme.project) else Q(author=user) | Q(origin=Origin.IMPORTED)
 
 
 def marks_for(programme: Programme, user: User) -> QuerySet[Mark]:
-    """One's own and imported marks; everybody's for those who may see them and are not at blind work here."""
-    marks = Mark.objects.filter(programme=programme).select_related("first_cue", "last_cue", "category", "author")
-    if is_blind(programme.pk, user):
-        return marks.filter(author=user)
-    if Can.SEE_ALL in granted(user, programme.project):
-        return marks
-    return marks.filter(Q(author=user) | Q(origin=Origin.IMPORTED))
+    marks = Mark.objects.filter(_visible(programme, user), programme=programme)
+    return marks.select_related("first_cue", "last_cue", "category", "author")
+
+
+def descriptions_for(programme: Programme, user: User) -> QuerySet[Description]:
+    return programme.descriptions.filter(_visible(programme, user)).select_related("author")
 
 
 def transcript_marks(programme: Programme, user: User) -> list[dict[str, Any]]:
     return [
         segment_data(mark)
-        | {"id": mark.uuid, "category": mark.category.name, "key": mark.key, "label": mark.label}
+        | {
+            "id": mark.uuid,
+            "programme": programme.pk,
+            "category": mark.category.name,
+            "key": mark.key,
+            "label": mark.label,
+        }
         | {"version": mark.version, "origin": mark.origin, "standing": mark.standing, "url": mark.get_absolute_url()}
         | {"author": mark.author and mark.author.username}
         | {"own": mark.author_id == user.pk and mark.origin == Origin.ANNOTATED}
@@ -95,8 +110,8 @@ def transcript_marks(programme: Programme, user: User) -> list[dict[str, Any]]:
 
 
 def transcript_hints(programme: Programme) -> list[dict[str, Any]]:
-    """What the runs in use suggest. Test data gets none by default, or its marks would come to resemble the model's."""
-    if programme.is_test and not teamwork_of(programme.project_id).hints_on_test_data:
+    """What the runs in use suggest."""
+    if hints_hidden(programme):
         return []
     suggestions = Suggestion.objects.filter(programme=programme, run__is_promoted=True).defer("evidence")
     return [

@@ -1,9 +1,28 @@
 from django.urls import path
 
-from annotator.labelling.views import media
+from annotator.labelling.views import items, media, team, work
 
 app_name = "labelling"
 urlpatterns = [
+    path("label/", work.start, name="start"),
+    path("label/next-programme/", work.next_programme, name="next-programme"),
+    path("label/quick/", work.quick, name="quick"),
+    path("label/quick/<int:category_id>/training/", work.training, name="training"),
+    path("label/<int:category_id>/random-negatives/", work.random_negatives, name="random-negatives"),
+    path("label/recent/", items.recent, name="recent"),
+    path("label/history/", items.history, name="history"),
+    path("programmes/<int:programme_id>/transcript/", work.transcript, name="transcript"),
+    path("programmes/<int:programme_id>/sign-off/", work.sign_off, name="sign-off"),
+    path("programmes/<int:programme_id>/descriptions/", items.captions, name="captions"),
     path("programmes/<int:programme_id>/media/", media.page, name="media"),
     path("programmes/<int:programme_id>/media/file/", media.file, name="media-file"),
+    path("marks/<int:mark_id>/", items.mark, name="mark"),
+    path("captions/<int:cue_id>/", items.caption, name="caption"),
+    path("cues/<int:cue_id>/comment/", items.comment, name="comment"),
+    path("team/", team.dashboard, name="dashboard"),
+    path("team/agreement/", team.agreement, name="agreement"),
+    path("team/disputes/", team.disputes, name="disputes"),
+    path("team/notes/", team.notes, name="notes"),
+    path("team/sharing/", team.sharing, name="sharing"),
+    path("team/assign/", team.assign, name="assign"),
 ]

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling.history import Stale
+from annotator.labelling.serving import cues_in
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 
@@ -50,6 +51,13 @@ class CountField(serializers.IntegerField):
         super().__init__(min_value=0, max_value=10**9, **kwargs)
 
 
+class ExtentField(serializers.ListField):
+    child = serializers.ListField(child=serializers.IntegerField())
+
+    def __init__(self) -> None:
+        super().__init__(read_only=True, help_text="Both ends, as [cue position, offset].")
+
+
 class CueField(serializers.PrimaryKeyRelatedField[Cue]):
     """One of the project's own cues."""
 
@@ -58,11 +66,6 @@ class CueField(serializers.PrimaryKeyRelatedField[Cue]):
 
     def get_queryset(self) -> QuerySet[Cue]:
         return cues_in(getattr(self.context.get("view"), "project", None))
-
-
-def cues_in(project: Any) -> QuerySet[Cue]:
-    cues = Cue.objects.filter(programme__project=project, programme__published=True)
-    return cues.select_related("programme__project")
 
 
 class ConflictSerializer(serializers.Serializer[Any]):

@@ -11,10 +11,10 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling import describing
-from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI, cues_in
+from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
 from annotator.labelling.api.queue import ItemSerializer
 from annotator.labelling.models import Description, Origin, Standing
-from annotator.labelling.serving import caption_data
+from annotator.labelling.serving import caption_data, cues_in
 from annotator.pages.tags import message
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from annotator.corpus.api import CategoryField
 from annotator.labelling import marking, passages
-from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
+from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, ExtentField, LabellingAPI
 from annotator.labelling.api.descriptions import LabelFilter
 from annotator.labelling.models import Label, Mark, Origin, Standing
 from annotator.projects.models import Task
@@ -25,6 +25,7 @@ class MarkSerializer(serializers.Serializer[Mark]):
     start_offset = CountField(help_text="In code points.")
     last_cue = CueField()
     end_offset = CountField(help_text="In code points, and exclusive.")
+    extent = ExtentField()
     start = serializers.FloatField(read_only=True, allow_null=True)
     end = serializers.FloatField(read_only=True, allow_null=True)
     text = serializers.CharField(read_only=True)
@@ -37,6 +38,7 @@ class MarkSerializer(serializers.Serializer[Mark]):
     standing = serializers.ChoiceField(Standing.choices, read_only=True)
     external_id = serializers.CharField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
+    url = serializers.CharField(source="get_absolute_url", read_only=True, help_text="The mark's page.")
 
 
 class MarkFilter(LabelFilter):
@@ -57,7 +59,9 @@ class Marks(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, view
 
     task = Task.SEGMENTS
     project_field = "category__project"
-    queryset = Mark.objects.filter(programme__published=True).select_related("author", "category")
+    queryset = Mark.objects.filter(programme__published=True).select_related(
+        "author", "category", "first_cue", "last_cue"
+    )
     serializer_class = MarkSerializer
     filterset_class = MarkFilter
     lookup_field = "uuid"

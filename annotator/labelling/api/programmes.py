@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from annotator.corpus.api import ProgrammeSerializer, SentenceSerializer
 from annotator.corpus.models import Programme, Sentence
 from annotator.labelling import marking, media, passages
-from annotator.labelling.api.base import CountField, LabellingAPI
+from annotator.labelling.api.base import CountField, ExtentField, LabellingAPI
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can
 
@@ -27,9 +27,7 @@ class SplitSerializer(JoinSerializer):
 
 
 class CorrectedSerializer(SentenceSerializer):
-    extent = serializers.ListField(
-        child=serializers.ListField(child=serializers.IntegerField()), help_text="Both ends, as [cue position, offset]."
-    )
+    extent = ExtentField()
 
     class Meta:
         model = Sentence

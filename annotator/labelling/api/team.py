@@ -15,7 +15,6 @@ from annotator.corpus.models import Programme
 from annotator.labelling import history, teams
 from annotator.labelling.agreement import agreement_in
 from annotator.labelling.api.base import CueField, IdField, LabellingAPI
-from annotator.labelling.api.queue import LONGEST_NOTE
 from annotator.labelling.dashboard import dashboard_of
 from annotator.labelling.intake import teamwork_of
 from annotator.labelling.models import Activity, Assignment, Teamwork
@@ -54,7 +53,7 @@ class History(LabellingAPI, mixins.ListModelMixin):
 
 class CommentSerializer(serializers.Serializer[Any]):
     cue = CueField()
-    text = serializers.CharField(max_length=LONGEST_NOTE)
+    text = serializers.CharField(max_length=history.LONGEST_NOTE)
 
 
 class Comments(LabellingAPI):

@@ -1,0 +1,140 @@
+"""One caption or passage: its labels side by side, its history, and settling it."""
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Prefetch
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.models import User
+from annotator.corpus.segments import sentences_in
+from annotator.labelling import serving
+from annotator.labelling.dashboard import disputed_labels
+from annotator.labelling.describing import settle_caption
+from annotator.labelling.guidelines import guidelines_of
+from annotator.labelling.history import activity_for, add_comment, history_of
+from annotator.labelling.marking import rivals_of, settle_mark
+from annotator.labelling.models import Label, Mark, Standing
+from annotator.labelling.standing import readers_of
+from annotator.labelling.views.base import id_in, return_to
+from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.paging import page_of
+from annotator.projects.access import PageRequest, project_page
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can
+
+LINES_SHOWN = 50
+
+
+class RulingForm(forms.Form):
+    sentences = forms.CharField(
+        label=gettext_lazy("Or write the description that counts"),
+        help_text=gettext_lazy("One sentence a line, or the word None."),
+        widget=forms.Textarea({"rows": 3, "lang": "en"}),
+    )
+
+
+class CommentForm(forms.Form):
+    text = forms.CharField()
+
+
+def _after_settling(request: PageRequest, was_in_dispute: bool, here: str) -> HttpResponse:
+    """Whoever is working through the disputes goes straight on to the next."""
+    messages.success(request, _("Settled"))
+    if not was_in_dispute:
+        return redirect(here)
+    following = disputed_labels(request.project).first()
+    return redirect(following) if following else redirect("labelling:disputes", request.project.pk)
+
+
+@project_page(Can.VIEW, task=Task.DESCRIPTIONS)
+def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
+    cue = get_object_or_404(serving.cues_in(project), pk=cue_id)
+    rivals = list(serving.descriptions_for(cue.programme, request.user).filter(cue=cue))
+    in_dispute = Can.SEE_ALL in request.granted and any(one.standing == Standing.DISPUTED for one in rivals)
+    chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
+    form = RulingForm(request.POST if request.method == "POST" else None)
+    if chosen or form.is_valid():
+        with errors_on(form):
+            sentences = chosen.sentences if chosen else form.cleaned_data["sentences"].splitlines()
+            settle_caption(cue, sentences, by=request.user)
+            return _after_settling(request, in_dispute, request.path)
+    context = {
+        "programme": cue.programme,
+        "cue": cue,
+        "around": serving.caption_data(cue, cue.programme),
+        "rivals": rivals,
+        "in_dispute": in_dispute,
+        "form": form,
+        "lines": history_of(cue, cue, request.user)[:LINES_SHOWN],
+        "guidelines": guidelines_of(project),
+    }
+    return render(request, "labelling/caption.html", context)
+
+
+@project_page(Can.VIEW, task=Task.SEGMENTS)
+def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
+    mark = get_object_or_404(Mark, pk=mark_id, programme__project=project, programme__published=True)
+    visible = set(serving.marks_for(mark.programme, request.user).values_list("pk", flat=True))
+    if mark.pk not in visible:
+        raise Http404
+    rivals = [rival for rival in rivals_of(mark) if rival.pk in visible]
+    in_dispute = Can.SEE_ALL in request.granted and any(one.standing == Standing.DISPUTED for one in rivals)
+    chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
+    if chosen and request.POST.get("label") in Label.values:
+        ruling = settle_mark(chosen, request.POST["label"], by=request.user)
+        return _after_settling(request, in_dispute, ruling.get_absolute_url())
+    silent = readers_of(mark.programme_id) - {rival.author_id for rival in rivals} if in_dispute else set()
+    first = min((rival.first_cue for rival in rivals), key=lambda cue: cue.position)
+    last = max((rival.last_cue for rival in rivals), key=lambda cue: cue.position)
+    context = {
+        "programme": mark.programme,
+        "cue": mark.first_cue,
+        "mark": mark,
+        "context": [(one, any(map(one.overlaps, rivals))) for one in sentences_in(mark, context=2)],
+        "rivals": rivals,
+        "passed_over": User.objects.filter(pk__in=silent),
+        "in_dispute": in_dispute,
+        "labels": Label.choices,
+        "lines": history_of(first, last, request.user)[:LINES_SHOWN],
+        "guidelines": guidelines_of(project),
+    }
+    return render(request, "labelling/mark.html", context)
+
+
+@project_page(Can.VIEW, task=Task.DESCRIPTIONS)
+def captions(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
+    programme = get_object_or_404(project.programmes, pk=programme_id)
+    shown = serving.descriptions_for(programme, request.user)
+    if Can.SEE_ALL in request.granted:
+        shown = shown.filter(standing__in=[Standing.SETTLED, Standing.DISPUTED])
+    page = page_of(request, programme.cues.prefetch_related(Prefetch("descriptions", shown, "shown")), 200)
+    return render(request, "labelling/captions.html", {"programme": programme, "tab": "captions", "page": page})
+
+
+@project_page(Can.VIEW)
+def history(request: PageRequest, project: Project) -> HttpResponse:
+    """The history beside the work."""
+    first = serving.cues_in(project).filter(pk=id_in(request.GET, "first")).first()
+    last = serving.cues_in(project).filter(pk=id_in(request.GET, "last")).first()
+    lines = history_of(first, last or first, request.user)[:LINES_SHOWN] if first else []
+    return render(request, "labelling/history.html", {"lines": lines})
+
+
+@project_page(Can.VIEW)
+@require_POST
+def comment(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
+    cue, form = get_object_or_404(serving.cues_in(project), pk=cue_id), CommentForm(request.POST)
+    if not form.is_valid():
+        raise form_problem(form)
+    add_comment(cue, form.cleaned_data["text"], by=request.user)
+    return return_to(request, request.POST.get("next"))
+
+
+@project_page(Can.ANNOTATE)
+def recent(request: PageRequest, project: Project) -> HttpResponse:
+    own = activity_for(project, request.user).filter(by=request.user)
+    return render(request, "labelling/recent.html", {"page": page_of(request, own)})

@@ -1,0 +1,95 @@
+"""The pages for those who run the labelling."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from annotator.corpus.forms import ProgrammeFilter
+from annotator.labelling import dashboard as figures
+from annotator.labelling import teams
+from annotator.labelling.agreement import agreement_in
+from annotator.labelling.history import NOTES, activity_for
+from annotator.labelling.intake import teamwork_of
+from annotator.labelling.leases import leases_held
+from annotator.labelling.views.base import ids_in
+from annotator.labelling.views.work import balance_rows
+from annotator.pages.paging import page_of
+from annotator.projects.access import PageRequest, project_page
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can
+from annotator.text.messages import InputError
+
+
+class TeamworkForm(forms.Form):
+    overlap_percent = forms.IntegerField(
+        label=gettext_lazy("Overlap, in per cent"),
+        help_text=gettext_lazy("The share of items that several people label, blind to each other's work."),
+        min_value=0,
+        max_value=100,
+    )
+    overlap_people = forms.IntegerField(
+        label=gettext_lazy("People for each of those"), min_value=2, max_value=teams.MOST_PEOPLE
+    )
+    hints_on_test_data = forms.BooleanField(
+        label=gettext_lazy("Show model hints and drafts on test programmes"),
+        help_text=gettext_lazy("Test labels then lean towards the model, and its scores look better than they are."),
+        required=False,
+    )
+
+
+@project_page(Can.SEE_ALL)
+def dashboard(request: PageRequest, project: Project) -> HttpResponse:
+    context = {"figures": figures.dashboard_of(project), "held": leases_held(project)}
+    if project.task == Task.SEGMENTS:
+        context["balance"] = balance_rows(request)
+    return render(request, "labelling/dashboard.html", context)
+
+
+@project_page(Can.SEE_ALL)
+def agreement(request: PageRequest, project: Project) -> HttpResponse:
+    return render(request, "labelling/agreement.html", {"agreement": agreement_in(project)})
+
+
+@project_page(Can.SEE_ALL)
+def disputes(request: PageRequest, project: Project) -> HttpResponse:
+    page = page_of(request, figures.disputes(project))
+    related = "category" if project.task == Task.SEGMENTS else "cue"
+    labels = figures.labels_of(project).filter(pk__in=list(page)).select_related("programme", related)
+    return render(request, "labelling/disputes.html", {"page": page, "labels": labels})
+
+
+@project_page(Can.SEE_ALL)
+def notes(request: PageRequest, project: Project) -> HttpResponse:
+    page = page_of(request, activity_for(project, request.user).filter(action__in=NOTES))
+    return render(request, "labelling/recent.html", {"page": page, "notes": True})
+
+
+@project_page(Can.MANAGE)
+def sharing(request: PageRequest, project: Project) -> HttpResponse:
+    form = TeamworkForm(request.POST or None, initial=vars(teamwork_of(project.pk)))
+    if form.is_valid():
+        teams.change_teamwork(project, **form.cleaned_data, by=request.user)
+        messages.success(request, _("Saved."))
+        return redirect(request.path)
+    programmes = ProgrammeFilter(request.GET, project.programmes.prefetch_related("assignments__user")).qs
+    context = {"form": form, "page": page_of(request, programmes), "people": teams.annotators_of(project)}
+    return render(request, "labelling/sharing.html", context)
+
+
+@project_page(Can.MANAGE)
+@require_POST
+def assign(request: PageRequest, project: Project) -> HttpResponse:
+    programmes = ProgrammeFilter(request.GET, project.programmes.all()).qs
+    if "all" not in request.POST:
+        programmes = programmes.filter(pk__in=ids_in(request.POST, "programmes"))
+    if not (chosen := list(programmes[: teams.MOST_PROGRAMMES + 1])):
+        raise InputError("Tick at least one programme.")
+    people = teams.annotators_of(project).filter(pk__in=ids_in(request.POST, "people"))
+    teams.assign(project, chosen, people, by=request.user)
+    messages.success(request, _("Saved."))
+    return redirect(f"{reverse('labelling:sharing', args=[project.pk])}?{request.GET.urlencode()}")

@@ -1,0 +1,180 @@
+"""The pages that annotators label on."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Exists, OuterRef, Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotator.corpus.models import Category, Programme, Sentence
+from annotator.jobs.models import ACTIVE
+from annotator.labelling import keys, leases, marking, ranking, serving
+from annotator.labelling.dashboard import balance_of, progress_of
+from annotator.labelling.guidelines import guidelines_of
+from annotator.labelling.intake import hints_hidden
+from annotator.labelling.media import media_source
+from annotator.labelling.models import Assignment, Turn
+from annotator.labelling.standing import readers_of
+from annotator.labelling.views.base import id_in, return_to
+from annotator.pages.paging import page_of
+from annotator.projects.access import PageRequest, project_page
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can
+from annotator.runs.services import start_training
+
+SENTENCES_A_PAGE = 3000
+
+
+def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given: Any) -> dict[str, Any]:
+    """What every labelling page needs. Its script reads `given`."""
+    project, user = request.project, request.user
+    given |= {
+        "api": reverse("api-next", args=[project.pk]).removesuffix("next/"),
+        "history": reverse("labelling:history", args=[project.pk]),
+        "user": user.pk,
+        # The time tells this project from one with the same id in an earlier database at the same address.
+        "scope": f"{user.pk}-{project.pk}-{project.created_at.timestamp():.0f}",
+    }
+    return {
+        "given": given,
+        "script": f"js/labelling/{script}.js",
+        "keys": page_keys,
+        "guidelines": guidelines_of(project),
+        "has_programmes": project.programmes.exists(),
+    }
+
+
+def balance_rows(request: PageRequest) -> list[tuple[Any, ...]]:
+    """For labelling/balance.html."""
+    return [
+        (category, counts, marking.random_negatives(category, request.user).count())
+        for category, counts in zip(request.project.categories.all(), balance_of(request.project), strict=False)
+    ]
+
+
+@project_page(Can.ANNOTATE)
+def start(request: PageRequest, project: Project) -> HttpResponse:
+    if project.task == Task.DESCRIPTIONS:
+        context = _desk(request, "describe", keys.DESCRIBE, cue=id_in(request.GET, "cue"))
+        return render(request, "labelling/describe.html", context)
+    turns = Turn.objects.filter(queue__project=project, item__cue=None, user=request.user)
+    assigned = Assignment.objects.filter(user=request.user)
+    own = project.programmes.filter(
+        Q(pk__in=assigned.values("programme")) | Q(pk__in=turns.values("item__programme")), signed_off_at=None
+    ).exclude(pk__in=turns.exclude(state=Turn.State.HELD).values("item__programme"))
+    page = page_of(request, own.annotate(assigned=Exists(assigned.filter(programme=OuterRef("pk")))))
+    done, total = progress_of(project)
+    context = {"page": page, "done": done, "total": total, "balance": balance_rows(request)}
+    return render(request, "labelling/start.html", context)
+
+
+@project_page(Can.ANNOTATE, task=Task.SEGMENTS)
+@require_POST
+def next_programme(request: PageRequest, project: Project) -> HttpResponse:
+    if item := leases.next_item(project, by=request.user):
+        return redirect("labelling:transcript", project.pk, item.programme_id)
+    messages.info(request, _("Every programme is fully marked, skipped by you, or in a colleague's hands."))
+    return redirect("labelling:start", project.pk)
+
+
+@project_page(Can.VIEW, task=Task.SEGMENTS)
+def transcript(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
+    programme, user = get_object_or_404(project.programmes, pk=programme_id), request.user
+    rows = Sentence.objects.filter(programme=programme).select_related("first_cue", "last_cue")
+    page, asked = page_of(request, rows, SENTENCES_A_PAGE), None
+    if "page" not in request.GET and (cue := programme.cues.filter(pk=id_in(request.GET, "cue")).first()):
+        asked = rows.filter(first_cue=cue).first() or rows.filter(last_cue__position__gte=cue.position).first()
+        page = page.paginator.get_page(asked.position // SENTENCES_A_PAGE + 1 if asked else 1)
+    categories = list(project.categories.all())
+    context = {"programme": programme, "tab": "transcript", "page": page, "categories": categories}
+    if page and categories:
+        writable = Can.ANNOTATE in request.granted
+        names = [category.name for category in categories]
+        holders = _holders(programme)
+        context |= _desk(
+            request,
+            "transcript",
+            keys.TRANSCRIPT if writable else keys.READING,
+            programme=programme.pk,
+            title=programme.title,
+            media=media_source(programme),
+            writable=writable,
+            holding=user.username in holders,
+            category=request.GET["category"] if request.GET.get("category") in names else names[0],
+            offset=page.start_index() - 1,
+            asked=asked is not None,
+            cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
+            sentences=[serving.segment_data(sentence) for sentence in page],
+            marks=serving.transcript_marks(programme, user),
+            hints=serving.transcript_hints(programme),
+            commented=serving.commented_cues(programme, user),
+        )
+        context |= {"signed": user.pk in readers_of(programme.pk), "hints_hidden": hints_hidden(programme)}
+        if writable and holders and user.username not in holders:
+            context["warning"] = _("%(names)s is marking this programme.") % {"names": ", ".join(holders)}
+    return render(request, "labelling/transcript.html", context)
+
+
+def _holders(programme: Programme) -> list[str]:
+    turns = Turn.objects.filter(item__programme=programme, item__cue=None, expires_at__gt=timezone.now())
+    return list(turns.values_list("user__username", flat=True))
+
+
+@project_page(Can.ANNOTATE, task=Task.SEGMENTS)
+@require_POST
+def sign_off(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
+    programme = get_object_or_404(project.programmes, pk=programme_id)
+    marking.sign_off(programme, "withdraw" not in request.POST, by=request.user)
+    if "withdraw" in request.POST:
+        return redirect("labelling:transcript", project.pk, programme.pk)
+    messages.success(request, _("You have signed %(title)s off.") % {"title": programme.title})
+    return redirect("labelling:start", project.pk)
+
+
+@project_page(Can.ANNOTATE, task=Task.SEGMENTS)
+def quick(request: PageRequest, project: Project) -> HttpResponse:
+    category = project.categories.filter(pk=id_in(request.GET, "category")).first() or project.categories.first()
+    if category is None:
+        return redirect("labelling:start", project.pk)
+    context = _desk(request, "quick", keys.QUICK, category=category.name) | _training(category)
+    return render(request, "labelling/quick.html", context)
+
+
+def _training(category: Category) -> dict[str, Any]:
+    fresh = ranking.labels_since_training(category)
+    return {
+        "category": category,
+        "run": ranking.latest_run(category),
+        "training": category.runs.filter(ready_at=None, job__state__in=ACTIVE).first(),
+        "fresh": fresh,
+        "due": fresh >= ranking.RETRAIN_AFTER,
+    }
+
+
+@project_page(Can.ANNOTATE, task=Task.SEGMENTS)
+def training(request: PageRequest, project: Project, category_id: int) -> HttpResponse:
+    """Quick mode's offer to train again. Its runs order the queue, and are not promoted, which would start a scan."""
+    category = get_object_or_404(project.categories, pk=category_id)
+    if request.method == "POST" and not _training(category)["training"]:
+        start_training(project, category=category, promote=False, by=request.user)
+    return render(request, "labelling/training.html", _training(category))
+
+
+@project_page(Can.VIEW, task=Task.SEGMENTS)
+@require_POST
+def random_negatives(request: PageRequest, project: Project, category_id: int) -> HttpResponse:
+    category = get_object_or_404(project.categories, pk=category_id)
+    if "remove" in request.POST:
+        text, count = (
+            _("Removed %(count)s random negatives"),
+            marking.remove_random_negatives(category, by=request.user),
+        )
+    else:
+        text, count = _("Added %(count)s random negatives"), marking.add_random_negatives(category, by=request.user)
+    messages.success(request, text % {"count": count})
+    return return_to(request, request.headers.get("Referer"))

@@ -1,0 +1,16 @@
+// What the two queues draw alike: where an item comes from, and the text around it.
+
+import { Player } from "../player.js";
+import { showHistory } from "./notes.js";
+import { byId, clock, element } from "./given.js";
+
+export const player = new Player();
+
+export function showCard(item, firstCue, lastCue) {
+  byId("source").textContent = item.title;
+  byId("time").textContent = item.start === null ? "" : `${clock(item.start)} – ${clock(item.end)}`;
+  for (const side of ["before", "after"]) byId(side).replaceChildren(...item[side].map((text) => element("p", "", text)));
+  byId("play").hidden = !item.media;
+  player.follow(item.media, item.start, item.end);
+  showHistory(firstCue, lastCue);
+}
