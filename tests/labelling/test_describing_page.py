@@ -1,0 +1,161 @@
+import pytest
+from django.contrib.sessions.models import Session
+from playwright.sync_api import expect
+
+from annotator.labelling.describing import save_description
+from annotator.labelling.models import Activity, Description
+
+
+@pytest.fixture
+def page(visit, cast, descriptions, cues):
+    page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/")
+    shows(page, cues[0])
+    return page
+
+
+def shows(page, cue):
+    expect(page.locator("#caption")).to_have_text(cue.text)
+
+
+def state(page, name):
+    expect(page.locator("#save-state")).to_have_attribute("data-state", name)
+
+
+def submit(page, text):
+    page.keyboard.insert_text(text)
+    page.keyboard.press("Control+Enter")
+
+
+def stored():
+    return list(Description.objects.values_list("sentences", flat=True))
+
+
+def test_a_morning_of_describing_by_keys_alone(page, cues):
+    expect(page.locator("#draft")).to_contain_text("A woman takes out a tray.")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+
+    shows(page, cues[1])
+    page.keyboard.type("She sliced the bread.\n")
+    expect(page.locator("#checks .hint")).to_contain_text("present tense")
+    expect(page.locator("#caption .linked")).to_have_text("She slices the bread")
+    page.keyboard.press("Alt+L")
+    page.locator("#pick-text").evaluate("field => field.setSelectionRange(31, 33)")  # within "talking", after 🍞
+    page.keyboard.press("Enter")
+    expect(page.locator("#checks .quote")).to_have_text(["She slices the bread", "talking."])
+    page.locator("#caption .linked").last.click()
+    expect(page.locator("#checks .quote")).to_have_text(["She slices the bread"])
+    page.keyboard.press("Enter")
+
+    shows(page, cues[2])
+    page.keyboard.press("?")
+    expect(page.locator("#help")).to_contain_text("Save as None")
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowLeft")
+    shows(page, cues[3])
+    page.keyboard.press("Alt+Z")
+    expect(page.locator("#was-none")).to_be_visible()
+    submit(page, "Someone rolls.")
+    shows(page, cues[3])
+    page.keyboard.press("Alt+X")
+    page.keyboard.type("Too short\n")
+    expect(page.locator("#finished")).to_be_visible()
+    state(page, "saved")
+
+    accepted, written, corrected = Description.objects.all()
+    assert (accepted.sentences, accepted.draft_change) == (accepted.draft, 0)
+    assert [cues[1].text[start:end] for start, end in written.links[0]] == ["She slices the bread"]
+    assert 0 < written.draft_change < 1
+    assert (corrected.sentences, corrected.version) == (["Someone rolls."], 2)
+    assert Activity.objects.get(action="skipped").note == "Too short"
+
+
+def test_the_enter_that_confirms_a_conversion_does_not_submit(page, cues):
+    session = page.context.new_cdp_session(page)
+
+    def enter(code):
+        session.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": code})
+
+    def convert():
+        session.send("Input.imeSetComposition", {"text": "かくにん", "selectionStart": 4, "selectionEnd": 4})
+        enter(13)
+        session.send("Input.insertText", {"text": "確認"})
+        enter(229)  # as Safari sends it, after the conversion has ended
+
+    page.keyboard.type("A woman bakes.\n")
+    enter(229)
+    convert()
+    expect(page.locator("#sentences")).to_have_value("A woman bakes.\n確認")
+    page.keyboard.press("Alt+C")
+    convert()
+    expect(page.locator("#note-text")).to_be_visible()
+    assert not Activity.objects.exists()
+    page.keyboard.press("Enter")
+    expect(page.locator("#history")).to_contain_text("確認")
+    assert stored() == []
+
+
+def test_typing_and_unsent_work_outlive_a_reload_and_a_dropped_connection(page, cues):
+    page.keyboard.type("A woman op")
+    state(page, "typing")
+    page.reload()
+    expect(page.locator("#sentences")).to_have_value("A woman op")
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/descriptions/", lose_the_answer)
+    submit(page, "ens the oven.")
+    shows(page, cues[1])
+    submit(page, "She talks.")
+    state(page, "offline")
+    assert stored() == [["A woman opens the oven."]]
+    page.unroute_all(behavior="wait")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    shows(page, cues[2])
+    state(page, "saved")
+    assert stored() == [["A woman opens the oven."], ["She talks."]]
+    assert Activity.objects.count() == 2
+
+
+def test_work_waits_for_its_own_author_to_sign_in_again(page, cast, pages, live_server):
+    def sign_in(user):
+        cookie = pages(user).cookies["sessionid"]
+        page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+
+    Session.objects.all().delete()
+    submit(page, "A woman bakes.")
+    state(page, "signedOut")
+    expect(page.locator("#signed-out")).to_be_visible()
+    sign_in(cast.manager)
+    with page.expect_response("**/descriptions/") as answer:
+        page.evaluate("dispatchEvent(new Event('focus'))")
+    assert (answer.value.status, stored()) == (401, [])
+    sign_in(cast.annotator)
+    state(page, "saved")
+    assert Description.objects.get().author == cast.annotator
+
+
+def test_a_second_tab_shares_the_typing_and_a_stale_edit_shows_both_versions(page, cast, cues):
+    other = page.context.new_page()
+    other.goto(page.url)
+    shows(other, cues[0])
+    page.keyboard.type("A woman bakes.")
+    expect(other.locator("#sentences")).to_have_value("A woman bakes.")
+    page.keyboard.press("Control+Enter")
+    shows(page, cues[1])
+    state(page, "saved")
+    submit(other, "\nShe smiles.")
+    expect(other.locator("#version-mine")).to_have_text("A woman bakes.She smiles.")
+    expect(other.locator("#version-theirs")).to_have_text("A woman bakes.")
+    other.get_by_role("button", name="Keep this one").first.click()
+    state(other, "saved")
+    assert stored() == [["A woman bakes.", "She smiles."]]
+
+    save_description(cues[1], ["She cuts."], by=cast.annotator)
+    submit(page, "She saws.")
+    page.get_by_role("button", name="Keep this one").last.click()
+    state(page, "saved")
+    assert stored()[1] == ["She cuts."]

@@ -1,0 +1,144 @@
+import io
+import wave
+
+import pytest
+from django.core.files.base import ContentFile
+from playwright.sync_api import expect
+
+from annotator.corpus.segments import sentences_of
+from annotator.labelling.media import set_media
+from annotator.labelling.models import Mark
+
+
+@pytest.fixture
+def open_transcript(visit, cast, programme):
+    def open_page():
+        page = visit(cast.annotator, f"/projects/{programme.project_id}/programmes/{programme.pk}/transcript/")
+        expect(page.locator("#lines .selected")).to_be_visible()
+        return page
+
+    return open_page
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def stored(page):
+    expect(page.locator("#save-state")).to_have_attribute("data-state", "saved")
+    return list(Mark.objects.values_list("label", "key", "text"))
+
+
+def key_is(page, term):
+    expect(page.locator("#terms [aria-pressed=true]")).to_contain_text(term)
+
+
+def test_marking_editing_and_undoing_take_one_key_each(open_transcript, programme):
+    page = open_transcript()
+    press(page, "j", "l")
+    key_is(page, "尾道")
+    press(page, "p")
+    both = "ここは港町、尾道です。\n坂の多い町として知られています。"
+    assert stored(page) == [("positive", "尾道", both)]
+    expect(page.locator("#lines .selected")).to_contain_text("𠮷田さん")
+
+    press(page, "k", "u")
+    assert stored(page) == [("unsure", "尾道", both)]
+    press(page, "k", "e", "h", "e")
+    assert stored(page) == [("unsure", "尾道", "ここは港町、尾道です。")]
+    press(page, "k", "d")
+    assert stored(page) == []
+    press(page, "z", "z", "z")
+    assert stored(page) == [("positive", "尾道", both)]
+
+    page.locator("#lines > li", has_text="岡山").click()
+    key_is(page, "岡山")
+    page.get_by_role("button", name="N Negative").click()
+    assert stored(page)[1][:2] == ("negative", "岡山")
+    press(page, "o", "Enter")
+    expect(page.locator(".notice.success")).to_contain_text("signed")
+    programme.refresh_from_db()
+    assert programme.signed_off_at
+
+
+def test_keys_work_with_the_ime_on_and_spans_count_code_points(open_transcript, programme):
+    page = open_transcript()
+    session = page.context.new_cdp_session(page)
+
+    def with_ime(*codes):
+        for code in codes:
+            event = {"type": "rawKeyDown", "key": "Process", "code": code, "windowsVirtualKeyCode": 229}
+            session.send("Input.dispatchKeyEvent", event)
+
+    with_ime("KeyJ", "KeyJ", "KeyJ", "KeyT")
+    press(page, "Home", *["ArrowRight"] * 10, "Shift+ArrowRight", "Shift+ArrowRight", "Enter")
+    expect(page.locator("#lines .key")).to_have_text("広島")
+    with_ime("KeyN")
+    whole = "𠮷田さんは🍊を積んで広島へ出かけます。"
+    assert stored(page) == [("negative", "広島", whole)]
+
+    with_ime("KeyK", "KeyS")
+    press(page, "Home", *["ArrowRight"] * 6, "Enter")
+    expect(page.locator("#lines .selected .caption")).to_have_text("𠮷田さんは🍊")
+    assert [sentence.start_offset for sentence in sentences_of(programme)[3:5]] == [0, 6]
+    press(page, "z")
+    expect(page.locator("#lines .selected .caption")).to_have_text(whole)
+    press(page, "m")
+    expect(page.locator("#lines .selected .caption")).to_contain_text("倉敷")
+    assert "".join(page.locator("#lines .marked").all_text_contents()) == whole
+    assert stored(page) == [("negative", "広島", whole)]
+
+    box = page.locator("#lines .named").bounding_box()
+    page.mouse.move(box["x"] + 1, box["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * 1.5, box["y"] + 8)
+    page.mouse.up()
+    key_is(page, "広島へ")
+
+
+def test_marks_made_without_a_connection_are_shown_after_a_reload_and_then_saved(open_transcript):
+    page = open_transcript()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route("**/marks/**", lambda route: route.abort())
+    press(page, "j")
+    key_is(page, "尾道")
+    press(page, "p", "k", "n")
+    expect(page.locator("#save-state")).to_have_text("Not saved: trying again (2)")
+    page.reload()
+    expect(page.locator("#lines .badge")).to_have_text("Negative · 尾道")
+    page.unroute_all()
+    assert stored(page) == [("negative", "尾道", "ここは港町、尾道です。")]
+
+
+def test_the_player_follows_the_cursor_and_stops_at_the_end_of_the_passage(open_transcript, programme):
+    sound = io.BytesIO()
+    with wave.open(sound, "wb") as file:
+        file.setparams((1, 2, 96_000, 0, "NONE", ""))
+        file.writeframes(bytes(2 * 96_000 * 60))  # several of the ranges that the server sends at a time
+    set_media(programme, ContentFile(sound.getvalue(), "silence.wav"), by=None)
+    page = open_transcript()
+    video = page.locator("video")
+    expect(video).to_have_js_property("duration", 60)
+    press(page, "End")
+    expect(video).to_have_js_property("currentTime", 24)
+    video.evaluate("video => { video.playbackRate = 3 }")
+    press(page, "Space")
+    expect(video).to_have_js_property("paused", False)
+    expect(video).to_have_js_property("paused", True)
+    assert 27.5 <= video.evaluate("video => video.currentTime") < 32
+
+
+def test_quick_mode_takes_one_key_a_passage_and_undoes(visit, cast, programme):
+    page = visit(cast.annotator, f"/projects/{programme.project_id}/label/quick/")
+    key = page.locator("#caption .key")
+    expect(key).to_be_visible()
+    first = key.text_content()
+    press(page, "p")
+    expect(key).not_to_have_text(first)
+    assert [mark[:2] for mark in stored(page)] == [("positive", first)]
+    press(page, "z")
+    expect(key).to_have_text(first)
+    press(page, "n")
+    assert [mark[:2] for mark in stored(page)] == [("negative", first)]
+    expect(page.locator("#training")).to_contain_text("training: 1")
