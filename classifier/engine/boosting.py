@@ -84,27 +84,31 @@ def gibbsboost(
     energies = np.zeros(1)
     rows = np.zeros(particles, dtype=np.intp)
     history, energy_curve, sample_sizes = [], [], []
+    everyone = np.arange(particles)
     for step in range(1, options.steps + 1):
         progress.step(step, options.steps)
         root = step**0.5
         picks = draws[rng.integers(0, len(draws), particles)]
-        wrong = np.unpackbits(learners.mistakes[picks], axis=1, count=len(labels)).astype(np.float32)
+        wrong = np.unpackbits(learners.mistakes.take(picks, axis=0), axis=1, count=len(labels)).astype(np.float32)
         losses = np.exp(np.minimum(margins / -root, 40)) * class_weights
         total = losses.sum(axis=1, dtype=float)[rows] + 1e-300
-        error = np.clip((wrong @ losses.T)[np.arange(particles), rows] / total, _EPSILON, 1 - _EPSILON)
+        error = ((wrong @ losses.T)[everyone, rows] / total).clip(_EPSILON, 1 - _EPSILON)
 
         noise = rng.standard_normal(particles)
         alphas = options.step_size * root * 0.5 * np.log((1 - error) / error) + deviation * noise
-        energy = total * ((1 - error) * np.exp(-alphas / root) + error * np.exp(alphas / root))
+        factor = np.exp(alphas / root)
+        energy = total * ((1 - error) / factor + error * factor)
         log_weights = options.beta * (step * energies[rows] - (step + 1) * energy)
         log_weights += 0.5 * noise**2 - 0.5 * (alphas / deviation) ** 2  # log prior(alpha) - log Q(alpha)
-        weights = np.exp(log_weights - log_weights.max())
+        weights = np.exp(np.maximum(log_weights - log_weights.max(), -100))  # Underflow is slow.
         weights /= weights.sum()
 
-        survivors, new_rows = np.unique(rng.choice(particles, particles, p=weights), return_inverse=True)
+        copies = rng.multinomial(particles, weights)
+        survivors = copies.nonzero()[0]
         history.append((rows[survivors], picks[survivors], alphas[survivors]))
         change = alphas[survivors, None].astype(np.float32) * (1 - 2 * wrong[survivors])
-        margins, energies, rows = margins[rows[survivors]] + change, energy[survivors], new_rows
+        margins, energies = margins[rows[survivors]] + change, energy[survivors]
+        rows = everyone[: len(survivors)].repeat(copies[survivors])
         energy_curve.append(float(weights @ energy))
         sample_sizes.append(float(1 / (weights @ weights)))
 
@@ -112,7 +116,7 @@ def gibbsboost(
     folded, counts = np.zeros((2, len(learners.thresholds)))
     shares = np.bincount(rows) / particles
     for ancestors, picks, alphas in reversed(history):
-        shares = np.pad(shares, (0, len(picks) - len(shares)))
+        picks, alphas, ancestors = picks[: len(shares)], alphas[: len(shares)], ancestors[: len(shares)]
         np.add.at(folded, picks, shares * alphas)
         np.add.at(counts, picks, shares)
         shares = np.bincount(ancestors, weights=shares)

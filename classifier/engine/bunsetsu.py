@@ -9,9 +9,10 @@ from classifier.engine.words import PUNCTUATION, Kind, Word
 # Phrases that act as one function word although they hold a verb or a noun.
 _COMPOUND_FUNCTION = re.compile(
     "と[い言]う|といった|として|とともに|について|において|における|によって|による(?!と)|にとって"
-    "|に[対関]して|に[対関]する|かも[し知]れ|ことが(?:でき|出来)|[ばは]な[らり](?=な|ま|ぬ)"
+    "|に[対関]して|に[対関]する|かも[し知]れ|こと(?:[がもは](?:でき|出来|あ[るりれっ])|にな[るりっ])|[ばは]な[らり](?=な|ま|ぬ)"
 )
 _COMPOUND_STARTS = frozenset(("と", "に", "か", "こと", "ば", "は"))
+LIST_CONJUNCTIONS = frozenset(("および", "及び", "または", "又は", "あるいは", "もしくは", "ならびに", "かつ"))
 _EXISTENCE = frozenset(("ある", "ない", "ござる", "無い"))
 _LIGHT_VERBS = frozenset(("する", "できる", "出来る", "いたす", "いただく", "くださる", "下さる"))
 _FUNCTION_KINDS = (Kind.PARTICLE, Kind.AUXILIARY)
@@ -35,7 +36,9 @@ def make_bunsetsu(words: Sequence[Word], starts: Sequence[int], pause: bool) -> 
         if word.kind in PUNCTUATION:
             continue
         light = word.base in _LIGHT_VERBS or (word.kind is Kind.SUFFIX and word.form)
-        if head >= 0 and (functions or light or word.kind in _FUNCTION_KINDS):
+        if head >= 0 and (
+            functions or light or word.kind in _FUNCTION_KINDS or word.text in LIST_CONJUNCTIONS or word.text == "こと"
+        ):
             functions.append(word)
         else:
             head = index
@@ -49,7 +52,8 @@ def chunk(text: str, words: Sequence[Word], starts: Sequence[int]) -> list[Bunse
     first, glued_until, has_content = 0, 0, False
     for index, word in enumerate(words):
         start = starts[index]
-        if word.text in _COMPOUND_STARTS and (compound := _COMPOUND_FUNCTION.match(text, start)):
+        may_begin = word.text in _COMPOUND_STARTS and (word.text != "こと" or words[index - 1].form)
+        if may_begin and (compound := _COMPOUND_FUNCTION.match(text, start)):
             glued_until = compound.end()
         if has_content and start >= glued_until:
             spaced = start > starts[index - 1] + len(words[index - 1].text)
@@ -67,7 +71,7 @@ def _begins_bunsetsu(words: Sequence[Word], index: int, spaced: bool) -> bool:
     kind = word.kind
     if kind in _FUNCTION_KINDS or kind is Kind.COMMA or kind is Kind.SYMBOL:
         return False
-    if before.kind is Kind.PREFIX or before.kind is Kind.OPENING:
+    if before.kind is Kind.PREFIX or before.kind is Kind.OPENING or word.text in LIST_CONJUNCTIONS:
         return False
     if before.kind is Kind.COMMA:
         return not (before.text == "," and word.text.isdigit() and words[index - 2].text.isdigit())

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from classifier.engine.bunsetsu import Bunsetsu
+from classifier.engine.bunsetsu import LIST_CONJUNCTIONS, Bunsetsu
 from classifier.engine.words import Kind
 
 _STRONG_LINKS = frozenset(("が", "けど", "けれど", "けれども", "から", "し", "ものの"))
 _LIST_PARTICLES = frozenset(("や", "とか", "だの", "やら"))
-_LIST_CONJUNCTIONS = frozenset(("および", "及び", "または", "又は", "あるいは", "もしくは", "ならびに", "かつ"))
 _CLAUSE_NOUNS = frozenset(("ため", "為", "場合", "とき", "時", "後", "際", "ところ", "結果"))
+_RELATIONS = frozenset(("ある", "ない", "無い", "よい", "良い", "いい", "高い", "多い", "近い", "少ない", "強い"))
 _PREDICATE_KINDS = (Kind.VERB, Kind.ADJECTIVE, Kind.ADJECTIVAL_NOUN)
 
 
@@ -35,6 +35,7 @@ class _Shape(NamedTuple):
     verbal: bool
     pause: bool
     ending: str
+    takes_any: bool  # As in 眺めの良い and 海に近い.
 
 
 def attach(sentence: Sequence[Bunsetsu]) -> None:
@@ -59,7 +60,9 @@ def _shape(bunsetsu: Bunsetsu) -> _Shape:
     if head.kind is Kind.ADJECTIVAL_NOUN and not functions:
         predicate = False
     ending = functions[-1].text if functions else ""
-    return _Shape(_role(bunsetsu, nominal, predicate), nominal, predicate, verbal, bunsetsu.pause, ending)
+    return _Shape(
+        _role(bunsetsu, nominal, predicate), nominal, predicate, verbal, bunsetsu.pause, ending, head.base in _RELATIONS
+    )
 
 
 def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
@@ -67,7 +70,7 @@ def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
     last = functions[-1] if functions else head
     if last.form in ("連体形", "終止形") or last.kind is Kind.DETERMINER or last.text == "の":
         return Role.ADNOMINAL
-    if last.text in _LIST_PARTICLES or last.text in _LIST_CONJUNCTIONS:
+    if last.text in _LIST_PARTICLES or last.text in LIST_CONJUNCTIONS:
         return Role.LISTED
     if last.kind is Kind.CONJUNCTION:
         return Role.CONNECTIVE
@@ -77,7 +80,7 @@ def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
         return Role.TOPIC
     if predicate and (last.form or last.tag == "助詞-接続助詞" or bunsetsu.pause):
         because = len(functions) > 1 and functions[-2].text == "の" and last.text == "で"
-        if because or last.text in _STRONG_LINKS:
+        if because or (last.text in _STRONG_LINKS and last.kind is Kind.PARTICLE):
             return Role.STRONG_CLAUSE
         return (
             Role.CLAUSE if head.kind is Kind.VERB or nominal or bunsetsu.pause or last.text == "し" else Role.ARGUMENT
@@ -94,7 +97,11 @@ def _choose(shape: _Shape, candidates: Sequence[_Shape]) -> int:
     role = shape.role
     if role is Role.LISTED and shape.ending == "と" and not candidates[0].nominal:
         role = Role.ARGUMENT
-    skipped = False
+    following = candidates[0]
+    if not shape.pause and (shape.ending, following.ending) == ("から", "まで"):
+        return 0
+    if not shape.pause and shape.ending in ("の", "に") and following.takes_any:
+        return 0
     for position, candidate in enumerate(candidates[:-1]):
         if role is Role.ADNOMINAL:
             fits = candidate.nominal and not (shape.pause and candidate.role in (Role.ADNOMINAL, Role.LISTED))
@@ -114,8 +121,6 @@ def _choose(shape: _Shape, candidates: Sequence[_Shape]) -> int:
             describes = not candidate.verbal and candidate.role in (Role.ADNOMINAL, Role.ARGUMENT)
             takes_adjective = shape.ending in ("が", "も", "より", "") and role is Role.ARGUMENT and position == 0
             fits = candidate.predicate and (not describes or takes_adjective)
-            if fits and shape.ending == "が" and position and not skipped and candidate.ending == "て":
-                fits, skipped = False, True
         if fits:
             return position
     return len(candidates) - 1

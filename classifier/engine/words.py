@@ -94,6 +94,9 @@ def _word(text: str, features: str) -> Word:
     return make_word(text, fields[10] if form and listed else text, tag, form, listed or text.isascii())
 
 
+forget_words = _word.cache_clear
+
+
 def split_words(text: str) -> tuple[list[Word], list[int]]:
     """The words of a text, and the offset at which each starts."""
     text = _UNREADABLE.sub(" ", text)
