@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from classifier.engine.categories import Category
 from classifier.engine.trees import KEY, KEY_IN_COMPOUND, PARAPHRASE, Node, SentenceTree, Tree
-from classifier.engine.words import Kind
+from classifier.engine.words import PUNCTUATION, Kind
 
 # Caption styles differ in their punctuation, so the wording is read without it.
 _PUNCTUATION = re.compile(r"[\s、。,]+")
@@ -57,14 +57,33 @@ def _predicate(sentence: SentenceTree) -> Node:
     return root
 
 
+def _is_headline(sentence: SentenceTree, category: Category) -> bool:
+    """Narration's 「海辺の町、小樽。」, which says what prose says with 「小樽は海辺の町です。」"""
+    last = len(sentence.nodes) - 1
+    if sentence.nodes[last].head != KEY or _ending(sentence.nodes[last]) not in ("", "です"):
+        return False
+    position = bisect_left(sentence.parse.starts, sentence.keys[last])
+    before = [word for word in sentence.parse.words[:position][-3:] if word.kind not in PUNCTUATION]
+    return bool(before) and before[-1].text in category.paraphrases
+
+
+def _statement(sentence: SentenceTree, category: Category) -> tuple[str, str]:
+    """The classes of what a sentence is about, and of what it says of that."""
+    if _is_headline(sentence, category):
+        return KEY, PARAPHRASE
+    topic = _topic(sentence)
+    return "なし" if topic is None else _class(topic, category), _class(_predicate(sentence), category)
+
+
 def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterator[str]:
     """Features of each use of the key in one sentence."""
     nodes, text, starts = sentence.nodes, sentence.parse.text, sentence.parse.starts
-    predicate, topic = _predicate(sentence), _topic(sentence)
-    says = _class(predicate, category)
-    about = "なし" if topic is None else _class(topic, category)
+    about, says = _statement(sentence, category)
+    headline = _is_headline(sentence, category)
     for index, start in sentence.keys.items():
         node = nodes[index]
+        if headline and node.parent < 0:
+            node = node._replace(functions=("は",))
         role = node.head + _ending(node)
         before = _PUNCTUATION.sub("", text[max(0, start - 6) : start]) if start else "^"
         after = _PUNCTUATION.sub("", text[start + len(key) : start + len(key) + 8]) + "$"
@@ -107,7 +126,7 @@ def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterato
                     yield f"sibling={_class(sibling, category)}{''.join(sibling.functions[-1:])}"
     yield f"other names={min(3, sum(_class(node, category) == '名前' for node in nodes))}"
     yield f"sentence length={min(4, len(nodes) // 4)}"
-    yield f"predicate={predicate.head}"
+    yield f"predicate={PARAPHRASE if headline else _predicate(sentence).head}"
     yield f"predicate={says}"
     yield from (f"predicate ending={function}" for function in nodes[-1].functions)
 
@@ -126,9 +145,7 @@ def segment_context(tree: Tree, category: Category) -> Iterator[str]:
     yield f"first use={min(first, 2)}"
     for position, sentence in enumerate(tree.sentences):
         side = "前" if position < first else "同" if position == first else "後"
-        topic = _topic(sentence)
-        about = "なし" if topic is None else _class(topic, category)
-        says = _class(_predicate(sentence), category)
+        about, says = _statement(sentence, category)
         yield f"sentence={side} {about} {says}"
         yield f"sentence topic={side} {about}"
         yield f"sentence predicate={side} {says}"

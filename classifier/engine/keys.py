@@ -63,7 +63,7 @@ class KeyFinder:
 
     def _in_compound(self, sentence: Parse, first: int, last: int) -> Iterator[KeyTerm]:
         words, paraphrases = sentence.words, self.category.paraphrases
-        # In 港町オンフルール the name begins after the paraphrase.
+        # In 港町ナザレ the name begins after the paraphrase.
         while first < last and words[first].text in paraphrases:
             if len(words[first].text) == 1 and not _KATAKANA_START.match(words[first + 1].text):
                 break
@@ -109,19 +109,19 @@ class KeyFinder:
                 yield whole._replace(source="katakana")
 
     def _named_after(self, sentence: Parse, term: KeyTerm) -> bool:
-        """楢岡と呼ぶ村"""
+        """伊根と呼ぶ村"""
         naming = _NAMING.match(sentence.text, term.end)
         return naming is not None and any(
             bunsetsu.start == naming.end() and self._is_kind(bunsetsu.head) for bunsetsu in sentence.bunsetsu
         )
 
     def _named_before(self, sentence: Parse, first: int) -> bool:
-        """港町 オンフルール"""
+        """港町 ナザレ"""
         before = [word for word in sentence.words[max(0, first - 2) : first] if word.text not in "、・「"]
         return bool(before) and self._is_kind(before[-1])
 
     def _defined(self, sentence: Parse, term: KeyTerm) -> bool:
-        """オンフルールは古い港町です"""
+        """ナザレは古い港町です"""
         return sentence.text.startswith(("は", "」は"), term.end) and self._is_kind(sentence.bunsetsu[-1].head)
 
     def _is_kind(self, word: Word) -> bool:

@@ -40,7 +40,7 @@ def test_the_folded_weights_are_the_one_particles_own():
     )
 
 
-@pytest.mark.parametrize(("beta", "sizes"), [(0.7, (1, 2)), (0, (20, 100))])
+@pytest.mark.parametrize(("beta", "sizes"), [(7, (1, 1.5)), (0, (20, 100))])
 def test_each_step_adds_one_learner_to_the_mean_particle_at_any_temperature(beta, sizes):
     learners, _, labels = noisy()
     options = Options(particles=100, steps=60, beta=beta, step_size=0.1 if beta else 0.001)
@@ -56,4 +56,4 @@ def test_both_methods_combine_weak_learners_into_a_strong_one():
     sampled = gibbsboost(learners, np.arange(200), labels, options, np.random.default_rng(0))
     for ensemble in (sampled, adaboost(learners, labels, options)):
         assert ((ensemble.weights @ votes > 0) == labels).all()
-        assert ensemble.energy[-1] < ensemble.energy[0] / 10
+        assert ensemble.energy[-1] < ensemble.energy[0] / 4

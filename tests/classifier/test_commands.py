@@ -32,7 +32,8 @@ def test_fit_predict_and_scan(togaki, samples, tmp_path):
 
     found = togaki("scan", tmp_path / "new" / "model", samples / "michinoku.srt", samples / "hokuriku.srt")
     assert list(found[0]) == ["file", "start", "end", "key", "score", "text"]
-    assert (found[0]["file"], found[0]["key"]) == (str(samples / "michinoku.srt"), "松尾芭蕉")
+    pairs = {(row["file"], row["key"]) for row in found}
+    assert {(str(samples / "michinoku.srt"), "松尾芭蕉"), (str(samples / "hokuriku.srt"), "道元")} <= pairs
     assert togaki("scan", tmp_path / "new" / "model", samples / "michinoku.srt", "--threshold", "1") == []
 
 

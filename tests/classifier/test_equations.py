@@ -173,7 +173,7 @@ def test_only_nodes_that_score_are_lit():
 
 
 def test_a_pool_larger_than_a_block_scores_as_its_pieces_do(best, places):
-    trees = best.trees(places[:40])
+    trees = best.trees(places[:60])
     pool = every_subtree(dict(enumerate(trees)), 4, PENALTIES)
     picks = list(range(0, len(pool), 397))
     assert len({one.steps for one in pool.branches}) > 1024

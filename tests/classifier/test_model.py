@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -151,7 +152,7 @@ def test_a_scan_has_no_overlaps_and_a_higher_threshold_only_removes(best, places
         Cue(index, index + 1, text) for index, text in enumerate(t for one in places[:40] for t in one.sentences)
     ]
     everything, some = scan(best, sentences, threshold=0), scan(best, sentences, threshold=0.6)
-    assert all(one.last < other.first for one, other in zip(everything, everything[1:], strict=False))
+    assert all(one.last < other.first for one, other in pairwise(everything))
     assert [one.first for one in some] == [one.first for one in everything if one.score >= 0.6] != []
 
 

@@ -1,11 +1,14 @@
 """The classifier's own pages and API routes."""
 
+from itertools import pairwise
+
 import pytest
 from django.urls import reverse
 
 from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
 from annotator.labelling.models import Mark
+from annotator.projects.services import add_project
 from annotator.runs.archives import folder_of
 from annotator.runs.interface import segment_app
 from classifier import similar
@@ -24,7 +27,7 @@ def test_a_sentence_is_drawn_in_reading_order_without_overlaps():
     boxes = sorted(drawn["boxes"], key=lambda box: (box["y"], box["x"]))
     assert [box["text"] for box in boxes] == ["町は", "川の", "岸に", "ある"]
     assert len({box["y"] for box in boxes}) == 2
-    assert all(left["x"] + left["width"] < right["x"] for left, right in zip(boxes[1:], boxes[2:], strict=False))
+    assert all(left["x"] + left["width"] < right["x"] for left, right in pairwise(boxes[1:]))
     assert all(0 <= box["x"] < drawn["width"] - box["width"] and 0 <= box["y"] < drawn["height"] for box in boxes)
 
 
@@ -72,8 +75,6 @@ def test_find_similar_ranks_the_same_phrasing_first(marked, cast, pages, api):
 
 
 def test_find_similar_stays_inside_the_project(marked, cast, pages):
-    from annotator.projects.services import add_project
-
     other = add_project("Other", "segments", by=cast.outsider)
     assert pages(cast.outsider).get(url("similar", other), {"mark": Mark.objects.first().pk}).status_code == 404
 

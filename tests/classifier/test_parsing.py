@@ -30,7 +30,7 @@ def test_both_parsers_read_a_plain_sentence_alike(parser):
 def test_a_captions_spaces_part_phrases_and_do_not_mislead():
     assert arcs("湖を望み 山の麓に位置する宿場町 タルミナ") == [
         ("湖を", 1),
-        ("望み", 5),
+        ("望み", 6),
         ("山の", 3),
         ("麓に", 4),
         ("位置する", 5),
