@@ -58,7 +58,8 @@ def estimates(run: Run, min_scores: Sequence[float]) -> list[Estimate]:
                 is_fair = drawn_from is not None and drawn_from <= min_score and score <= top
                 (sample if is_fair else others).append(verdict == Verdict.ACCEPT)
         right, total = sum(sample), len(sample)
-        figures = (right / total, *wilson_interval(right, total)) if total else (None, None, None)
-        return Estimate(min_score, count, total, right, *figures, len(others), sum(others))
+        low, high = wilson_interval(right, total) if total else (None, None)
+        precision = right / total if total else None
+        return Estimate(min_score, count, total, right, precision, low, high, len(others), sum(others))
 
     return [estimate(score, waiting[name]) for score, name in zip(min_scores, counts, strict=True)]

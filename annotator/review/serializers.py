@@ -20,7 +20,8 @@ class ProjectRow(serializers.PrimaryKeyRelatedField[Any]):
         super().__init__(pk_field=serializers.IntegerField(min_value=0, max_value=MAX_ID), **kwargs)
 
     def get_queryset(self) -> QuerySet[Any]:
-        return super().get_queryset().filter(project=getattr(self.context.get("view"), "project", None))
+        rows: Any = super().get_queryset()
+        return rows.filter(project=getattr(self.context.get("view"), "project", None))
 
 
 class ScoreField(serializers.FloatField):

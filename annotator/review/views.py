@@ -128,7 +128,7 @@ def bulk(request: PageRequest, project: Project) -> HttpResponse:
     selection = form.selection()
     run = next(iter(selection.runs()), None)
     history = Batch.objects.filter(run__project=project).select_related("run", "by", "job")[:LIST_PAGE]
-    context = {"form": form, "run": run, "batches": history, "enough": ENOUGH, "tab": "bulk"}
+    context: dict[str, Any] = {"form": form, "run": run, "batches": history, "enough": ENOUGH, "tab": "bulk"}
     if run:
         chosen, *table = estimates(run, [0.9 if selection.min_score is None else selection.min_score, *SCORES])
         context |= {"chosen": chosen, "table": table}

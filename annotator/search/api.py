@@ -23,7 +23,7 @@ class QuerySerializer(serializers.Serializer[Any]):
     series = serializers.CharField(required=False, allow_blank=True)
 
 
-class HitSerializer(serializers.Serializer[Hit]):
+class HitSerializer(serializers.Serializer[Any]):
     kind = serializers.ChoiceField(KINDS)
     id = serializers.IntegerField(help_text="Of the entry, suggestion or cue.")
     programme = serializers.IntegerField(source="programme_id")

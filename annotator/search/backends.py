@@ -30,6 +30,7 @@ class SQLite:
         "DROP TRIGGER IF EXISTS search_words_remove",
         "DROP TABLE IF EXISTS search_words",
         "DELETE FROM search_document",
+        *schema,
     )
 
     def match(self, terms: Sequence[Sequence[Phrase]]) -> Match:
@@ -70,4 +71,4 @@ def install(**_: Any) -> None:
 
 
 def empty() -> None:
-    _execute([*backend().empty, *backend().schema])
+    _execute(backend().empty)
