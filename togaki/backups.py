@@ -20,6 +20,7 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from annotator.search.indexing import rebuild_index
 from annotator.text.messages import InputError
 from togaki.upgrade import upgrade
 
@@ -137,6 +138,7 @@ def restore_backup(path: Path) -> dict[str, int]:
             for statement in connection.ops.sequence_reset_sql(no_style(), tables):
                 cursor.execute(statement)
     upgrade()
+    rebuild_index()
     return {"rows": rows, "files": len(files)}
 
 

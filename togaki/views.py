@@ -9,11 +9,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
+from annotator.jobs.models import ACTIVE
 from annotator.jobs.workers import living_workers
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
+from annotator.runs.interface import model_app
 from togaki.middleware import POLICY
+from togaki.overview import steps_of
 
 
 @require_safe
@@ -26,7 +29,15 @@ def health(request: HttpRequest) -> HttpResponse:
 
 @project_page(Can.VIEW)
 def overview(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "overview.html")
+    context: dict[str, Any] = {
+        "steps": steps_of(project, request.granted),
+        "entries": project.entries.filter(programme__published=True)[:6],
+        "programmes": project.programmes.order_by("-pk")[:6],
+    }
+    if Can.SEE_ALL in request.granted:
+        context["active_jobs"] = project.jobs.filter(state__in=ACTIVE, parent=None)[:3]
+        context["promoted"] = [(run, model_app(project).headline(run)) for run in project.runs.promoted()]
+    return render(request, "overview.html", context)
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

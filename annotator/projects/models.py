@@ -44,6 +44,10 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.pk])
 
+    def lock(self) -> None:
+        """Make others who ask wait until this transaction ends. SQLite's one write lock already does."""
+        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
     @property
     def language(self) -> str:
         """The language of the captions, for `lang` attributes and tokenising."""

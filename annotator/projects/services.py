@@ -46,7 +46,7 @@ def change_project(project: Project, *, name: str, guidelines: str, by: User | N
 def set_roles(project: Project, user: User, roles: Collection[str], *, by: User | None) -> None:
     """Give the person exactly these roles. With none they leave the project; their work stays."""
     require(by, Can.MANAGE, project)
-    Project.objects.select_for_update().get(pk=project.pk)  # two managers must not remove each other at once
+    project.lock()  # two managers must not remove each other at once
     managers = project.memberships.filter(role=Role.MANAGER, user__is_active=True)
     if Role.MANAGER not in roles and list(managers.values_list("user", flat=True)) == [user.pk]:
         raise InputError("%(name)s is the only manager. Make someone else a manager first.", name=user.username)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from django import forms
+from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -34,6 +35,18 @@ class OptionsForm(forms.Form):
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         self.project = project
         super().__init__(*args, **kwargs)
+
+    def summary(self, options: Mapping[str, Any]) -> list[tuple[StrOrPromise, str]]:
+        """A run's options under this form's labels, without those that were left empty."""
+        return [
+            (self[name].label, ", ".join(map(str, value)) if isinstance(value, list) else _plain(value))
+            for name in (*self.main, *(name for name in self.fields if name not in self.main))
+            if (value := options.get(name)) not in (None, "", [])
+        ]
+
+
+def _plain(value: object) -> str:
+    return yesno(value) if isinstance(value, bool) else str(value)
 
 
 class Trained(NamedTuple):

@@ -23,13 +23,8 @@ from annotator.text.messages import InputError
 __all__ = ["promote_run", "start_scan", "start_training", "upload_run"]
 
 
-def _lock(project: Project) -> None:
-    """SQLite's one write lock already does this."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-
-
 def _add_run(project: Project, **fields: Any) -> Run:
-    _lock(project)
+    project.lock()
     return project.runs.create(number=(project.runs.aggregate(last=Max("number"))["last"] or 0) + 1, **fields)
 
 
@@ -114,7 +109,7 @@ def start_scan(run: Run, *, test_only: bool = False, by: User | None) -> Job:
 def promote_run(run: Run, *, by: User | None) -> None:
     """Put a run in use in place of its category's last. It scans every programme, now and as they are imported."""
     _require_ready(run, by)
-    _lock(run.project)
+    run.project.lock()
     run.project.runs.filter(category=run.category).update(is_promoted=False)
     run.is_promoted = True
     run.save(update_fields=["is_promoted"])

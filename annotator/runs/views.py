@@ -56,10 +56,9 @@ def train(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.SEE_ALL)
 def detail(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
     run, app = _find(project, run_id), model_app(project)
-    labels = {field.name: field.label for field in app.options_form(project)}
     context = {
         "run": run,
-        "options": [(labels.get(name, name), value) for name, value in run.options.items() if value not in (None, "")],
+        "options": app.options_form(project).summary(run.options),
         "curves": curves_of(run.job) if run.job else [],
     }
     if run.ready_at:

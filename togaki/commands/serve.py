@@ -16,6 +16,7 @@ from annotator.accounts.services import add_user
 from annotator.jobs.kinds import Queue
 from togaki.commands.lifeline import GRACE_SECONDS
 from togaki.commands.web import add_address_arguments, free_address
+from togaki.demo import add_demo
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +30,8 @@ def run(arguments: Namespace) -> None:
     passwords = {}
     if not User.objects.exists():
         _, passwords["administrator"] = add_user("administrator", is_superuser=True)
+    if arguments.demo:
+        passwords |= add_demo()
     connections.close_all()
 
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host

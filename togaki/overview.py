@@ -1,0 +1,55 @@
+"""Where a project stands in the loop, and what to do next."""
+
+from typing import NamedTuple
+
+from django.db.models import Sum
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from annotator.labelling.settled import settled_descriptions, settled_marks
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can
+from annotator.review.queue import count_waiting
+
+
+class Step(NamedTuple):
+    title: str
+    icon: str
+    count: int
+    unit: str
+    advice: str
+    url: str  # empty where the reader lacks the role
+    role: str
+    is_next: bool
+
+
+def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
+    cues = project.programmes.aggregate(cues=Sum("cue_count"))["cues"] or 0
+    labels = (settled_marks if project.task == Task.SEGMENTS else settled_descriptions)(project).count()
+    runs, waiting, entries = project.runs.ready().count(), count_waiting(project), project.entries.count()
+    # The first of these that holds is the step to take next.
+    due = [not cues, not labels and not runs, not runs, waiting > 0, entries > 0, True]
+    following = [0, 1, 2, 3, 4, 1][due.index(True)]
+
+    def link(name: str, needs: Can) -> str:
+        return reverse(name, args=[project.pk]) if needs in allowed else ""
+
+    if project.task == Task.SEGMENTS:
+        annotating = _("Mark the passages that introduce a place or a person, and some that do not.")
+    else:
+        annotating = _("Write each caption's actions as simple sentences.")
+    rows = [
+        (_("Import"), "upload", cues, _("cues"), _("Bring in caption files, and any labels that you have.")),
+        (_("Annotate"), "pen", labels, _("settled labels"), annotating),
+        (_("Train a run"), "flask", runs, _("runs"), _("A model learns from the labels and scans every programme.")),
+        (_("Review"), "inbox", waiting, _("suggestions waiting"), _("Accept, edit or reject what the model found.")),
+        (_("Export"), "download", entries, _("entries"), _("Hand the approved metadata on to other systems.")),
+    ]
+    places = [
+        (link("transfer:imports", Can.IMPORT), _("Manager")),
+        (link("labelling:start", Can.ANNOTATE), _("Annotator")),
+        (link("runs:train", Can.TRAIN), _("Researcher")),
+        (link("review:suggestions", Can.REVIEW), _("Editor")),
+        (link("transfer:export", Can.EXPORT), _("Editor")),
+    ]
+    return [Step(*row, *place, index == following) for index, (row, place) in enumerate(zip(rows, places, strict=True))]
