@@ -13,8 +13,6 @@ DEFAULTS = Options()
 
 
 class RewriterOptions(OptionsForm):
-    main = ("preset",)
-
     preset = forms.ChoiceField(
         label=_("Model"),
         initial=DEFAULTS.preset,
@@ -103,4 +101,4 @@ class FilesField(forms.FileField):
 
 
 class PretrainingForm(forms.Form):
-    files = FilesField(label=_("Files"))
+    files = FilesField(label=_("Files"))  # type: ignore[assignment]

@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePath
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -58,13 +59,18 @@ def add_sets(job: Job, progress: Progress) -> list[PretrainingSet]:
     corpora: dict[str, dict[str, str]] = {}
     for name, path in stored.items():
         corpora.setdefault(_set_name(name), {})[name] = path
-    details = {}
+    details: dict[str, dict[str, Any]] = {}
     try:
         for name, files in corpora.items():
             progress.step(len(details), len(corpora))
             pairs = _read(files)
-            first = {"first_source": pairs[0].caption, "first_sentences": pairs[0].sentences or []}
-            details[name] = {"files": files, "pairs": len(pairs), "created_by": job.created_by, **first}
+            details[name] = {
+                "files": files,
+                "pairs": len(pairs),
+                "first_source": pairs[0].caption,
+                "first_sentences": pairs[0].sentences or (),
+                "created_by": job.created_by,
+            }
     except InputError:
         _discard(stored.values())
         raise

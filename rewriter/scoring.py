@@ -28,7 +28,7 @@ def score(rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any
     interval = estimate(aes, [row.programme_id for row in rows])
     ranked = [ae for _, ae in sorted(zip(rows, aes, strict=True), key=lambda pair: -pair[0].confidence)]
     half = (len(rows) + 1) // 2
-    flags = flag_rewrites([row.caption for row in rows], [row.rewrite for row in rows])
+    flags = flag_rewrites([row.caption for row in rows], [row.rewrite for row in rows], progress)
     nones = sum((not row.reference) + (not row.rewrite) for row in rows)
     return {
         **summarise(alignments),

@@ -28,21 +28,16 @@ FLAGS = {
     checks.REPEATED: _("A repeated sentence"),
     HAS_NOTE: _("An unusual caption"),
 }
-# Few enough that checking them never delays a cancel.
-BATCH = 500
 
 
 def suggest(run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterator[Suggestion]:
     rewriter, trained_on = _loaded(folder_of(run)), read_trained_on(run)
     cues = list(Cue.objects.filter(programme__in=programmes))
-    for start in range(0, len(cues), BATCH):
-        batch = cues[start : start + BATCH]
-        captions = [cue.text for cue in batch]
-        stage = Stage(progress, start / len(cues), (start + len(batch)) / len(cues))
-        rewrites = rewriter.rewrite(captions, [cue.action for cue in batch], stage)
-        findings = checks.flag_rewrites(captions, [rewrite.sentences for rewrite in rewrites])
-        for cue, rewrite, found in zip(batch, rewrites, findings, strict=True):
-            yield _suggestion(run, cue, rewrite, found, cue.pk in trained_on)
+    captions = [cue.text for cue in cues]
+    rewrites = rewriter.rewrite(captions, [cue.action for cue in cues], Stage(progress, 0, 0.7))
+    findings = checks.flag_rewrites(captions, [rewrite.sentences for rewrite in rewrites], Stage(progress, 0.7, 1))
+    for cue, rewrite, found in zip(cues, rewrites, findings, strict=True):
+        yield _suggestion(run, cue, rewrite, found, cue.pk in trained_on)
 
 
 @lru_cache(maxsize=1)

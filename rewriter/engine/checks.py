@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from annotator.text.messages import Message
+from annotator.text.progress import SILENT, Progress
 from rewriter.engine import english
 from rewriter.engine.captions import MAX_PART
 from rewriter.engine.links import ADDED, WORD, link_words
@@ -27,12 +28,15 @@ class Finding:
     message: Message
 
 
-def flag_rewrites(captions: Sequence[str], rewrites: Sequence[Sequence[str]]) -> list[list[Finding]]:
+def flag_rewrites(
+    captions: Sequence[str], rewrites: Sequence[Sequence[str]], progress: Progress = SILENT
+) -> list[list[Finding]]:
     """Flag each caption's rewrite. Without the English pipeline, subjects and tenses go unchecked."""
     every = [sentence for sentences in rewrites for sentence in sentences]
     analyses = _analyse(every) if english.is_available() else (Analysis() for _ in every)
-    flags = []
+    flags: list[list[Finding]] = []
     for caption, sentences in zip(captions, rewrites, strict=True):
+        progress.step(len(flags), len(captions))
         found = [*_new_words(caption, sentences), *_repeats(sentences)]
         for number in range(len(sentences)):
             found += _subject_and_tense(number, next(analyses))

@@ -23,9 +23,9 @@ def link_words(caption: str, sentences: Sequence[str]) -> list[WordSource]:
     """One source for each word of each sentence. Words link across tense, number, pronoun case and a typo."""
     tokens = list(WORD.finditer(caption))
     places = defaultdict(list)
-    for index, token in enumerate(tokens):
+    for place, token in enumerate(tokens):
         for form in _forms(token[0].lower()):
-            places[form].append(index)
+            places[form].append(place)
 
     sources = []
     used: set[int] = set()

@@ -73,7 +73,7 @@ def test_the_rules_make_suggestions_before_anyone_has_labelled(train, add_video,
     assert (bows.description, sun.description) == (["A man bows.", "A man leaves."], [])
     assert (japanese.score, japanese.flags) == (0, ["note"])
     assert "does not look like English" in evidence(japanese)
-    assert "there is no score" in evidence(bows)
+    assert "there is no AE" in evidence(bows)
     assert "AE " not in evidence(bows)
     assert "has no score" in pages(cast.editor).get(run.get_absolute_url()).text
 
@@ -88,6 +88,13 @@ def test_evidence_links_sentences_and_gives_ae(train, add_video):
     assert plain.count('aria-label="Linked"') == 1
     assert "<b>" not in tagged
     assert "&lt;i&gt;girl" in tagged
+
+
+def test_pointing_at_a_word_lights_the_one_that_it_came_from(train, add_video, cast, visit):
+    add_video({"The girl sat and ate.": None})
+    page = visit(cast.editor, f"/projects/{train().project_id}/review/")
+    page.locator(".rewrite-evidence").get_by_text("eats", exact=True).hover()
+    assert page.locator(".rewrite-evidence .lit").all_inner_texts() == ["ate", "eats"]
 
 
 def test_an_edit_replaces_a_description_but_an_accept_does_not(train, descriptions, add_video, cast):
