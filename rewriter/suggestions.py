@@ -11,14 +11,13 @@ from annotator.corpus.models import Cue, Programme
 from annotator.corpus.segments import segment_of_cue
 from annotator.runs.archives import folder_of
 from annotator.runs.models import Run, Suggestion
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from rewriter import folders
 from rewriter.engine import checks, english
 from rewriter.engine.captions import refusal
 from rewriter.engine.interface import Rewrite, Rewriter
 from rewriter.engine.rules import RuleRewriter
 from rewriter.heldout import read_trained_on
-from rewriter.training import Stage
 
 HAS_NOTE = "note"
 FLAGS = {

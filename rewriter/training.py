@@ -10,7 +10,7 @@ from annotator.projects.models import Project
 from annotator.runs.interface import Trained
 from annotator.runs.models import Run
 from annotator.text.messages import InputError, gettext_noop
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from rewriter import folders, scoring
 from rewriter.engine import english, models
 from rewriter.engine.splits import development_indices
@@ -24,20 +24,11 @@ CURVES = {"loss": gettext_noop("Training loss, by epoch"), "ae": gettext_noop("D
 FITTING_SHARE = 0.97
 
 
-class Stage(Progress):
-    """Reports one piece of a job as the stretch of its bar from `start` to `end`."""
-
-    def __init__(self, whole: Progress, start: float, end: float) -> None:
-        self.whole, self.start, self.end = whole, start, end
-
-    def step(self, done: float, total: float) -> None:
-        self.whole.step(self.start + (self.end - self.start) * (done / total if total else 0), 1)
-
-    def log(self, template: str, /, **values: Any) -> None:
-        self.whole.log(template, **values)
+class Fitting(Stage):
+    """Gives the engine's curves the titles that pages show."""
 
     def measure(self, curve: str, x: float, y: float) -> None:
-        self.whole.measure(CURVES.get(curve, curve), x, y)
+        super().measure(CURVES.get(curve, curve), x, y)
 
 
 def check_ready(project: Project, options: dict[str, Any]) -> None:
@@ -59,7 +50,7 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
         summary, learnt = {}, []
     else:
         fitted = checkpoints / "fitted"
-        stage = Stage(progress, 0, FITTING_SHARE)
+        stage = Fitting(progress, 0, FITTING_SHARE)
         summary = _once(checkpoints / "summary.json", lambda: _fit(run, training, others, fitted, stage))
         shutil.copytree(fitted, folder, dirs_exist_ok=True)
         held_back = {described.cue_id for described in development}
