@@ -1,12 +1,11 @@
 """Deleting an import: its programmes with all the work on them, and the labels that it put on others."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from django.apps import apps
 from django.db import transaction
-from django.db.models import Model
 
-from annotator.corpus.models import Cue, Programme, Segment
+from annotator.corpus.models import Cue, Programme
 from annotator.labelling.models import Description, Mark, Origin
 from annotator.review.models import Decision, Entry
 from annotator.search.models import Document
@@ -14,6 +13,9 @@ from annotator.text.progress import Progress
 from annotator.transfer.batches import Pacer, in_batches
 from annotator.transfer.labels import added_elsewhere, remove_labels
 from annotator.transfer.models import Import
+
+PROGRAMMES_A_TURN = 200
+ROWS_A_TURN = 500
 
 
 def work_held(record: Import) -> dict[str, int]:
@@ -33,7 +35,7 @@ def work_held(record: Import) -> dict[str, int]:
 
 def remove_import(record: Import, progress: Progress) -> None:
     pacer = Pacer()
-    while labels := list(added_elsewhere(record)[:500]):
+    while labels := list(added_elsewhere(record)[:ROWS_A_TURN]):
         with pacer.turn():
             remove_labels(record.project, labels)
         progress.step(0, 1)
@@ -45,15 +47,19 @@ def remove_import(record: Import, progress: Progress) -> None:
 def delete_programmes(ids: Sequence[int], progress: Progress) -> None:
     """Delete unpublished programmes in short transactions, starting with what points to their cues."""
     pacer = Pacer()
-    segments = [model for model in apps.get_models() if issubclass(model, Segment)]
-    in_order: list[type[Model]] = [Document, Description, *segments, Cue]
-    for done, batch in enumerate(in_batches(ids, 100)):
+    on_cues = [field.related_model for field in Cue._meta.get_fields(include_hidden=True) if field.one_to_many]
+    in_order: list[Any] = [Document, *dict.fromkeys(on_cues), Cue]
+    for done, batch in enumerate(in_batches(ids, PROGRAMMES_A_TURN)):
         for model in in_order:
             rows = model._default_manager.filter(programme__in=batch).order_by()
-            while pks := list(rows.values_list("pk", flat=True)[:500]):
+            while pks := list(rows.values_list("pk", flat=True)[:ROWS_A_TURN]):
+                some = model._default_manager.filter(pk__in=pks)
                 with pacer.turn():
-                    model._default_manager.filter(pk__in=pks).delete()
-                progress.step(done * 100, len(ids))
+                    if model is Cue:  # Nothing points to them now, so Django need not look.
+                        some._raw_delete(some.db)
+                    else:
+                        some.delete()
+                progress.step(done * PROGRAMMES_A_TURN, len(ids))
         with pacer.turn():
             Programme.with_unpublished.filter(pk__in=batch).delete()
 
