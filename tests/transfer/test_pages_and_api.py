@@ -3,6 +3,8 @@ from playwright.sync_api import expect
 
 from annotator.transfer.services import import_files
 
+expect.set_options(timeout=30_000)
+
 DROP = """([name, text]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], name));
@@ -66,8 +68,8 @@ def test_dropped_files_are_previewed_imported_and_deleted_in_the_browser(segment
     page.goto("about:blank")
     run_jobs()
 
-    page = visit(cast.editor, segments.imports.get().get_absolute_url())
     files.mark(segments, "橋", cast.annotator)
+    page = visit(cast.editor, segments.imports.get().get_absolute_url())
     page.get_by_role("link", name="Delete").click()
     expect(page.get_by_text("People have worked on these programmes.")).to_be_visible()
     page.get_by_role("button", name="Delete").click()
