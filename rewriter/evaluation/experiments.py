@@ -21,7 +21,7 @@ from rewriter.engine.evaluation.tables import Table, manual_table
 from rewriter.engine.interface import PRESETS, TAGS, Example
 from rewriter.evaluation.models import Experiment
 from rewriter.evaluation.scores import measure_for, searchers_for
-from rewriter.evaluation.shared import held_out_by_all, lock, next_number, stored
+from rewriter.evaluation.shared import held_out_by_all, next_number, stored
 from rewriter.evaluation.studies import add_study, standing_of
 from rewriter.heldout import read_trained_on
 
@@ -50,7 +50,7 @@ def start_experiment(
 
 def continue_experiments(run: Run) -> None:
     """Called in the transaction that makes the run ready. The lock lets only the last of three runs see all ready."""
-    lock(run.project)
+    run.project.lock()
     for experiment in run.experiments.filter(job=None, results__isnull=True):
         if experiment.runs.filter(ready_at__isnull=False).count() == len(TAGS):
             experiment.job = start_job(

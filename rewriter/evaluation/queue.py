@@ -17,7 +17,6 @@ from annotator.projects.permissions import Can, granted
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation.verdicts import Links, Verdicts
 from rewriter.evaluation.models import ManualAlignment, Study
-from rewriter.evaluation.shared import lock
 from rewriter.evaluation.studies import verdicts_of
 
 LEASE = timedelta(minutes=5)
@@ -49,7 +48,7 @@ def next_item(project: Project, study: Study | None = None, *, by: User) -> tupl
     }
     now = timezone.now()
     with transaction.atomic():
-        lock(project)
+        project.lock()
         leases = project.alignment_leases
         leases.filter(expires_at__lt=now).delete()
         holders = dict(leases.values_list("reference", "holder"))
@@ -76,7 +75,7 @@ def save_alignment(project: Project, item_id: str, links: Any, *, by: User | Non
         raise InputError("Each link must be the positions of a reference and of a candidate, counted from 0.")
     distinct = [list(link) for link in sorted(set(map(tuple, links)))]
     with transaction.atomic():
-        lock(project)
+        project.lock()
         last = project.manual_alignments.filter(item=item.id).first()
         if last and last.author == by and last.links == distinct:
             return last, False

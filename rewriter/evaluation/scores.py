@@ -15,9 +15,8 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
 from annotator.text.messages import InputError, Message
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from rewriter.engine.evaluation import Measure, make_measure, summarise
-from rewriter.engine.evaluation.experiment import Part
 from rewriter.engine.evaluation.measure import missing_resources, usable_aligner
 from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, mean_reciprocal_rank
 from rewriter.engine.evaluation.uncertainty import estimate
@@ -114,7 +113,7 @@ def compute_retrieval(retrieval: Retrieval, progress: Progress) -> None:
         method: {"method": method, "searcher": searcher.resource} for method, searcher in searchers.items()
     }
     for number, (method, pool) in enumerate(product(searchers, pools)):
-        part = Part(progress, number, len(searchers) * len(pools))
+        part = Stage(progress, 0, 1).piece(number, len(searchers) * len(pools))
         results[method][pool] = mean_reciprocal_rank(searchers[method], references, pools[pool], part)
     retrieval.queries, retrieval.results = sum(map(bool, references)), list(results.values())
     retrieval.notes = stored(notes)

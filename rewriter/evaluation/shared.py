@@ -16,13 +16,8 @@ T = TypeVar("T")
 CaptionKey = tuple[str, tuple[str, ...]]
 
 
-def lock(project: Project) -> None:
-    """Until the transaction ends. SQLite's one write lock already does this."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
-
-
 def next_number(project: Project, rows: Manager[Any]) -> int:
-    lock(project)
+    project.lock()
     return (rows.aggregate(last=Max("number"))["last"] or 0) + 1
 
 

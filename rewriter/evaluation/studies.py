@@ -17,10 +17,9 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from rewriter.engine.evaluation import Alignment, summarise
 from rewriter.engine.evaluation.calibration import Judged, analyse
-from rewriter.engine.evaluation.experiment import Part
 from rewriter.engine.evaluation.measure import SCORERS, make_scorer, missing_resources, similarity_matrices
 from rewriter.engine.evaluation.uncertainty import compare, estimate
 from rewriter.engine.evaluation.verdicts import Verdicts
@@ -30,7 +29,6 @@ from rewriter.evaluation.shared import (
     caption_key,
     held_out,
     held_out_by_all,
-    lock,
     next_number,
     stored,
     those_available,
@@ -71,7 +69,7 @@ def add_study(
 def add_run(study: Study, run: Run, *, by: User | None) -> None:
     require(by, Can.TRAIN, study.project)
     rewrites = {caption_key(row): row.rewrite for row in held_out(run)}
-    lock(study.project)
+    study.project.lock()
     study.refresh_from_db()
     keys = [(drawn["caption"], tuple(drawn["reference"])) for drawn in study.sample]
     if lacking := sum(key not in rewrites for key in keys):
@@ -180,7 +178,7 @@ def compute_analysis(study: Study, names: Sequence[str], progress: Progress) -> 
     paraphrases = paraphrases_of(study.project)
     scorers, notes = those_available(names, lambda name: make_scorer(name, paraphrases, settings.BERT_MODEL))
     matrices = {
-        name: similarity_matrices(scorer, list(manual), Part(progress, number, len(scorers)))
+        name: similarity_matrices(scorer, list(manual), Stage(progress, 0, 1).piece(number, len(scorers)))
         for number, (name, scorer) in enumerate(scorers.items())
     }
     judged = [

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.text.messages import InputError, Message
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
 from rewriter.engine import models
 from rewriter.engine.interface import TAGS, Example, Options
 
@@ -18,19 +18,6 @@ from .uncertainty import compare, estimate
 
 # For each tag setting, the sentences that its rewriter wrote for each test caption.
 Rewrites = Mapping[str, Sequence[Sequence[str]]]
-
-
-class Part(Progress):
-    """One of several equal parts of a piece of work."""
-
-    def __init__(self, whole: Progress, number: int, parts: int) -> None:
-        self.whole, self.number, self.parts = whole, number, parts
-
-    def step(self, done: float, total: float) -> None:
-        self.whole.step(self.number + done / (total or 1), self.parts)
-
-    def log(self, template: str, /, **values: Any) -> None:
-        self.whole.log(template, **values)
 
 
 def check_actions(training: Sequence[Example]) -> None:
@@ -54,7 +41,7 @@ def train_settings(
     rewrites = {}
     for number, tags in enumerate(TAGS):
         progress.log("Training with tags: %(tags)s.", tags=tags)
-        part = Part(progress, number, len(TAGS))
+        part = Stage(progress, 0, 1).piece(number, len(TAGS))
         models.fit(training, folder / tags, replace(options, tags=tags), part, pretraining=pretraining)
         rewrites[tags] = [rewrite.sentences for rewrite in models.load(folder / tags).rewrite(captions, actions)]
     return rewrites
@@ -85,7 +72,7 @@ def score_settings(
     pools = {"captions": [[example.caption] for example in test], **rewrites}
     mrr: dict[str, dict[str, float]] = {method: {} for method in searchers}
     for number, (method, pool) in enumerate(product(searchers, pools)):
-        part = Part(progress, number, len(searchers) * len(pools))
+        part = Stage(progress, 0, 1).piece(number, len(searchers) * len(pools))
         mrr[method][pool] = mean_reciprocal_rank(searchers[method], references, pools[pool], part)
     return {
         "captions": len(test),
