@@ -1,0 +1,56 @@
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotator.labelling import media
+
+CONTENT = bytes(range(100))
+
+
+@pytest.fixture
+def upload(api, cast, programme):
+    def put(name, user=cast.editor):
+        route = f"/api/projects/{programme.project_id}/programmes/{programme.pk}/media/"
+        response = api(user).put(route, {"file": SimpleUploadedFile(name, CONTENT)}, format="multipart")
+        programme.refresh_from_db()
+        return response
+
+    return put
+
+
+@pytest.mark.parametrize(
+    ("asked", "status", "part"),
+    [
+        ("", 200, CONTENT),
+        ("bytes=10-19", 206, CONTENT[10:20]),
+        ("bytes=10-", 206, CONTENT[10:50]),
+        ("bytes=90-500", 206, CONTENT[90:]),
+        ("bytes=-5", 206, CONTENT[95:]),
+        ("bytes=0-1,5-6", 200, CONTENT),
+        ("bytes=100-", 416, b""),
+    ],
+)
+def test_ranges(upload, pages, cast, programme, monkeypatch, asked, status, part):
+    monkeypatch.setattr(media, "LONGEST_RANGE", 40)
+    upload("Evening News.MP4")
+    response = pages(cast.annotator).get(media.media_source(programme), headers={"Range": asked})
+    assert (response.status_code, response.getvalue()) == (status, part)
+    if status == 206:
+        assert response["Content-Range"] == f"bytes {part[0]}-{part[-1]}/100"
+
+
+def test_only_importers_upload_and_only_members_watch(upload, pages, cast, programme):
+    assert upload("a.mp4", cast.annotator).status_code == 403
+    assert "a.html" in upload("a.html").data["detail"]
+    assert upload("a.mp4").status_code == 204
+    assert pages(cast.outsider).get(media.media_source(programme)).status_code == 404
+
+
+def test_replaced_and_orphaned_files_are_deleted(upload, programme, django_capture_on_commit_callbacks):
+    names = []
+    with django_capture_on_commit_callbacks(execute=True):
+        for name in ("a.mp3", "b.mp3"):
+            upload(name)
+            names.append(programme.media.name)
+        programme.delete()
+    assert len(set(names)) == 2 and not any(map(default_storage.exists, names))
