@@ -55,7 +55,7 @@ class Dashboard:
 def labels_an_hour(times: Sequence[datetime]) -> float | None:
     gaps = [later - earlier for earlier, later in pairwise(sorted(times)) if later - earlier <= BREAK]
     worked = sum(gaps, timedelta())
-    return len(gaps) * (timedelta(hours=1) / worked) if worked else None
+    return len(gaps) * (timedelta(hours=1) / worked) if worked >= timedelta(minutes=1) else None
 
 
 def labels_of(project: Project) -> QuerySet[Mark] | QuerySet[Description]:

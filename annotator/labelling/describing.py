@@ -11,6 +11,7 @@ from annotator.labelling.history import Stale, record
 from annotator.labelling.intake import hints_hidden, lock
 from annotator.labelling.leases import end_turn, item_of
 from annotator.labelling.models import Activity, Description, Item, Origin
+from annotator.labelling.queries import descriptions_of
 from annotator.labelling.standing import weigh_descriptions
 from annotator.projects.permissions import Can, require
 from annotator.runs.interface import description_app
@@ -68,7 +69,7 @@ def save_description(
     links = links if sentences else []
     with transaction.atomic():
         lock(cue.programme.project_id)
-        rivals = list(cue.descriptions.all())
+        rivals = descriptions_of(cue.pk)
         own = next((one for one in rivals if one.author_id == by.pk and one.origin == Origin.ANNOTATED), None)
         if own and own.sentences == sentences:
             if links is not None and links != own.links:

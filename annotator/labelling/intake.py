@@ -8,7 +8,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.corpus.models import Category, Cue, Programme, Segment
 from annotator.corpus.segments import segment_of_sentences, sentences_of
-from annotator.labelling.models import Assignment, Description, Intake, Item, Mark, Queue, Teamwork, Turn
+from annotator.labelling import queries
+from annotator.labelling.models import Assignment, Description, Intake, Item, Mark, Origin, Queue, Teamwork, Turn
 from annotator.projects.models import Project, Task
 from annotator.runs.interface import segment_app
 
@@ -21,7 +22,9 @@ def lock(project: Project | int) -> Queue:
     Whatever changes labels, items or turns takes this first, so PostgreSQL orders them as SQLite's write lock does.
     """
     project_id = project if isinstance(project, int) else project.pk
-    return Queue.objects.select_for_update(no_key=True).get_or_create(project_id=project_id, category=None)[0]
+    while (queue := queries.locked_main_queue(project_id)) is None:
+        Queue.objects.get_or_create(project_id=project_id, category=None)
+    return queue
 
 
 def queue_of(category: Category) -> Queue:
@@ -43,39 +46,49 @@ def people_wanted(item: Item, teamwork: Teamwork) -> int:
     return teamwork.overlap_people if shared else 1
 
 
-def take_in(queue: Queue, project: Project, programmes: Collection[int] | None = None) -> bool:
-    """Add the main queue's next items, or all those of some programmes. Says whether there were any. Needs the lock."""
-    if programmes is None:
-        wanted, limit = project.programmes.filter(pk__gte=queue.cursor), BATCH
-    else:
-        wanted, limit = project.programmes.filter(pk__in=programmes), None
-    if project.task == Task.DESCRIPTIONS:
-        rows = _undescribed(wanted).values_list("programme", "pk")[:limit]
-        items = [Item(queue=queue, programme_id=programme_id, cue_id=cue_id) for programme_id, cue_id in rows]
-    else:
-        unread = wanted.filter(~Exists(Item.objects.filter(programme=OuterRef("pk"), cue=None)), signed_off_at=None)
-        items = [Item(queue=queue, programme_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
+def take_in(queue: Queue, project: Project) -> bool:
+    """Add the main queue's next few items, and say whether there were any. Needs the lock."""
+    ahead = project.programmes.filter(pk__gte=queue.cursor)
+    imported = Mark.objects.filter(programme=OuterRef("pk"), origin=Origin.IMPORTED)
+    items = _missing(queue, project, ahead.exclude(Exists(imported)) if project.task == Task.SEGMENTS else ahead, BATCH)
+    if items:
+        queue.cursor = items[-1].programme_id
+    elif last := ahead.last():
+        queue.cursor = last.pk + 1
+    queue.save(update_fields=["cursor"])
+    if not items and project.task == Task.SEGMENTS:
+        # Programmes that came with marks may need no more, so they are offered last.
+        items = _missing(queue, project, project.programmes.all(), 1)
     _store(queue, items)
-    if programmes is None:
-        last = items[-1].programme_id if items else (wanted.values_list("pk", flat=True).last() or queue.cursor - 1) + 1
-        if last != queue.cursor:
-            queue.cursor = last
-            queue.save(update_fields=["cursor"])
     return bool(items)
 
 
-def take_in_one(queue: Queue, programme: Programme, cue: Cue | None) -> None:
+def take_in_programmes(queue: Queue, project: Project, programme_ids: Collection[int]) -> None:
+    """Add all the items of some programmes ahead of their turn. Needs the lock."""
+    _store(queue, _missing(queue, project, project.programmes.filter(pk__in=programme_ids), None))
+
+
+def take_in_one(queue: Queue, programme: Programme, cue: Cue | None) -> Item | None:
     """Add a caption or a programme ahead of its turn, unless it is done. Needs the lock."""
-    if not (cue.descriptions.exists() if cue else programme.signed_off_at):
-        _store(queue, [Item(queue=queue, programme=programme, cue=cue)])
+    if cue.descriptions.exists() if cue else programme.signed_off_at:
+        return None
+    item = Item(queue=queue, programme=programme, cue=cue)
+    _store(queue, [item])
+    return item
 
 
-def _undescribed(programmes: QuerySet[Programme]) -> QuerySet[Cue]:
-    return Cue.objects.filter(
+def _missing(queue: Queue, project: Project, programmes: QuerySet[Programme], limit: int | None) -> list[Item]:
+    """Unsaved items for what is still to do in these programmes, and has none."""
+    if project.task == Task.SEGMENTS:
+        unread = programmes.filter(~Exists(Item.objects.filter(programme=OuterRef("pk"), cue=None)), signed_off_at=None)
+        return [Item(queue=queue, programme_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
+    cues = Cue.objects.filter(
         ~Exists(Description.objects.filter(cue=OuterRef("pk"))),
         ~Exists(Item.objects.filter(cue=OuterRef("pk"))),
         programme__in=programmes,
-    ).exclude(text="")
+    )
+    rows = cues.exclude(text="").values_list("programme", "pk")[:limit]
+    return [Item(queue=queue, programme_id=programme_id, cue_id=cue_id) for programme_id, cue_id in rows]
 
 
 def _store(queue: Queue, items: Sequence[Item]) -> None:

@@ -7,12 +7,12 @@ from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Cue, Programme
-from annotator.labelling import intake, ranking
+from annotator.labelling import intake, queries, ranking
 from annotator.labelling.models import Activity, Assignment, Item, Mark, Queue, Turn
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
@@ -35,11 +35,17 @@ def next_item(
     require(by, Can.ANNOTATE, project)
     item = _next(project, category, besides, by)
     if category:
-        while item is None and intake.take_in_candidates(category, enough=1):
+        # A worker keeps the pool full. Until it has, one programme is searched here, so that nobody waits for it.
+        ran_dry = item is None
+        while item is None and _has_room(category, by) and intake.take_in_candidates(category, enough=1):
             item = _next(project, category, besides, by)
-        if item:
-            ranking.rank_if_stale(category, item)
+        if item and (ran_dry or ranking.is_stale(category)):
+            ranking.start_ranking(category)
     return item
+
+
+def _has_room(category: Category, user: User) -> bool:
+    return intake.queue_of(category).turns.filter(expires_at__isnull=False, user=user).count() < MOST_HELD
 
 
 def public_id(item: Item) -> int:
@@ -58,9 +64,9 @@ def _next(project: Project, category: Category | None, besides: Collection[int],
         return turn.item
     if len(own) >= MOST_HELD:
         return None
-    item = _free_item(queue, user)
+    item = queries.first_free_item(queue, user.pk)
     while item is None and queue is main and intake.take_in(queue, project):
-        item = _free_item(queue, user)
+        item = queries.first_free_item(queue, user.pk)
     if item:
         _begin_turn(item, user, Turn.State.HELD)
     return item
@@ -69,24 +75,13 @@ def _next(project: Project, category: Category | None, besides: Collection[int],
 def _reclaim(queue: Queue, user: User, now: datetime) -> list[Turn]:
     """Free what other people have let lapse, and return the user's own leases, lapsed or not, that are still needed."""
     own = []
-    for turn in sorted(queue.turns.filter(expires_at__isnull=False).select_related("item"), key=lambda turn: turn.pk):
+    for turn in queries.held_turns(queue):
         if turn.user_id == user.pk and turn.item.wanted and turn.item.vacancies >= 0:
             own.append(turn)
         elif turn.user_id == user.pk or (turn.expires_at and turn.expires_at < now):
             _vacate(turn)
             turn.delete()
     return own
-
-
-def _free_item(queue: Queue, user: User) -> Item | None:
-    had = Turn.objects.filter(item=OuterRef("pk"), user=user)
-    free = queue.items.filter(~Exists(had), vacancies__gt=0, programme__published=True, programme__signed_off_at=None)
-    if queue.category_id:
-        free = free.filter(programme__is_test=False)
-    free = free.select_related("programme", "cue").order_by("rank", "pk")
-    own = Assignment.objects.filter(programme=OuterRef("programme"), user=user)
-    # With `in`, SQLite uses the index; `is_assigned=False` would become NOT, which it cannot look up.
-    return free.filter(Exists(own), is_assigned__in=[True]).first() or free.filter(is_assigned__in=[False]).first()
 
 
 def _expiry(item: Item, user: User) -> datetime:
@@ -98,7 +93,7 @@ def _begin_turn(item: Item, user: User, state: Turn.State) -> None:
     expires_at = _expiry(item, user) if state == Turn.State.HELD else None
     Turn.objects.create(queue_id=item.queue_id, item=item, user=user, state=state, expires_at=expires_at)
     if state != Turn.State.SKIPPED:
-        Item.objects.filter(pk=item.pk).update(vacancies=F("vacancies") - 1)
+        queries.take_vacancy(item.pk)
 
 
 def _vacate(turn: Turn) -> None:
@@ -107,8 +102,7 @@ def _vacate(turn: Turn) -> None:
 
 def end_turn(item: Item, user: User, state: Turn.State = Turn.State.DONE) -> None:
     """Record that the user did or skipped an item, with or without a lease. Needs the lock."""
-    held = item.turns.filter(user=user, state=Turn.State.HELD)
-    if state == Turn.State.SKIPPED or not held.update(state=state, expires_at=None):
+    if state == Turn.State.SKIPPED or not queries.finish_held_turn(item.pk, user.pk):
         withdraw_turn(item, user)
         _begin_turn(item, user, state)
     if item.is_assigned and not _waiting_assignees(item).exists():
@@ -132,13 +126,9 @@ def item_of(subject: Item | Cue | Programme) -> Item | None:
     """The item for a candidate, a caption or a programme. What was done from the start has none. Needs the lock."""
     if isinstance(subject, Item):
         return Item.objects.filter(pk=subject.pk).first()
-    programme = subject if isinstance(subject, Programme) else subject.programme
-    items = programme.items.filter(cue=None) if isinstance(subject, Programme) else subject.items.all()
-    if (item := items.first()) is None:
-        cue = subject if isinstance(subject, Cue) else None
-        intake.take_in_one(intake.lock(programme.project_id), programme, cue)
-        return items.first()
-    return item
+    programme, cue = _programme_of(subject), subject if isinstance(subject, Cue) else None
+    item = queries.item_of_caption(cue.pk) if cue else programme.items.filter(cue=None).first()
+    return item or intake.take_in_one(intake.lock(programme.project_id), programme, cue)
 
 
 def _programme_of(subject: Item | Cue | Programme) -> Programme:

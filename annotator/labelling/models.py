@@ -221,5 +221,9 @@ class Activity(models.Model):
         return f"{self.by}: {self.action}"
 
     @property
+    def quote(self) -> str:
+        return self.data.get("text") or str(self.cue or self.programme)
+
+    @property
     def label_name(self) -> str:
         return str(Label(self.data["label"]).label)

@@ -1,7 +1,7 @@
 """Orders quick mode's candidates by how much the latest run would learn from them. A worker does the work."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotator.corpus.models import Category
 from annotator.jobs.models import ACTIVE, State
@@ -24,16 +24,13 @@ def latest_run(category: Category) -> Run | None:
     return Run.objects.ready().filter(category=category).first()
 
 
-def rank_if_stale(category: Category, served: Item) -> None:
-    run = latest_run(category)
-    queue = intake.queue_of(category)
-    if run is None:
-        # Random order is only worth something across many programmes.
-        stale = not category.project.jobs.filter(kind=KIND, parameters={"category": category.pk}).exists()
-    else:
-        stale = queue.ranked_by_id != run.pk or (served.rank >= 0 and _free(queue).filter(rank__gte=0).exists())
-    if stale:
-        start_ranking(category)
+def is_stale(category: Category) -> bool:
+    """Whether there is a newer run than the one that ranked, or the part that it put first is used up."""
+    run, queue = latest_run(category), intake.queue_of(category)
+    if run is None or queue.ranked_by_id != run.pk:
+        return run is not None
+    first = _free(queue).filter(is_assigned__in=[False]).order_by("rank").first()
+    return first is not None and first.rank >= 0
 
 
 def start_ranking(category: Category) -> None:
@@ -56,15 +53,15 @@ def rank(category: Category, progress: Progress) -> int:
     while missing > 0 and (found := intake.take_in_candidates(category, min(missing, STEP))):
         missing -= found
         progress.step(POOL - max(missing, 0), 2 * POOL)
-    pool = list(_free(queue).order_by("pk").values_list("pk", "text", "key")[:POOL])
+    pool = list(_free(queue).order_by("is_assigned", "pk").values_list("pk", "text", "key", "is_assigned")[:POOL])
     if (run := latest_run(category)) is None:
         return len(pool)
     worth: list[float] = []
     for first in range(0, len(pool), STEP):
-        segments = [(text.split("\n"), key) for _, text, key in pool[first : first + STEP]]
+        segments = [(text.split("\n"), key) for _, text, key, _ in pool[first : first + STEP]]
         worth += [guess.informativeness for guess in segment_app().guess(run, segments)]
         progress.step(len(pool) + len(worth), 2 * len(pool))
-    best = sorted(range(len(pool)), key=lambda index: -worth[index])[:SERVED]
+    best = sorted(range(len(pool)), key=lambda index: (pool[index][3], -worth[index]))[:SERVED]
     with transaction.atomic():
         intake.lock(category.project_id)
         queue.items.filter(rank__lt=0).update(rank=1)
@@ -75,6 +72,9 @@ def rank(category: Category, progress: Progress) -> int:
 
 def labels_since_training(category: Category) -> int:
     marks = Mark.objects.filter(category=category, programme__is_test=False, origin=Origin.ANNOTATED)
-    if run := Run.objects.filter(category=category, is_uploaded=False).first():
+    runs = Run.objects.filter(
+        Q(ready_at__isnull=False) | Q(job__state__in=ACTIVE), category=category, is_uploaded=False
+    )
+    if run := runs.first():
         marks = marks.filter(updated_at__gt=run.created_at)
     return marks.exclude(label=Label.UNSURE).count()

@@ -12,6 +12,7 @@ from annotator.labelling.intake import hints_hidden, segment_of_item
 from annotator.labelling.leases import is_blind
 from annotator.labelling.media import media_source
 from annotator.labelling.models import Description, Item, Mark, Origin
+from annotator.labelling.queries import cues_around
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.runs.models import Suggestion
@@ -21,33 +22,29 @@ NEIGHBOURS = 2
 
 def cues_in(project: Project | None) -> QuerySet[Cue]:
     cues = Cue.objects.filter(programme__project=project, programme__published=True)
-    return cues.select_related("programme__project")
+    return cues.select_related("programme")
 
 
 def _of_programme(programme: Programme) -> dict[str, Any]:
     return {"programme": programme.pk, "title": programme.title, "media": media_source(programme)}
 
 
-def caption_data(cue: Cue, programme: Programme) -> dict[str, Any]:
-    near = programme.cues.filter(position__range=(cue.position - NEIGHBOURS, cue.position + NEIGHBOURS))
-    texts = list(near.values_list("position", "text"))
+def caption_data(cue_id: int, programme: Programme) -> dict[str, Any]:
+    near = cues_around(cue_id, NEIGHBOURS)
+    place, texts = [row[0] for row in near].index(cue_id), [row[1] for row in near]
     return {
-        "id": cue.pk,
+        **dict(zip(("id", "caption", "action", "start", "end"), near[place], strict=True)),
         **_of_programme(programme),
-        "caption": cue.text,
-        "action": cue.action,
-        "start": cue.start,
-        "end": cue.end,
-        "before": [text for position, text in texts if position < cue.position],
-        "after": [text for position, text in texts if position > cue.position],
+        "before": texts[:place],
+        "after": texts[place + 1 :],
     }
 
 
 def item_data(item: Item) -> dict[str, Any]:
-    if item.cue is None:
+    if item.cue_id is None:
         return {"id": item.programme_id, **_of_programme(item.programme)}
     if item.last_cue_id is None:
-        return caption_data(item.cue, item.programme)
+        return caption_data(item.cue_id, item.programme)
     segment = segment_of_item(item)
     near = sentences_in(segment, NEIGHBOURS)
     start, end = segment.extent

@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
 from annotator.labelling import intake
+from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.marking import update_sign_off
 from annotator.labelling.models import Assignment, Item, Teamwork, Turn
 from annotator.projects.audit import audit
@@ -66,7 +67,11 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
     queue = intake.lock(project)
     Assignment.objects.filter(programme__in=ids).delete()
     Assignment.objects.bulk_create(Assignment(programme_id=pk, user=user) for pk in set(ids) for user in people)
-    intake.take_in(queue, project, ids)
+    intake.take_in_programmes(queue, project, ids)
+    if people:
+        held = Turn.objects.filter(item__programme__in=ids, state=Turn.State.HELD).exclude(user__in=people)
+        for turn in held.select_related("item", "user"):
+            withdraw_turn(turn.item, turn.user)
     items = Item.objects.filter(programme__in=ids, wanted__gt=0)
     assignees_done = Turn.objects.filter(item=OuterRef("pk"), user__in=people).exclude(state=Turn.State.HELD)
     items.update(is_assigned=bool(people))

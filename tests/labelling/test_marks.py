@@ -1,11 +1,13 @@
 import random
 import uuid
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from annotator.corpus.segments import segment_of_sentences, sentences_of
 from annotator.labelling import passages
-from annotator.labelling.models import Item, Mark
+from annotator.labelling.models import Item, Mark, Turn
 from annotator.labelling.settled import settled_marks
 from annotator.labelling.storing import store_marks
 from annotator.runs.interface import segment_app
@@ -168,3 +170,19 @@ def test_random_negatives_balance_the_classes_and_can_be_removed(mark, ann, call
     assert drawn.key in drawn.text and not drawn.overlaps(positive)
     assert ann.delete("random-negatives/?category=place").data == {"count": 1}
     assert settled(segments) == [("尾道", "positive")]
+
+
+def test_programmes_with_imported_marks_are_offered_last(ann, manager, segments, programme, add_texts):
+    fresh = add_texts(segments, ["函館は夜景で有名な町です。"])
+    place = segment_of_sentences(sentences_of(programme)[1:3])
+    store_marks([Mark(**place, category=segments.categories.first(), key="尾道", label="positive")])
+    assert [one.post("next/", whole_programme=True).data["id"] for one in (ann, manager)] == [fresh.pk, programme.pk]
+
+
+def test_a_begun_programme_waits_for_its_annotator_until_it_is_reassigned(mark, ann, manager, programme, cast):
+    mark(cast.annotator, 1, 2, "尾道")
+    assert ann.post("leases/", id=programme.pk, whole_programme=True).status_code == 204
+    assert Turn.objects.get().expires_at > timezone.now() + timedelta(days=6)
+    assert manager.post("next/", whole_programme=True).status_code == 204
+    manager.post("assignments/", programmes=[programme.pk], people=["manager"])
+    assert manager.post("next/", whole_programme=True).data["id"] == programme.pk

@@ -67,6 +67,11 @@ class CueField(serializers.PrimaryKeyRelatedField[Cue]):
     def get_queryset(self) -> QuerySet[Cue]:
         return cues_in(getattr(self.context.get("view"), "project", None))
 
+    def to_internal_value(self, data: Any) -> Cue:
+        cue = super().to_internal_value(data)
+        cue.programme.project = self.context["view"].project  # which spares every submit a query
+        return cue
+
 
 class ConflictSerializer(serializers.Serializer[Any]):
     detail = serializers.CharField()

@@ -109,7 +109,7 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     def retrieve(self, request: Request, pk: str) -> Response:
         cue = self.get_object()
         own = cue.descriptions.filter(author=self.user, origin=Origin.ANNOTATED).first()
-        return Response(caption_data(cue, cue.programme) | {"description": own and DescriptionSerializer(own).data})
+        return Response(caption_data(cue.pk, cue.programme) | {"description": own and DescriptionSerializer(own).data})
 
     @extend_schema(responses=inline_serializer("Draft", {"sentences": SentencesField(allow_null=True)}))
     @action(detail=True)

@@ -65,7 +65,7 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
     context = {
         "programme": cue.programme,
         "cue": cue,
-        "around": serving.caption_data(cue, cue.programme),
+        "around": serving.caption_data(cue.pk, cue.programme),
         "rivals": rivals,
         "in_dispute": in_dispute,
         "form": form,

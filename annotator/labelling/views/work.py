@@ -104,6 +104,7 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             title=programme.title,
             media=media_source(programme),
             writable=writable,
+            seesAll=Can.SEE_ALL in request.granted and not leases.is_blind(programme.pk, user),
             holding=user.username in holders,
             category=request.GET["category"] if request.GET.get("category") in names else names[0],
             offset=page.start_index() - 1,

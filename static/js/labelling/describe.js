@@ -26,20 +26,22 @@ function show(item) {
   byId("action").textContent = item.action;
   byId("action").hidden = !item.action;
   byId("was-none").hidden = item.description?.sentences.length !== 0;
-  showDraft(item);
   const typed = kept.get(`typed:${item.id}`);
   const { sentences = [], links } = item.description ?? {};
   if (links) sentences.forEach((sentence, index) => (item.corrected[sentence] ??= links[index]));
   Object.assign(item.corrected, typed?.corrected);
+  item.draftShown ??= typed?.draft ?? null;
   // Text that was typed over an older version must still meet the newer one as a conflict.
   item.base = typed ? typed.base : (item.description?.version ?? null);
   open(item, typed?.text ?? savedText(item));
+  showDraft(item);
   setTyping(Boolean(typed));
 }
 
+/** Once something is written, the draft gives its place to the links and hints. */
 function showDraft(item) {
-  byId("draft").hidden = !item.draft;
-  if (!item.draft) return;
+  byId("draft").hidden = !item.draft || field.value.trim() !== "";
+  if (byId("draft").hidden) return;
   item.draftShown = item.draft;
   byId("draft-text").replaceChildren(...(item.draft.length ? item.draft : [words.none]).map((line) => element("p", "", line)));
 }
@@ -47,9 +49,10 @@ function showDraft(item) {
 function keepTyping() {
   const item = feed.current;
   const typing = field.value.trim() !== "";
-  if (typing) kept.set(`typed:${item.id}`, { text: field.value, corrected: item.corrected, base: item.base });
+  if (typing) kept.set(`typed:${item.id}`, { text: field.value, corrected: item.corrected, base: item.base, draft: item.draftShown });
   else kept.remove(`typed:${item.id}`);
   setTyping(typing);
+  showDraft(item);
 }
 
 function submit(item, sentences, version) {
@@ -82,6 +85,13 @@ function leave(item) {
   feed.advance();
 }
 
+function acceptDraft() {
+  const item = feed.current;
+  if (!item.draft) return;
+  item.draftShown = item.draft;
+  replaceText(lines(item.draft.length ? item.draft : ["None"]));
+}
+
 /** An arrow is a command only while there is no text for it to move through. */
 const whenEmpty = (run) => (key) => (/^[←→↓]$/.test(key ?? "") && field.value.trim() ? false : void run());
 
@@ -93,7 +103,7 @@ const commands = {
     commands.save();
   },
   none: whenEmpty(() => save([])),
-  draft: whenEmpty(() => feed.current.draft && replaceText(lines(feed.current.draft.length ? feed.current.draft : ["None"]))),
+  draft: whenEmpty(acceptDraft),
   copy: whenEmpty(() => replaceText(feed.current.caption)),
   link: correctLinks,
   play: () => player.toggle(),

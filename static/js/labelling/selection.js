@@ -89,7 +89,8 @@ export function refresh() {
 function linkTo(mark) {
   const link = element("a", "", `${words[mark.label]} ${mark.key}`);
   link.href = mark.url;
-  return element("p", "", link, mark.standing === "disputed" ? element("span", "badge warning", words.disputed) : "");
+  const disputed = given.seesAll && mark.standing === "disputed";
+  return element("p", "", link, disputed ? element("span", "badge warning", words.disputed) : "");
 }
 
 async function fetchTerms() {

@@ -182,6 +182,8 @@ byId("categories").addEventListener("click", ({ target, detail }) => {
 
 onSaved((entry, stored) => {
   if (entry.mark?.programme !== given.programme) return;
+  // A refused change that is discarded leaves a mark that only the server still knows.
+  if (!stored && entry.method === "POST" && entry.body.version) return location.reload();
   put(entry.subject, null);
   if (stored) put(stored.id, { ...stored, own: true });
   refresh();
