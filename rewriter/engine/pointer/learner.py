@@ -52,7 +52,7 @@ def make_learner(
     vocabulary = while_ticking(lambda: Vocabulary.build(training, pretraining), tick)
     network = PointerGenerator(Shape(len(vocabulary.words), vocabulary.writable, options.coverage)).to(device())
     recipe = Recipe(
-        epochs=options.epochs or 20,
+        epochs=options.epochs or 24,
         mixed_epochs=2,
         batch_size=min(48, max(8, len(training) // 60)),
         batch_tokens=4000,
