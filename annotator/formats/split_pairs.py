@@ -51,11 +51,16 @@ def _lines(name: str, data: bytes) -> list[str]:
 
 def _tab_separated(name: str, data: bytes) -> Iterator[Pair]:
     for number, line in enumerate(_lines(name, data), 1):
-        sides = line.strip().split("\t")
-        if len(sides) == 2:
+        sides = [_unquoted(cell) for cell in line.strip().split("\t")]
+        if len(sides) == 2 and "<::::>" not in sides[0]:
             yield _pair(name, number, *sides)
         elif line.strip():
             raise InputError("Expected a sentence, one tab, then its split.", file=name, line=number)
+
+
+def _unquoted(cell: str) -> str:
+    """The corpora quote nothing, but a spreadsheet that saves one again may enclose whole cells."""
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
 
 
 def _parallel(name: str, data: bytes, partner: str, partner_data: bytes) -> list[Pair]:

@@ -169,6 +169,13 @@ def test_split_corpora_in_both_shapes():
         read_split_pairs({"b.complex": b"a\nb", "b.simple": b"a"})
 
 
+def test_a_split_corpus_saved_by_a_spreadsheet_or_the_wrong_way_round():
+    (pair,) = read_split_pairs({"a.tsv": b'"x ""and"" y ."\t"x . <::::> y ."'})
+    assert (pair.caption, pair.sentences) == ('x "and" y .', ("x .", "y ."))
+    with pytest.raises(InputError, match="line 1: Expected a sentence, one tab, then its split"):
+        read_split_pairs({"a.tsv": b"x . <::::> y .\tx and y ."})
+
+
 def zip_of(**files):
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in files.items():
