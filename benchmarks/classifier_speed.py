@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import cycle, islice
 from typing import Any
 
+import numpy as np
 from classifier_data import DATA, examples, programmes
 
 from classifier.engine import CATEGORIES, Example, Options, fit, scan
@@ -61,7 +62,7 @@ def scanning() -> dict:
             forget_words()
             explain(classifier, scan(classifier, sentences), 0.2)
 
-    whole, some = seconds(lambda: scan_files(len(files)), 3), texts[::3]
+    whole, some = float(np.median([seconds(lambda: scan_files(len(files))) for _ in range(5)])), texts[::3]
     pipeline = ginza_pipeline()
     ginza = len(some) / seconds(lambda: list(pipeline.pipe(some, batch_size=64, disable=["ner"])))
     return {

@@ -24,7 +24,10 @@ class Box:
 
 
 def _width(text: str) -> int:
-    return round(FONT * sum(1 if unicodedata.east_asian_width(letter) in "WFA" else 0.62 for letter in text))
+    return round(
+        FONT
+        * sum(1 if unicodedata.east_asian_width(letter) in "WFA" else 0.3 if letter == " " else 0.62 for letter in text)
+    )
 
 
 def _shorten(text: str) -> str:
@@ -41,7 +44,7 @@ def lay_out(roots: Sequence[Box], title: str) -> dict[str, Any]:
         box, right, parent_row, new_row = stack.pop()
         row += new_row
         text, tail = _shorten(box.text), _shorten(box.tail)
-        width = _width(text + tail) + 2 * PADDING
+        width = _width(f"{text} {tail}".strip()) + 2 * PADDING
         boxes.append(
             {"text": text, "tail": tail, "classes": box.classes, "x": right - width, "row": row, "width": width}
         )
@@ -77,7 +80,7 @@ def draw_subtree(branches: Sequence[Any], key_label: str) -> dict[str, Any]:
             path += (head, tuple(functions), skips)  # type: ignore[assignment]
             if path not in made:
                 made[path] = Box(head, " ".join(functions), "key" if head.rstrip("〜") == key_label else "")
-                above.children.append(Box("+", classes="skip", children=[made[path]]) if skips else made[path])
+                above.children.append(Box("+", classes="gap", children=[made[path]]) if skips else made[path])
             above = made[path]
         spoken.append(" → ".join(head + "".join(words) + " → +" * skips for head, words, skips in reversed(steps)))
     return lay_out([roots[offset] for offset in sorted(roots)], "; ".join(spoken))

@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Count
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from annotator.labelling.models import Label
@@ -97,6 +98,13 @@ def subtree_cards(saved: stored.Stored, indices: Sequence[int]) -> list[dict[str
     ]
 
 
+def tellingness(saved: stored.Stored) -> NDArray[np.float64]:
+    """How far each subtree's vote moves the positives away from the negatives."""
+    labels = saved.classifier.labels
+    apart = saved.matches[:, labels].mean(axis=1) - saved.matches[:, ~labels].mean(axis=1)
+    return saved.classifier.subtrees.weights * apart
+
+
 def _accuracy(classifier: Classifier) -> metrics.Share:
     return metrics.Share(int(((classifier.held_out >= 0) == classifier.labels).sum()), len(classifier.labels))
 
@@ -151,7 +159,7 @@ def describe(run: Run) -> Panel:
         "more_would_help": gain >= WORTHWHILE_GAIN or len(labels) < 100,
         "sampler_charts": _sampler_charts(classifier),
         "errors": list(zip(errors, scores[worst].tolist(), strict=True)),
-        "cards": subtree_cards(saved, range(min(6, len(classifier.subtrees.subtrees)))),
+        "cards": subtree_cards(saved, np.argsort(-tellingness(saved))[:6].tolist()),
         "learners": len(classifier.subtrees.subtrees),
         "test": held_back.result_of(run) if held_back and not held_back.is_empty else None,
     }

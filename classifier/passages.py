@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import QuerySet
-from django.urls import NoReverseMatch
 
 from annotator.corpus.models import Segment
 from annotator.labelling.models import Mark
@@ -49,8 +47,7 @@ class Passage:
         if self.segment is None:
             return ""
         if isinstance(self.segment, Mark):
-            with suppress(NoReverseMatch):
-                return self.segment.get_absolute_url()
+            return self.segment.get_absolute_url()
         return f"{self.segment.programme.get_absolute_url()}#cue-{self.segment.first_cue_id}"
 
 

@@ -1,6 +1,6 @@
 """Finding the project's segments that are nearest to a given one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import islice
 from typing import Any
@@ -40,15 +40,18 @@ def count_segments(category: Category) -> int:
     return sum(rows.count() for rows in _sources(category).values())
 
 
-def _segments(category: Category, text: str) -> Iterator[Example]:
+def _identity(sentences: Sequence[str], key: str) -> int:
+    return hash((key, next((sentence for sentence in sentences if key in sentence), "".join(sentences))))
+
+
+def _segments(category: Category, query: Example) -> Iterator[Example]:
     """Each but the query itself. One passage may be a mark, an entry and a suggestion at once, and comes once."""
-    seen = set()
+    seen = {_identity(query.sentences, query.key)}
     for kind, rows in _sources(category).items():
-        names = ("pk", "text", "key", "programme", *(["label"] if kind == "mark" else []))
-        for pk, passage, key, programme, *label in rows.order_by("-pk").values_list(*names).iterator(2000):
+        names = ("pk", "text", "key", *(["label"] if kind == "mark" else []))
+        for pk, passage, key, *label in rows.order_by("-pk").values_list(*names).iterator(2000):
             sentences = passage.split("\n")
-            identity = hash((programme, key, next((one for one in sentences if key in one), passage)))
-            if passage != text and identity not in seen:
+            if (identity := _identity(sentences, key)) not in seen:
                 seen.add(identity)
                 yield Example(sentences, key, label[0] == Label.POSITIVE if label else None, id=f"{kind}:{pk}")
 
@@ -64,17 +67,18 @@ def find_similar(
     if not used:
         raise InputError("No key term was found in this text. Type the name that it is about.")
     rules, total = rules_of(category), count_segments(category)
-    others = islice(_segments(category, "\n".join(sentences)), most)
+    query = Example(sentences, as_written(used, text))
+    others = islice(_segments(category, query), most)
     neighbours = [
         {
             "example": asdict(example),
             "similarity": round(similarity, 4),
             "shared": [readable(subtree, rules) for subtree in shared],
         }
-        for example, similarity, shared in nearest(Example(sentences, used), others, rules, SHOWN, progress, total)
+        for example, similarity, shared in nearest(query, others, rules, SHOWN, progress, total)
     ]
     return {
-        "key": as_written(used, text),
+        "key": query.key,
         "total": total,
         "is_partial": most is not None and total > most,
         "neighbours": neighbours,

@@ -21,7 +21,7 @@ from classifier.drawing import draw_subtree
 from classifier.engine.parsing import parse
 from classifier.engine.trees import Example
 from classifier.forms import LONGEST_QUERY, CategoryForm, ExperimentForm, SimilarForm
-from classifier.panels import subtree_cards
+from classifier.panels import subtree_cards, tellingness
 from classifier.passages import KINDS, passages, rows_of
 from classifier.rules import key_finder, rules_of
 from classifier.similar import AT_ONCE, find_similar
@@ -43,13 +43,13 @@ def gallery(request: PageRequest, project: Project, run_id: int) -> HttpResponse
     saved = stored.load(run)
     part = saved.classifier.subtrees
     orders = {
-        "weight": (_("Heaviest"), -np.abs(part.weights)),
+        "telling": (_("Most telling"), -tellingness(saved)),
         "for": (_("Most for"), -part.weights),
         "against": (_("Most against"), part.weights),
         "times": (_("Most sampled"), -part.counts),
         "prior": (_("Highest prior"), -part.priors),
     }
-    order = request.GET.get("order", "") if request.GET.get("order") in orders else "weight"
+    order = request.GET.get("order", "") if request.GET.get("order") in orders else "telling"
     page = page_of(request, np.argsort(orders[order][1], kind="stable").tolist(), 24)
     context = {
         "run": run,

@@ -26,24 +26,25 @@ class WeakLearners:
     mistakes: NDArray[np.uint8]
 
     @classmethod
-    def fit(cls, levels: NDArray[np.uint8], rows: NDArray, columns: NDArray, labels: NDArray) -> "WeakLearners":
+    def fit(
+        cls, levels: NDArray[np.uint8], rows: NDArray, columns: NDArray, labels: NDArray, floor: float
+    ) -> "WeakLearners":
         """Fit to part of `levels`, shape (subtrees, segments); `labels` are those of `columns`.
 
-        The threshold is the one with the least training error, each class weighing the same. A subtree that is more
-        use against than for takes the one with the most error, and gets a negative weight later.
+        Of the thresholds above `floor`, each takes the one with the least training error, each class weighing the same.
+        A subtree that is more use against than for takes the one with the most error, and gets a negative weight later.
         """
         thresholds = np.empty(len(rows), dtype=np.uint8)
         mistakes = np.empty((len(rows), (len(columns) + 7) // 8), dtype=np.uint8)
-        size = max(1, 400_000 // max(len(columns), LEVELS))
+        choices = LEVELS - int(floor * LEVELS)
+        size = max(1, 200_000 // max(len(columns), choices))
+        balance = np.tile(np.where(labels, (~labels).sum(), -labels.sum()).astype(float), size)
         for first in range(0, len(rows), size):
             block = levels[rows[first : first + size]].take(columns, axis=1)
-            bins = block + (np.arange(len(block)) * (LEVELS + 1))[:, None]
-            lead = np.zeros((len(block), LEVELS + 1), dtype=np.int64)
-            for members, factor in ((labels, (~labels).sum()), (~labels, -labels.sum())):
-                lead += factor * np.bincount(bins[:, members].ravel(), minlength=lead.size).reshape(lead.shape)
-            # Column k becomes the balance of the segments at or above level LEVELS - k.
-            gain = np.abs(lead[:, :0:-1].cumsum(axis=1))
-            chosen = (LEVELS - gain.argmax(axis=1)).astype(np.uint8)
+            # Bin k of a row holds the segments at level LEVELS - k, and its last bin all that no threshold admits.
+            bins = np.minimum(LEVELS - block, choices) + (np.arange(len(block)) * (choices + 1))[:, None]
+            lead = np.bincount(bins.ravel(), balance[: bins.size], len(block) * (choices + 1)).reshape(len(block), -1)
+            chosen = (LEVELS - np.abs(lead[:, :-1].cumsum(axis=1)).argmax(axis=1)).astype(np.uint8)
             thresholds[first : first + size] = chosen
             mistakes[first : first + size] = np.packbits((block >= chosen[:, None]) != labels, axis=1)
         return cls(thresholds, mistakes)

@@ -73,13 +73,14 @@ def explain(classifier: Classifier, found: Sequence[Found], positive_share: floa
     contributions = classifier.contributions(trees)
     levels = to_levels(part.matcher.similarities(trees))
     start = classifier.intercept + classifier.shift(positive_share)
-    effects = 2 * part.weights * classifier.weights[0]  # What a match adds to the log odds.
+    # What a match adds to the log odds of an average segment. One that nearly all segments have says little.
+    effects = 2 * part.weights * (1 - part.rates) * classifier.weights[0]
+    order = np.argsort(-np.abs(effects), kind="stable")
     wordings = _wordings(classifier, trees)
     explanations = []
     for column, (segment, tree) in enumerate(zip(found, trees, strict=True)):
-        matched = levels[:, column] >= part.thresholds
-        # Learners are stored heaviest first.
-        deciding = [*np.flatnonzero(matched & (effects > 0))[:SHOWN], *np.flatnonzero(matched & (effects < 0))[:SHOWN]]
+        matched = order[(levels[:, column] >= part.thresholds)[order]]
+        deciding = [*matched[effects[matched] > 0][:SHOWN], *matched[effects[matched] < 0][:SHOWN]]
         parts = {"start": start} | dict(zip(classifier.parts, contributions[column].tolist(), strict=True))
         parts["surroundings"] = float(logit(np.clip(segment.score, 1e-12, 1 - 1e-12))) - sum(parts.values())
         subtrees = [

@@ -15,7 +15,8 @@ from classifier.engine.subtrees import Pool, Subtree, draw_subtrees
 from classifier.engine.trees import Example, build_trees
 
 DRAWS = 400
-MOST_SHARED = 3
+SHARPNESS = 4
+MOST_SHARED = 2
 _BATCH = 500
 
 
@@ -33,7 +34,11 @@ def nearest(
     progress: Progress = SILENT,
     total: int = 0,
 ) -> list[Neighbour]:
-    """Similarity is the mean over subtrees drawn from the prior. `others` is read in batches, in flat memory."""
+    """`others` is read in batches, in flat memory.
+
+    The score is a mean over subtrees drawn from the prior. Any long segment holds half of most subtrees, so similarity
+    is raised to a power, and a subtree counts for more the rarer it is in the first batch.
+    """
     options = Options()
     tree = build_trees([query], category)[0]
     pool = draw_subtrees({0: tree}, options.nodes, options.penalties, DRAWS, np.random.default_rng(0))
@@ -42,11 +47,14 @@ def nearest(
     matcher, shares = Matcher(pool, options.shift_penalty), np.bincount(pool.draws) / len(pool.draws)
 
     def scored() -> Iterator[tuple[float, Example, np.ndarray]]:
-        remaining, done = iter(others), 0
+        remaining, done, weights = iter(others), 0, shares
         while batch := list(islice(remaining, _BATCH)):
             progress.step(done, max(total, done + len(batch)))
-            similarities = matcher.similarities(build_trees(batch, category))
-            yield from zip((shares @ similarities).tolist(), batch, (similarities > 0.999).T, strict=True)
+            similarities = matcher.similarities(build_trees(batch, category)) ** SHARPNESS
+            if not done:
+                weights = shares * np.log((len(batch) + 2) / (similarities.sum(axis=1) + 1))
+                weights /= weights.sum()
+            yield from zip((weights @ similarities).tolist(), batch, (similarities > 0.999).T, strict=True)
             done += len(batch)
 
     best = heapq.nlargest(count, scored(), key=lambda row: row[0])

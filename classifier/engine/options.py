@@ -28,6 +28,7 @@ class Options:
     shift_penalty: float = _number(0.5, 0, 1, gettext_noop("Penalty for a shift of one sentence (C)"))
     depth_penalty: float = _number(0.9, 0.1, 1, gettext_noop("Penalty for a node's depth (C1)"))
     distance_penalty: float = _number(0.95, 0.5, 1, gettext_noop("Penalty for the distance between nodes (C2)"))
+    threshold_floor: float = _number(0.5, 0, 0.99, gettext_noop("Similarity that a match must exceed"))
     beta: float = _number(0.7, 0, 100, gettext_noop("Inverse temperature, multiplied by t + 1"))
     step_size: float = _number(0.1, 0.001, 1, gettext_noop("Share of the AdaBoost step that is proposed"))
     alpha_deviation: float = _number(0.1, 0.001, 10, gettext_noop("Standard deviation of a weak learner's weight"))

@@ -33,7 +33,10 @@ class SubtreePart:
     weights: NDArray[np.float64]
     priors: NDArray[np.float64]
     counts: NDArray[np.float64]
+    rates: NDArray[np.float64]  # The share of the training segments that each matches.
     shift_penalty: float
+
+    _ARRAYS = ("thresholds", "weights", "priors", "counts", "rates")
 
     @cached_property
     def matcher(self) -> Matcher:
@@ -47,16 +50,15 @@ class SubtreePart:
         return 2 * self.weights @ self.matches(trees) - self.weights.sum()
 
     def to_json(self) -> dict[str, Any]:
-        arrays = {name: getattr(self, name).tolist() for name in ("thresholds", "weights", "priors", "counts")}
-        return {"subtrees": self.subtrees, **arrays}
+        return {"subtrees": self.subtrees} | {name: getattr(self, name).tolist() for name in self._ARRAYS}
 
     @classmethod
     def from_json(cls, values: dict[str, Any], shift_penalty: float) -> "SubtreePart":
         subtrees = [subtree_from_json(subtree) for subtree in values["subtrees"]]
-        thresholds, weights, priors, counts = (
-            numbers(values[name], len(subtrees)) for name in ("thresholds", "weights", "priors", "counts")
-        )
-        return cls(subtrees, thresholds.astype(np.uint8), weights, priors, counts, shift_penalty)
+        if not all(subtree and all(branch.steps for branch in subtree) for subtree in subtrees):
+            raise ValueError("an empty subtree")
+        thresholds, weights, priors, counts, rates = (numbers(values[name], len(subtrees)) for name in cls._ARRAYS)
+        return cls(subtrees, thresholds.astype(np.uint8), weights, priors, counts, rates, shift_penalty)
 
 
 def subtree_from_json(branches: list[Any]) -> Subtree:

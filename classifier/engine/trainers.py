@@ -70,7 +70,7 @@ class SubtreeTrainer:
     def fit(self, chosen: NDArray[np.intp], progress: Progress = SILENT) -> Fitted:
         rows, draws = np.unique(self.draws[np.isin(self.origins, chosen)], return_inverse=True)
         labels = self.labels[chosen]
-        learners = WeakLearners.fit(self.levels, rows, chosen, labels)
+        learners = WeakLearners.fit(self.levels, rows, chosen, labels, self.options.threshold_floor)
         if self.options.preset == "adaboost":
             ensemble = adaboost(learners, labels, self.options, progress)
         else:
@@ -80,11 +80,14 @@ class SubtreeTrainer:
         used = used[np.argsort(-np.abs(ensemble.weights[used]), kind="stable")]
         rows, thresholds, weights = rows[used], learners.thresholds[used], ensemble.weights[used]
 
+        matches = self.levels[rows] >= thresholds[:, None]
+
         def part() -> SubtreePart:
             subtrees, priors = [self.pool[row] for row in rows], np.array([self.pool.priors[row] for row in rows])
-            return SubtreePart(subtrees, thresholds, weights, priors, ensemble.counts[used], self.options.shift_penalty)
+            counts, rates = ensemble.counts[used], matches[:, chosen].mean(axis=1)
+            return SubtreePart(subtrees, thresholds, weights, priors, counts, rates, self.options.shift_penalty)
 
-        return Fitted(2 * weights @ (self.levels[rows] >= thresholds[:, None]) - weights.sum(), part)
+        return Fitted(2 * weights @ matches - weights.sum(), part)
 
 
 def _regression(kind: str) -> LogisticRegression:

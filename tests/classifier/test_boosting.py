@@ -7,9 +7,9 @@ from classifier.engine.options import Options
 LABELS = np.array([True, True, True, False, False, False])
 
 
-def learners_of(levels, labels=LABELS):
+def learners_of(levels, labels=LABELS, floor=0):
     levels = np.array(levels, dtype=np.uint8)
-    learners = WeakLearners.fit(levels, np.arange(len(levels)), np.arange(len(labels)), labels)
+    learners = WeakLearners.fit(levels, np.arange(len(levels)), np.arange(len(labels)), labels, floor)
     return learners, np.where(levels >= learners.thresholds[:, None], 1, -1)
 
 
@@ -23,6 +23,10 @@ def test_the_threshold_has_the_least_error_or_for_a_subtree_against_the_most():
     learners, _ = learners_of([[120, 80, 60, 40, 40, 0], [120, 120, 30, 60, 30, 30], [0, 0, 10, 90, 90, 50]])
     assert learners.thresholds.tolist() == [60, 120, 50]
     assert np.unpackbits(learners.mistakes, axis=1).sum(axis=1).tolist() == [0, 1, 6]
+
+
+def test_no_threshold_is_at_or_below_the_floor():
+    assert learners_of([[120, 80, 60, 40, 40, 0]], floor=0.5)[0].thresholds.tolist() == [80]
 
 
 def test_two_steps_of_adaboost_by_hand():
