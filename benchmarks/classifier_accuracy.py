@@ -25,7 +25,7 @@ def accuracy(case: str, seeds: int) -> dict:
     """A fit cross-validates itself, calibration included. The seed also draws the folds."""
     name, category, options = CASES[case]
     fits = (fit(examples(name), CATEGORIES[category], Options(seed=seed, **options)) for seed in range(seeds))
-    by_seed = [round(float(((one.held_out >= 0) == one.labels).mean()), 3) for one in fits]
+    by_seed = [round(one.accuracy.value, 3) for one in fits]
     return {"case": case, "accuracy": round(float(np.mean(by_seed)), 3), "by_seed": by_seed}
 
 

@@ -142,7 +142,7 @@ def run_fit(arguments: Namespace) -> Rows:
         "positives": int(classifier.labels.sum()),
         "subtrees": classifier.report.pool,
         "weak_learners": len(classifier.subtrees.subtrees),
-        "accuracy": round(float(((classifier.held_out >= 0) == classifier.labels).mean()), 4),
+        "accuracy": round(classifier.accuracy.value, 4),
         "seconds": round(seconds, 3),
         "cpu_seconds": round(cpu_seconds, 3),
     }

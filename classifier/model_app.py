@@ -59,7 +59,7 @@ class ClassifierApp(SegmentModelApp):
             "programmes": len({example.programme for example in examples if not example.id.startswith("sample")}),
             **{f"{source}s": sources[source] for source in ("mark", "decision", "sample")},
         }
-        scores: dict[str, Any] = {"accuracy": float(((classifier.held_out >= 0) == classifier.labels).mean())}
+        scores: dict[str, Any] = {"accuracy": classifier.accuracy.value}
         scores["test"] = testing.evaluate(run, classifier, examples, Stage(progress, 0.9, 1))
         return Trained(data, scores)
 

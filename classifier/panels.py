@@ -68,6 +68,7 @@ def evidence(suggestion: Suggestion) -> Panel:
         {
             "name": PARTS[name],
             "value": value,
+            "phrases": facts.get("phrases", {}).get(name),
             "x": _HALF_BAR + round(min(value, 0) * scale),
             "width": round(abs(value) * scale),
         }
@@ -77,8 +78,12 @@ def evidence(suggestion: Suggestion) -> Panel:
         (_("Subtrees for"), "for", [subtree for subtree in drawn if subtree["effect"] > 0]),
         (_("Subtrees against"), "against", [subtree for subtree in drawn if subtree["effect"] <= 0]),
     ]
-    context = {"sentences": sentences, "sides": sides, "bars": bars, "wording": facts.get("wording")}
+    context = {"sentences": sentences, "sides": sides, "bars": bars}
     return Panel("classifier/evidence.html", context | {"explained": suggestion})
+
+
+def _share(truths: NDArray[np.bool_]) -> metrics.Share:
+    return metrics.Share(int(truths.sum()), len(truths))
 
 
 def subtree_cards(saved: stored.Stored, indices: Sequence[int]) -> list[dict[str, Any]]:
@@ -91,8 +96,8 @@ def subtree_cards(saved: stored.Stored, indices: Sequence[int]) -> list[dict[str
             "prior": part.priors[index],
             "times": part.counts[index],
             "threshold": int(part.thresholds[index]) / LEVELS,
-            "positives": int(saved.matches[index, classifier.labels].sum()),
-            "negatives": int(saved.matches[index, ~classifier.labels].sum()),
+            "positives": _share(saved.matches[index, classifier.labels]),
+            "negatives": _share(saved.matches[index, ~classifier.labels]),
         }
         for index in indices
     ]
@@ -103,10 +108,6 @@ def tellingness(saved: stored.Stored) -> NDArray[np.float64]:
     labels = saved.classifier.labels
     apart = saved.matches[:, labels].mean(axis=1) - saved.matches[:, ~labels].mean(axis=1)
     return saved.classifier.subtrees.weights * apart
-
-
-def _accuracy(classifier: Classifier) -> metrics.Share:
-    return metrics.Share(int(((classifier.held_out >= 0) == classifier.labels).sum()), len(classifier.labels))
 
 
 def _precision_chart(named: Sequence[tuple[str, Classifier]]) -> Chart:
@@ -147,11 +148,11 @@ def describe(run: Run) -> Panel:
     gain = curve[-1][1] - min(curve, key=lambda point: abs(2 * point[0] - curve[-1][0]))[1] if curve else 0.0
     held_back = HeldBack(run.category) if run.category else None
     context = {
-        "accuracy": _accuracy(classifier),
+        "accuracy": classifier.accuracy,
         "report": report,
         "threshold": Scanner(run, classifier).threshold,
-        "positives": metrics.Share(int((said & labels).sum()), int(labels.sum())),
-        "negatives": metrics.Share(int((~said & ~labels).sum()), int((~labels).sum())),
+        "positives": _share(said[labels]),
+        "negatives": _share(~said[~labels]),
         "precision_chart": _precision_chart([("", classifier)]),
         "calibration_chart": Chart(_("Calibration"), calibration, _("Score"), _("Share positive"), (0, 1), (0, 1)),
         "learning_chart": _learning_chart([("", classifier)]),
@@ -176,7 +177,7 @@ def compare(runs: Sequence[Run]) -> Panel:
     results = [held_back.result_of(run) for run in runs]
     rows = []
     for run, classifier, result in zip(runs, classifiers, results, strict=True):
-        row = {"run": run, "accuracy": _accuracy(classifier), "test": result}
+        row = {"run": run, "accuracy": classifier.accuracy, "test": result}
         if result and results[0] and run != runs[0]:
             pairs = list(zip(result.right, results[0].right, strict=False))
             wins, losses = pairs.count(("1", "0")), pairs.count(("0", "1"))

@@ -1,6 +1,7 @@
 """Why a segment got its score, as JSON that can be shown without the model."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import logit
 
 from classifier.engine.boosting import LEVELS, to_levels
 from classifier.engine.categories import Category
+from classifier.engine.features import as_phrase
 from classifier.engine.model import Classifier
 from classifier.engine.parts import LinearPart, weigh
 from classifier.engine.scanning import Found
@@ -15,6 +17,7 @@ from classifier.engine.subtrees import Branch, Step, Subtree
 from classifier.engine.trees import KEY, Node, SentenceTree, Tree, show
 
 SHOWN = 3  # Subtrees for, and subtrees against.
+MOST_PHRASES = 3
 Placement = tuple[int, tuple[int, ...]]  # Points, and the nodes that earned any.
 
 
@@ -76,7 +79,7 @@ def explain(classifier: Classifier, found: Sequence[Found], positive_share: floa
     # What a match adds to the log odds of an average segment. One that nearly all segments have says little.
     effects = 2 * part.weights * (1 - part.rates) * classifier.weights[0]
     order = np.argsort(-np.abs(effects), kind="stable")
-    wordings = _wordings(classifier, trees)
+    phrases = {kind: _phrases(classifier, kind, trees) for kind in ("context", "wording")}
     explanations = []
     for column, (segment, tree) in enumerate(zip(found, trees, strict=True)):
         matched = order[(levels[:, column] >= part.thresholds)[order]]
@@ -99,7 +102,7 @@ def explain(classifier: Classifier, found: Sequence[Found], positive_share: floa
                 "sentences": [_sentence(sentence) for sentence in tree.sentences],
                 "subtrees": subtrees,
                 "key_label": classifier.category.key_label,
-                "wording": wordings[column],
+                "phrases": {kind: rows[column] for kind, rows in phrases.items()},
             }
         )
     return explanations
@@ -111,21 +114,22 @@ def _sentence(sentence: SentenceTree) -> list[Any]:
     return [[text[node.start : node.end], node.parent, node.head.startswith(KEY)] for node in sentence.nodes]
 
 
-def _wordings(classifier: Classifier, trees: Sequence[Tree]) -> list[list[Any]]:
-    """The weightiest pieces of wording in each tree, as [text, effect]."""
-    if "wording" not in classifier.parts:
+def _phrases(classifier: Classifier, kind: str, trees: Sequence[Tree]) -> list[list[Any]]:
+    """A linear part's weightiest features in each tree, as [text, effect]. Only those that are a piece of the text."""
+    if kind not in classifier.parts:
         return [[] for _ in trees]
-    part = cast(LinearPart, classifier.parts["wording"])
+    part = cast(LinearPart, classifier.parts[kind])
     table = weigh(part.vocabulary.count(trees), part.rarity)
-    weight, names = classifier.weights[list(classifier.parts).index("wording")], list(part.vocabulary.columns)
-    wordings = []
-    for start, end in zip(table.indptr, table.indptr[1:], strict=False):
+    weight, names = classifier.weights[list(classifier.parts).index(kind)], part.vocabulary.names
+    phrases = []
+    for start, end in pairwise(table.indptr):
         columns = table.indices[start:end]
         effects = table.data[start:end] * part.coefficients[columns] * weight
         kept: dict[str, float] = {}
         for index in np.argsort(-np.abs(effects))[:30]:
-            text = show(names[columns[index]].strip("^$"), classifier.category)
+            text = names[columns[index]] if kind == "wording" else as_phrase(names[columns[index]])
+            text = show(text.strip("^$"), classifier.category)
             if text and not any(text in other or other in text for other in kept):
                 kept[text] = round(float(effects[index]), 2)
-        wordings.append([list(pair) for pair in kept.items()][: 2 * SHOWN])
-    return wordings
+        phrases.append([list(pair) for pair in kept.items()][:MOST_PHRASES])
+    return phrases

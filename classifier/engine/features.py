@@ -157,3 +157,11 @@ def segment_context(tree: Tree, category: Category) -> Iterator[str]:
                 yield f"paraphrase={side} {'この' if pointed else ''}{PARAPHRASE}{''.join(node.functions[-1:])}"
                 if key.endswith(node.bunsetsu.head.text[-1]):
                     yield "paraphrase=同じ語尾"
+
+
+def as_phrase(feature: str) -> str:
+    """A feature of the context as people can read it, or nothing where it is about structure alone."""
+    kind, _, value = feature.partition("=")
+    if not value.strip("^$"):
+        return ""
+    return {"before": value + KEY, "after": KEY + value, "predicate": f"…{value}"}.get(kind, "")

@@ -13,6 +13,7 @@ from scipy.special import expit, logit
 from annotator.text.messages import InputError
 from classifier.engine.categories import Category
 from classifier.engine.embedding import EmbeddingPart
+from classifier.engine.metrics import Share
 from classifier.engine.options import Options
 from classifier.engine.parts import LinearPart, Part, SubtreePart, numbers
 from classifier.engine.trees import Example, Tree, build_trees
@@ -70,6 +71,11 @@ class Classifier:
     @property
     def subtrees(self) -> SubtreePart:
         return cast(SubtreePart, self.parts["subtrees"])
+
+    @property
+    def accuracy(self) -> Share:
+        """Cross-validated."""
+        return Share(int(((self.held_out >= 0) == self.labels).sum()), len(self.labels))
 
     def light(self) -> "Classifier":
         """The nearest classifier that needs neither PyTorch nor spaCy, for hints in a web process."""

@@ -12,7 +12,7 @@ from classifier.engine.categories import Category
 from classifier.engine.options import Options
 from classifier.engine.similarity import Matcher, most_points
 from classifier.engine.subtrees import Pool, Subtree, draw_subtrees
-from classifier.engine.trees import Example, build_trees
+from classifier.engine.trees import Example, Tree, build_trees
 
 DRAWS = 400
 SHARPNESS = 4
@@ -37,7 +37,7 @@ def nearest(
     """`others` is read in batches, in flat memory.
 
     The score is a mean over subtrees drawn from the prior. Any long segment holds half of most subtrees, so similarity
-    is raised to a power, and a subtree counts for more the rarer it is in the first batch.
+    is raised to a power, a subtree counts for more the rarer it is in the first batch, and length is discounted.
     """
     options = Options()
     tree = build_trees([query], category)[0]
@@ -50,15 +50,21 @@ def nearest(
         remaining, done, weights = iter(others), 0, shares
         while batch := list(islice(remaining, _BATCH)):
             progress.step(done, max(total, done + len(batch)))
-            similarities = matcher.similarities(build_trees(batch, category)) ** SHARPNESS
+            trees = build_trees(batch, category)
+            similarities = matcher.similarities(trees) ** SHARPNESS
             if not done:
                 weights = shares * np.log((len(batch) + 2) / (similarities.sum(axis=1) + 1))
                 weights /= weights.sum()
-            yield from zip((weights @ similarities).tolist(), batch, (similarities > 0.999).T, strict=True)
+            brevity = np.sqrt(_size(tree) / np.maximum(list(map(_size, trees)), _size(tree)))
+            yield from zip((weights @ similarities * brevity).tolist(), batch, (similarities > 0.999).T, strict=True)
             done += len(batch)
 
     best = heapq.nlargest(count, scored(), key=lambda row: row[0])
     return [Neighbour(example, similarity, _largest(pool, whole)) for similarity, example, whole in best]
+
+
+def _size(tree: Tree) -> int:
+    return sum(len(sentence.nodes) for sentence in tree.sentences)
 
 
 def _largest(pool: Pool, whole: np.ndarray) -> list[Subtree]:

@@ -82,6 +82,11 @@ class Vocabulary:
         self.kind, self.category = kind, category
         self.columns = {name: column for column, name in enumerate(names)}
 
+    @cached_property
+    def names(self) -> list[str]:
+        """By column. Read it only once the vocabulary has stopped growing."""
+        return list(self.columns)
+
     def count(self, trees: Sequence[Tree], *, grow: bool = False) -> sparse.csr_array:
         """Shape (trees, features). A sentence that several trees share is read once."""
         columns = self.columns
@@ -134,7 +139,7 @@ class LinearPart:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "features": list(self.vocabulary.columns),
+            "features": self.vocabulary.names,
             "rarity": self.rarity.tolist(),
             "coefficients": self.coefficients.tolist(),
             "intercept": self.intercept,

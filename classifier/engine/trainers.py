@@ -110,7 +110,7 @@ class LinearTrainer:
         regression = _regression(kind).fit(table[chosen], self.labels[chosen])
 
         def part() -> LinearPart:
-            names = list(self.vocabulary.columns)
+            names = self.vocabulary.names
             vocabulary = Vocabulary(kind, self.vocabulary.category, [names[column] for column in kept])
             return LinearPart(vocabulary, rarity, regression.coef_[0], float(regression.intercept_[0]))
 

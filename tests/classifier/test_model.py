@@ -50,7 +50,7 @@ def test_cross_validation_finds_nothing_in_shuffled_labels(places, quick):
     classifier = fit(
         [replace(one, label=bool(label)) for one, label in zip(places, labels, strict=True)], options=Options(**quick)
     )
-    assert ((classifier.held_out >= 0) == classifier.labels).mean() < 0.62
+    assert classifier.accuracy.value < 0.62
 
 
 def test_folds_keep_a_programme_whole_unless_there_is_only_one(places):
@@ -131,7 +131,7 @@ def test_the_engine_needs_no_django():
 
 
 def test_accuracy_on_real_segments(real):
-    assert ((real.held_out >= 0) == real.labels).mean() > 0.82
+    assert real.accuracy.value > 0.82
 
 
 def test_a_scan_finds_the_passage_of_the_papers_table_1_and_not_the_lines_around_it(real, best, shared_data):

@@ -47,7 +47,7 @@ def test_a_runs_page_and_gallery_agree_with_its_model(marked, train, cast, pages
     cards = client.get(url("gallery", marked, run.pk), {"order": "against"}).context["cards"]
     assert [card["weight"] for card in cards] == sorted(card["weight"] for card in cards)
     matches = client.get(url("subtree", marked, run.pk, cards[0]["number"])).context["page"].paginator.count
-    assert matches == cards[0]["positives"] + cards[0]["negatives"] > 0
+    assert matches == cards[0]["positives"].right + cards[0]["negatives"].right > 0
     listed = api(cast.editor).get(f"/api/projects/{marked.pk}/runs/{run.pk}/subtrees/").json()["results"]
     assert listed[cards[0]["number"] - 1]["weight"] == cards[0]["weight"]
     assert client.get(url("subtree", marked, run.pk, 0)).status_code == 404
