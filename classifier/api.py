@@ -19,7 +19,7 @@ from classifier import services, stored
 from classifier.engine.boosting import LEVELS
 from classifier.engine.explaining import readable
 from classifier.forms import LONGEST_QUERY
-from classifier.rules import rules_of
+from classifier.rules import LONGEST_LABEL, rules_of
 from classifier.similar import find_similar
 
 BRANCHES = "Leaf-to-root lists, each as [sentence offset, [[head, function words, skips], ...]] from the root down."
@@ -37,8 +37,8 @@ class CategorySerializer(serializers.Serializer[Category]):
     paraphrases = _words()
     dictionary_tags = _words()
     katakana = serializers.BooleanField(required=False)
-    key_label = serializers.CharField(max_length=10, required=False)
-    paraphrase_label = serializers.CharField(max_length=10, required=False)
+    key_label = serializers.CharField(max_length=LONGEST_LABEL, required=False)
+    paraphrase_label = serializers.CharField(max_length=LONGEST_LABEL, required=False)
 
     def to_representation(self, instance: Category) -> dict[str, Any]:
         values = rules_of(instance).to_json() | {"id": instance.pk}

@@ -10,6 +10,7 @@ from annotator.projects.models import Project
 from annotator.runs.interface import OptionsForm
 from classifier.engine.options import DEFAULT_EMBEDDING, DEFAULT_POSITIVE_SHARE, NUMBERS, Options
 from classifier.engine.parsing import installed_parsers
+from classifier.rules import LONGEST_LABEL
 
 PARSER_NAMES = {"fugashi": "fugashi", "ginza": "GiNZA"}
 MOST_WORDS = 100_000
@@ -156,5 +157,7 @@ class CategoryForm(forms.Form):
         help_text=_("Words that UniDic tags so are key terms, such as 名詞-固有名詞-地名."),
         widget=forms.TextInput,
     )
-    key_label = forms.CharField(label=_("Label for the key in trees"), max_length=10, required=False)
-    paraphrase_label = forms.CharField(label=_("Label for a paraphrase in trees"), max_length=10, required=False)
+    key_label = forms.CharField(label=_("Label for the key in trees"), max_length=LONGEST_LABEL, required=False)
+    paraphrase_label = forms.CharField(
+        label=_("Label for a paraphrase in trees"), max_length=LONGEST_LABEL, required=False
+    )

@@ -16,14 +16,13 @@ from annotator.projects.models import Project
 from annotator.runs.interface import Candidate, Guess, SegmentModelApp, Trained
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from classifier import panels, stored, testing
 from classifier.datasets import SAMPLE_FILES, training_set
 from classifier.engine.explaining import explain
 from classifier.engine.parsing import parse
 from classifier.engine.scanning import propose
 from classifier.engine.selection import informativeness
-from classifier.engine.stages import Stage
 from classifier.engine.trees import Example, check_enough
 from classifier.engine.words import as_written
 from classifier.forms import TrainingOptions, engine_options

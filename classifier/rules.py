@@ -7,11 +7,13 @@ from classifier.engine import categories
 from classifier.engine.keys import KeyFinder
 from classifier.engine.words import normalise
 
+LONGEST_LABEL = 10
+
 
 def rules_of(category: Category) -> categories.Category:
     """What the project has set, over the shipped rules of a built-in category."""
     shipped = categories.CATEGORIES.get(category.name)
-    defaults = shipped.to_json() if shipped else {"key_label": category.name}
+    defaults = shipped.to_json() if shipped else {"key_label": category.name[:LONGEST_LABEL]}
     return categories.Category.from_json(defaults | category.rules | {"name": category.name})
 
 

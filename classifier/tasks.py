@@ -8,10 +8,9 @@ from annotator.jobs.kinds import Queue, job_kind
 from annotator.jobs.models import Job
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
-from annotator.text.progress import Progress
+from annotator.text.progress import Progress, Stage
 from classifier import stored, testing
 from classifier.datasets import project_examples
-from classifier.engine.stages import Stage
 from classifier.forms import engine_options
 from classifier.rules import rules_of
 from classifier.similar import find_similar

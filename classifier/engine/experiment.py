@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
 from classifier.engine.categories import Category
 from classifier.engine.options import Options
-from classifier.engine.stages import Stage
 from classifier.engine.trainers import SubtreeTrainer
 from classifier.engine.training import split
 from classifier.engine.trees import Example, build_trees, check_enough

@@ -8,14 +8,13 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from annotator.text.messages import InputError
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
 from classifier.engine.boosting import Ensemble, WeakLearners, adaboost, gibbsboost, to_levels
 from classifier.engine.categories import Category
 from classifier.engine.embedding import EmbeddingPart, embed
 from classifier.engine.options import Options
 from classifier.engine.parts import LinearPart, Part, SubtreePart, Vocabulary, weigh
 from classifier.engine.similarity import Matcher
-from classifier.engine.stages import Stage
 from classifier.engine.subtrees import count_subtrees, draw_subtrees, every_subtree
 from classifier.engine.trees import Tree
 

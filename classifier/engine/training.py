@@ -11,11 +11,10 @@ from scipy.special import expit
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from annotator.text.messages import InputError
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
 from classifier.engine.categories import CATEGORIES, Category
 from classifier.engine.model import Classifier, Report
 from classifier.engine.options import Options
-from classifier.engine.stages import Stage
 from classifier.engine.trainers import EmbeddingTrainer, LinearTrainer, SubtreeTrainer, Trainer
 from classifier.engine.trees import Example, Tree, build_trees, check_enough
 

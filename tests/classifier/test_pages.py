@@ -114,7 +114,10 @@ def test_a_built_in_category_keeps_only_what_was_changed(marked, cast, api):
     place.refresh_from_db()
     assert place.rules == {"terms": ["星の里"]}
     assert "cannot be deleted" in client.delete(f"{address}{place.pk}/").json()["detail"]
-    assert client.delete(f"{address}{client.post(address, {'name': 'dish'}).json()['id']}/").status_code == 204
+    assert (
+        client.delete(f"{address}{client.post(address, {'name': 'regional festival'}).json()['id']}/").status_code
+        == 204
+    )
 
 
 def test_the_experiment_runs_from_the_api_and_shows_on_its_page(marked, cast, pages, api, run_jobs):

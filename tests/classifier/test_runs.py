@@ -51,9 +51,10 @@ def test_a_run_finds_places_in_the_unmarked_programme_and_explains_each(marked, 
         assert any(subtree["nodes"] for subtree in suggestion.evidence["subtrees"])
 
 
-def test_a_project_without_labels_starts_from_the_samples_and_scans_new_imports(segments, cast, pages, run_jobs):
+def test_a_project_without_labels_starts_from_the_samples_and_scans_new_imports(segments, cast, pages, run_jobs, quick):
     place = segments.categories.get(name="place")
     pages(cast.researcher).post(reverse("classifier:samples", args=[segments.pk, place.pk]))
+    segments.runs.update(options=segments.runs.get().options | quick)
     run_jobs()
     add_programme(segments, "リグリア", PASSAGE)
     run_jobs()
