@@ -50,6 +50,9 @@ class PostgreSQL:
 
     def match(self, terms: Sequence[Sequence[Phrase]]) -> Match:
         holds = "string_to_array(d.tokens, ' ') @> %s::text[]"
+        # One test for all the terms that have a single reading, since each test splits the text again.
+        certain = tuple(word for phrases in terms if len(phrases) == 1 for word in phrases[0])
+        terms = [phrases for phrases in terms if len(phrases) > 1] + ([[certain]] if certain else [])
         condition = " AND ".join(f"({' OR '.join([holds] * len(phrases))})" for phrases in terms)
         return Match("search_document d", "d.id", condition, [list(one) for phrases in terms for one in phrases])
 
