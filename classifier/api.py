@@ -42,7 +42,7 @@ class CategorySerializer(serializers.Serializer[Category]):
 
     def to_representation(self, instance: Category) -> dict[str, Any]:
         values = rules_of(instance).to_json() | {"id": instance.pk}
-        return {name: values[name] for name in self.fields}
+        return {name: values[name] for name in self.get_fields()}
 
     def create(self, validated_data: dict[str, Any]) -> Category:
         return self.update(Category(project=self.context["view"].project), validated_data)

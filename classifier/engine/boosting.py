@@ -117,10 +117,11 @@ def gibbsboost(
     folded, counts = np.zeros((2, len(learners.thresholds)))
     shares = np.bincount(rows) / particles
     for ancestors, picks, alphas in reversed(history):
+        # The last particles of a step may have left no descendants.
         picks, alphas, ancestors = picks[: len(shares)], alphas[: len(shares)], ancestors[: len(shares)]
         np.add.at(folded, picks, shares * alphas)
         np.add.at(counts, picks, shares)
-        shares = np.bincount(ancestors, weights=shares)
+        shares = np.bincount(ancestors, weights=shares).astype(float)
     return Ensemble(folded / options.steps**0.5, counts, energy_curve, sample_sizes)
 
 

@@ -31,7 +31,8 @@ class Bunsetsu:
 
 
 def make_bunsetsu(words: Sequence[Word], starts: Sequence[int], pause: bool) -> Bunsetsu:
-    head, functions = -1, []
+    head = -1
+    functions: list[Word] = []
     for index, word in enumerate(words):
         if word.kind in PUNCTUATION:
             continue

@@ -33,7 +33,8 @@ def experiment(
     for number, (method, preset) in enumerate(METHODS.items()):
         repeats = trials if preset == "paper" else 1
         right = np.zeros((repeats, len(labels)), dtype=bool)
-        seconds, subtrees = [], []
+        seconds: list[float] = []
+        subtrees = []
         for trial in range(repeats):
             progress.log("%(method)s, trial %(trial)s.", method=method, trial=trial + 1)
             settings = replace(options, preset=preset, embedding="", seed=(options.seed + trial) % 2**32)

@@ -44,7 +44,7 @@ def place(steps: Sequence[Step], sentence: SentenceTree) -> Placement:
             if level == 0:
                 inherited: Placement = (int((node.parent < 0) != step.skips), ())
             else:
-                above = []
+                above: list[int] = []
                 while (parent := nodes[above[-1] if above else index].parent) >= 0:
                     above.append(parent)
                 inherited = max((placed[other] for other in (above[1:] if step.skips else above[:1])), default=(0, ()))

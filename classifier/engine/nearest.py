@@ -69,7 +69,7 @@ def _size(tree: Tree) -> int:
 
 def _largest(pool: Pool, whole: np.ndarray) -> list[Subtree]:
     """Largest first, leaving out any that adds no node to those before it."""
-    subtrees = [pool[index] for index in np.flatnonzero(whole)]
+    subtrees = [pool[index] for index in np.flatnonzero(whole).tolist()]
     subtrees.sort(key=lambda subtree: -sum(most_points(branch.steps) for branch in subtree))
     kept, seen = [], set[tuple[str, tuple[str, ...]]]()
     for subtree in subtrees:

@@ -160,7 +160,7 @@ class Matcher:
         return points
 
 
-def _from_above(forest: _Forest, placed: NDArray[np.uint8], skips: NDArray[np.uint8]) -> NDArray[np.uint8]:
+def _from_above(forest: _Forest, placed: NDArray[np.uint8], skips: NDArray) -> NDArray[np.uint8]:
     """What each node inherits: its parent's points, or across a "+" the best of those above its parent."""
     direct = placed[forest.parents]
     above = direct.copy()  # Becomes the best over all of a node's ancestors.
