@@ -16,5 +16,5 @@ class DatabaseTestsOnly:
 
 if __name__ == "__main__":
     with Postgres() as postgres, Redis() as redis:
-        os.environ.update(TOGAKI_DATABASE_URL=postgres.url(), TOGAKI_REDIS_URL=redis.url)
+        os.environ.update(TOGAKI_DATABASE_URL=postgres.url, TOGAKI_REDIS_URL=redis.url)
         sys.exit(pytest.main(sys.argv[1:], plugins=[DatabaseTestsOnly()]))

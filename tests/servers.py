@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import boto3
 import psutil
 import psycopg
 import requests
@@ -46,6 +47,7 @@ class Postgres:
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
         self.program = shutil.which("pg_ctl") or (debian and debian[-1])
         self.port = free_port()
+        self.url = f"postgres://togaki@127.0.0.1:{self.port}/postgres"
 
     def control(self, *arguments):
         # PostgreSQL refuses to run as root.
@@ -65,14 +67,13 @@ class Postgres:
         self.control("stop", "-m", "immediate")
         shutil.rmtree(self.folder)
 
-    def url(self, database="postgres"):
-        return f"postgres://togaki@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
-        name = f"togaki_{secrets.token_hex(4)}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return self.url(name)
+def new_database(server_url):
+    """The address of a new, empty database on that PostgreSQL server."""
+    name = f"togaki_{secrets.token_hex(4)}"
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server_url.rpartition('/')[0]}/{name}"
 
 
 class Redis:
@@ -90,6 +91,42 @@ class Redis:
     def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
+
+
+class ObjectStore:
+    """SeaweedFS with one S3 bucket."""
+
+    def __init__(self):
+        self.program = shutil.which("weed")
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.folder = tempfile.mkdtemp(prefix="togaki-s3-")
+        ports = [
+            f"-{part}.port{kind}={free_port()}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")
+        ]
+        command = [self.program, "server", f"-dir={self.folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", *ports]
+        command += ["-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=40", "-s3"]
+        command += [f"-s3.port={self.port}", f"-s3.port.grpc={free_port()}", "-s3.port.iceberg=0"]
+        keys = {"AWS_ACCESS_KEY_ID": "togaki", "AWS_SECRET_ACCESS_KEY": secrets.token_hex()}
+        self.process = subprocess.Popen(command, cwd=self.folder, env=keys, stderr=subprocess.DEVNULL)
+        wait_for(lambda: listening(self.port))
+        client = boto3.client("s3", "us-east-1", endpoint_url=self.url, **{name.lower(): keys[name] for name in keys})
+        client.create_bucket(Bucket="togaki")
+        self.names = lambda: [one["Key"] for one in client.list_objects_v2(Bucket="togaki").get("Contents", [])]
+        self.variables = {
+            "TOGAKI_S3_BUCKET": "togaki",
+            "TOGAKI_S3_URL": self.url,
+            "TOGAKI_S3_ACCESS_KEY": keys["AWS_ACCESS_KEY_ID"],
+            "TOGAKI_S3_SECRET_KEY": keys["AWS_SECRET_ACCESS_KEY"],
+        }
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        shutil.rmtree(self.folder)
 
 
 class Api(requests.Session):
@@ -110,6 +147,10 @@ class Api(requests.Session):
 
     def job(self, job_id):
         return self.get(f"jobs/{job_id}/").json()
+
+    def upload(self, files):
+        """Start an import of files, given by name and content, and return its job's id."""
+        return self.post("imports/", files=[("files", pair) for pair in files.items()]).json()["job"]
 
     def settle(self, seconds=240):
         """Wait until no job is active, and return them all, oldest first."""
@@ -156,6 +197,14 @@ class Togaki:
             options = {"env": self.environment, "cwd": self.home, "stdout": log, "stderr": log}
             self.processes.append(subprocess.Popen([*self.program, *arguments], start_new_session=True, **options))
         return self.processes[-1]
+
+    def member(self, api, role):
+        """A new person with this role in the project, as an API that also has their `name` and `password`."""
+        name = f"{role}-{secrets.token_hex(2)}"
+        made = self.command("user", "add", name, "--project", api.id, "--role", role)[0]
+        member = Api(api.url, made["token"])
+        member.name, member.password = name, made["password"]
+        return member
 
     def workers(self):
         return requests.get(f"{self.url}/healthz", timeout=10).json().get("workers")
