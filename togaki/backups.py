@@ -15,6 +15,7 @@ from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -22,7 +23,6 @@ from django.utils import timezone
 
 from annotator.search.indexing import rebuild_index
 from annotator.text.messages import InputError
-from togaki.upgrade import upgrade
 
 FORMAT_VERSION = 1
 MANIFEST = "togaki-backup.json"
@@ -122,7 +122,8 @@ def restore_backup(path: Path) -> dict[str, int]:
         raise InputError("This backup comes from a later Togaki. Upgrade this one first.", file=str(path))
     if not executor.loader.applied_migrations.keys() <= set(migrations) or _holds_projects():
         raise InputError("Restoring needs an empty database. Set TOGAKI_HOME or TOGAKI_DATABASE_URL to a new one.")
-    executor.migrate([migration for migration in migrations if migration not in executor.loader.applied_migrations])
+    # Migrations are numbered, so each app's last is its latest. Naming an earlier one would migrate back to it.
+    executor.migrate(list(dict(sorted(migrations)).items()))
 
     tables = _tables(executor, migrations)
     with zipfile.ZipFile(path) as archive:
@@ -137,8 +138,11 @@ def restore_backup(path: Path) -> dict[str, int]:
             rows = sum(_read_table(archive, model) for model in tables)
             for statement in connection.ops.sequence_reset_sql(no_style(), tables):
                 cursor.execute(statement)
-    upgrade()
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     rebuild_index()
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
     return {"rows": rows, "files": len(files)}
 
 

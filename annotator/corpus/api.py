@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -18,6 +18,7 @@ from annotator.projects.permissions import Can
 SEGMENT_FIELDS = ["programme", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
 
 
+@extend_schema_field(str)
 class CategoryField(serializers.SlugRelatedField[Category]):
     """One of the project's own categories, by name."""
 

@@ -10,8 +10,10 @@ from annotator.accounts.tokens import issue_token
 from annotator.jobs.models import Job, State
 from annotator.labelling.models import Mark
 from annotator.projects.services import change_project
+from annotator.review.models import Waiting
 from annotator.transfer.services import import_files
-from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER
+from classifier.services import start_similar
+from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files
 
 MARKUP = "<img src=x onerror=alert(1)>"
 HOSTILE = f'">{MARKUP}'
@@ -41,7 +43,7 @@ def address(route, ids):
         in_api = route.startswith("/api/") and f"api {found[1]}" in ids
         return f"{found[1]}{found[2]}{ids.get(f'api {found[1]}' if in_api else found[1], 0)}"
 
-    return re.sub(r"([a-z-]*[a-z])([/-])\{\}", fill, route.replace(".{}", ".csv"))
+    return re.sub(r"([a-z-]*[a-z])([/-])\{\}", fill, route.replace(".{}", ".csv").replace("{}/{}/", "{}/csv/"))
 
 
 def _lines(*rows):
@@ -63,12 +65,13 @@ def furnish(project, cast, api, run_jobs):
     if project.task == "segments":
         sentences = [f"尾道は瀬戸内海に面した{HOSTILE}港町です。", f"{HOSTILE}坂の多い町です。"]
         own = _lines({"id": HOSTILE, "programme": HOSTILE, "sentences": sentences, "key": "尾道", "label": "positive"})
-        samples = {"places.jsonl": (JAPANESE / "places.jsonl").read_bytes()}
+        samples = files(JAPANESE, "places.jsonl")
         options = QUICK_CLASSIFIER
     else:
         caption = f"A man waves {HOSTILE} and sits down."
         row = {"id": HOSTILE, "video": HOSTILE, "action": HOSTILE, "caption": caption, "sentences": [HOSTILE]}
-        own, samples = _lines(row), {path.name: path.read_bytes() for path in ENGLISH.iterdir()}
+        plain = row | {"id": "plain", "caption": "A man sits.", "sentences": [f"A man rests {HOSTILE}."]}
+        own, samples = _lines(row, plain), files(ENGLISH)
         options = {"preset": "rules"}
     ids["imports"] = import_files(project, {f"{HOSTILE}.jsonl": own, f"{HOSTILE}.srt": b"1\nbroken"}, by=manager).pk
     import_files(project, samples)
@@ -77,11 +80,13 @@ def furnish(project, cast, api, run_jobs):
     api(manager).patch(f"/api/projects/{project.pk}/programmes/{programme.pk}/", details)
     programme.media.save("clip.webm", SimpleUploadedFile("clip.webm", b"\x1aE\xdf\xa3"))
     cue = programme.cues.first()
+    if project.task == "descriptions":  # so that the run is scored, and aligned, on the caption with the markup
+        project.programmes.filter(pk__lt=programme.pk + 6).update(is_test=True)
     run = post(manager, "runs/", {"options": options})
     suggestion = programme.suggestion_set.first()
-    wording = {"key": HOSTILE, "wording": HOSTILE} if project.task == "segments" else {"wording": HOSTILE}
-    decision = post(cast.editor, f"suggestions/{suggestion.pk}/edit/", wording)
-    batch = post(cast.editor, "batches/", {"run": run["id"], "min_score": 0.97})
+    decision = post(cast.editor, f"suggestions/{suggestion.pk}/edit/", {"sentences": [HOSTILE]})
+    best = Waiting.objects.filter(run=run["id"]).latest("score")
+    batch = post(cast.editor, "batches/", {"run": run["id"], "min_score": best.score})
     post(cast.annotator, "comments/", {"cue": cue.pk, "text": HOSTILE})
     ids |= {"programmes": programme.pk, "cues": cue.pk, "captions": cue.pk, "runs": run["id"], "jobs": run["job"]}
     ids |= {"suggestions": suggestion.pk, "decisions": decision["id"], "batches": batch["id"], "bulk": batch["id"]}
@@ -92,20 +97,21 @@ def furnish(project, cast, api, run_jobs):
         post(manager, "categories/", {"name": HOSTILE, "key_label": "<b>"})
         place = {"first_cue": cue.pk, "start_offset": 0, "last_cue": cue.pk, "end_offset": len(cue.text)}
         mark = post(cast.annotator, "marks/", place | {"category": "place", "key": "尾道", "label": "negative"})
-        similar = Job.objects.filter(project=project).first()
+        similar = start_similar(category, sentences[0], "尾道", by=manager)
+        run_jobs()
         ids |= dict.fromkeys(["categories", "label", "quick"], category.pk) | {"similar": similar.pk, "subtrees": 1}
         return ids | {"api marks": mark["id"], "marks": Mark.objects.get(uuid=mark["id"]).pk}
 
     def upload(route, field, content):
         return post(manager, route, {field: SimpleUploadedFile(f"{HOSTILE}.tsv", content)}, format="multipart")
 
-    ids["descriptions"] = post(cast.annotator, "descriptions/", {"cue": cue.pk, "sentences": [f"{HOSTILE}!"]})["id"]
+    ids["descriptions"] = post(cast.annotator, "descriptions/", {"cue": cue.pk, "sentences": [HOSTILE]})["id"]
     upload("pretraining/", "files", b"He sits and waves .\tHe sits . <::::> He waves .\n")
     table = upload("paraphrase-tables/", "file", b"cuts\tslices\n")["id"]
     ids |= {"pretraining": project.pretraining_sets.get().pk, "paraphrases": table, "paraphrase-tables": table}
     ids["scores"] = post(manager, "scores/", {"run": run["id"], "aligner": "rouge"})["id"]
     ids["retrievals"] = post(manager, "retrievals/", {"run": run["id"], "methods": ["tfidf"]})["id"]
-    ids["studies"] = post(manager, "studies/", {"runs": [run["id"]], "size": 10})["id"]
+    ids["studies"] = post(manager, "studies/", {"runs": [run["id"]], "size": 200})["id"]
     item = post(cast.annotator, "alignments/next/")
     ids["alignments"] = post(cast.annotator, "alignments/", {"item": item["id"], "links": []})["id"]
     experiment = api(manager).post(f"/api/projects/{project.pk}/experiments/", {"methods": ["tfidf"]})
