@@ -22,7 +22,9 @@ HOSTILE = f'">{MARKUP}'
 def routes(patterns=None, prefix=""):
     """Each address, with `{}` for what varies, and its view."""
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + re.sub(r"\(\?P<\w+>[^)]*\)|<\w+:\w+>", "{}", str(pattern.pattern)).strip("^$").replace("\\", "")
+        route = prefix + re.sub(r"\(\?P<\w+>[^)]*\)|<\w+:\w+>", "{}", str(pattern.pattern)).strip("^$").replace(
+            "\\", ""
+        )
         if hasattr(pattern, "url_patterns"):
             yield from routes(pattern.url_patterns, route)
         else:

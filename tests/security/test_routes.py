@@ -78,8 +78,6 @@ def test_every_route_admits_exactly_those_in_the_table(cast, segments, descripti
                     walk.try_foreign_ids(people["outsider"], method, address(route, ids | {"projects": project_id}))
 
     expected = {" ".join(line.split()) for line in TABLE.read_text().splitlines() if not line.startswith("#")}
-    Path("/tmp/found.txt").write_text("\n".join(sorted(found, key=lambda line: line.split()[1::-1])) + "\n")
-    Path("/tmp/problems.txt").write_text("\n".join(sorted(set(walk.problems))))
     assert walk.problems == []
     assert sorted(found - expected) == []
     assert sorted(expected - found) == []
