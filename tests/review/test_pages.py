@@ -126,6 +126,7 @@ def test_a_hit_opens_the_timeline_at_its_time_where_an_entry_is_added(stage, cas
     set_media(stage.programme, silence(40), by=None)
     page = visit(cast.editor, f"/projects/{stage.project.pk}/search/?q=団子")
     page.click(".hits mark")
+    page.wait_for_url("**/timeline/*")  # and so for its scripts
     expect(page.locator("li:target")).to_contain_text(NARRATION[4])
     expect(page.locator("video")).to_have_js_property("currentTime", 20)
     expect(page.locator(".item .badge")).to_have_text(["Entry", "Rejected", "Suggestion"])
