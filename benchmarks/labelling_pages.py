@@ -3,7 +3,8 @@
     python -m benchmarks.labelling_pages [--data ../shared/data] [--captions 100000]
 
 It starts a real `togaki serve`, and drives Chromium. A delay runs from the key event's own time stamp to the first task
-after the frame that shows its effect.
+after the frame that shows its effect. `cpu_ms` is all the work of the page's main thread, for each key, and depends less
+on what else the machine is doing.
 """
 
 import argparse
@@ -55,7 +56,15 @@ def write_inputs(data, folder, count):
 
 
 def time_keys(page, keys, pause, before=lambda: None):
-    delays = []
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def cpu_seconds():
+        return next(
+            one["value"] for one in session.send("Performance.getMetrics")["metrics"] if one["name"] == "TaskDuration"
+        )
+
+    delays, began = [], cpu_seconds()
     for key in itertools.islice(itertools.cycle(keys), PRESSES):
         before()
         page.wait_for_timeout(pause)
@@ -64,6 +73,7 @@ def time_keys(page, keys, pause, before=lambda: None):
     expect(page.locator("#save-state")).to_have_attribute("data-state", "saved", timeout=60_000)
     return {
         "median_ms": round(statistics.median(delays), 1),
+        "cpu_ms": round((cpu_seconds() - began) * 1000 / PRESSES, 1),
         "p95_ms": round(statistics.quantiles(delays, n=20)[-1], 1),
     }
 
@@ -75,6 +85,9 @@ def measure(browser, togaki, task, file):
     page = browser.new_page(viewport={"width": 1360, "height": 860}, locale="en")
     page.set_default_timeout(120_000)
     page.add_init_script(STOPWATCH)
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    network.send("Network.setCacheDisabled", {"cacheDisabled": True})
     page.goto(f"{togaki.url}/projects/{project}/label/")
     page.fill("[name=username]", task)
     page.fill("[name=password]", password)

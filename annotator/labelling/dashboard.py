@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
+from typing import Any
 
 from django.db.models import Avg, Count, Exists, Min, OuterRef, Q, QuerySet, Sum
 
@@ -58,13 +59,13 @@ def labels_an_hour(times: Sequence[datetime]) -> float | None:
     return len(gaps) * (timedelta(hours=1) / worked) if worked >= timedelta(minutes=1) else None
 
 
-def labels_of(project: Project) -> QuerySet[Mark] | QuerySet[Description]:
+def labels_of(project: Project) -> QuerySet[Any]:
     if project.task == Task.SEGMENTS:
         return Mark.objects.filter(category__project=project, programme__published=True)
     return Description.objects.filter(project=project, programme__published=True)
 
 
-def disputed_labels(project: Project) -> QuerySet[Mark] | QuerySet[Description]:
+def disputed_labels(project: Project) -> QuerySet[Any]:
     return labels_of(project).filter(standing=Standing.DISPUTED)
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from annotator.corpus.segments import segment_of_sentences, sentences_of
-from annotator.labelling import passages
+from annotator.labelling import passages, ranking
 from annotator.labelling.models import Item, Mark, Turn
 from annotator.labelling.settled import settled_marks
 from annotator.labelling.storing import store_marks
@@ -186,3 +186,18 @@ def test_a_begun_programme_waits_for_its_annotator_until_it_is_reassigned(mark, 
     assert manager.post("next/", whole_programme=True).status_code == 204
     manager.post("assignments/", programmes=[programme.pk], people=["manager"])
     assert manager.post("next/", whole_programme=True).data["id"] == programme.pk
+
+
+def test_quick_mode_offers_training_once_labels_have_arrived(mark, pages, segments, cast, monkeypatch):
+    monkeypatch.setattr(ranking, "RETRAIN_AFTER", 1)
+    offer = f"/projects/{segments.pk}/label/quick/{segments.categories.first().pk}/training/"
+    assert "Train on them" not in pages(cast.manager).get(offer).text
+    mark(cast.annotator, 1, 2, "尾道")
+    assert "Ask a researcher" in pages(cast.annotator).get(offer).text
+    assert pages(cast.annotator).post(offer).status_code == 403
+    assert "Train on them" in pages(cast.manager).get(offer).text
+
+    monkeypatch.setattr(segment_app(), "check_ready", lambda *_: None)
+    for _ in range(2):
+        assert "Train on them" not in pages(cast.manager).post(offer).text
+    assert segments.runs.get().job.parameters["promote"] is False

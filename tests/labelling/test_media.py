@@ -54,3 +54,13 @@ def test_replaced_and_orphaned_files_are_deleted(upload, programme, django_captu
             names.append(programme.media.name)
         programme.delete()
     assert len(set(names)) == 2 and not any(map(default_storage.exists, names))
+
+
+def test_the_page_uploads_and_an_upload_comes_before_a_url(pages, cast, programme):
+    programme.media_url = "https://media.example/1.mp4"
+    programme.save()
+    client, page = pages(cast.editor), f"/projects/{programme.project_id}/programmes/{programme.pk}/media/"
+    assert client.post(page, {"file": SimpleUploadedFile("a.mp4", b"")}).status_code == 400
+    uploaded = client.post(page, {"file": SimpleUploadedFile("a.mp4", CONTENT)}, follow=True)
+    assert client.get(uploaded.context["source"]).getvalue() == CONTENT
+    assert client.post(page, {"remove": ""}, follow=True).context["source"] == programme.media_url

@@ -147,3 +147,15 @@ def test_eight_annotators_at_once_never_double_work(calls, descriptions, manager
         served = Counter(cue for done in pool.map(work, clients) for cue in done)
     assert Counter(served.values()) == +Counter({1: 100 - percent, 2: percent})
     assert set(Item.objects.values_list("vacancies", flat=True)) == {0}
+
+
+def test_a_manager_sets_overlap_and_assigns_on_the_page(pages, manager, descriptions, cast, video, add_texts):
+    add_texts(descriptions, ["A man sings."], title="Singing")
+    client, team = pages(cast.manager), f"/projects/{descriptions.pk}/team/"
+    assert client.post(team + "sharing/", {"overlap_percent": 101, "overlap_people": 2}).context["form"].errors
+    client.post(team + "sharing/", {"overlap_percent": 10, "overlap_people": 3})
+    assert manager.get("teamwork/").data == {"overlap_percent": 10, "overlap_people": 3, "hints_on_test_data": False}
+    assert client.post(team + "assign/", {"people": cast.annotator.pk}).status_code == 400
+    client.post(team + "assign/?q=Bak", {"people": cast.annotator.pk, "all": ""})
+    assert manager.get("assignments/").data["results"] == [{"programme": video.pk, "user": "annotator"}]
+    assert manager.post("next/").data["title"] == "Singing"

@@ -9,7 +9,8 @@ export const player = new Player();
 export function showCard(item, firstCue, lastCue) {
   byId("source").textContent = item.title;
   byId("time").textContent = item.start === null ? "" : `${clock(item.start)} – ${clock(item.end)}`;
-  for (const side of ["before", "after"]) byId(side).replaceChildren(...item[side].map((text) => element("p", "", text)));
+  for (const side of ["before", "after"])
+    byId(side).replaceChildren(...item[side].map((text) => element("p", "", text)));
   byId("play").hidden = !item.media;
   player.follow(item.media, item.start, item.end);
   showHistory(firstCue, lastCue);

@@ -7,7 +7,10 @@ import { bindKeys } from "./keys.js";
 import { comment, skip } from "./notes.js";
 import { flush, onSaved, send, setTyping } from "./outbox.js";
 import { byId, element, given, kept, same, words } from "./given.js";
-import { request } from "./server.js";
+import { RETRY, request } from "./server.js";
+
+// A server that has just started may take a while over its first draft.
+const DRAFT_ATTEMPTS = 5;
 
 const done = [];
 const feed = new Feed({ prepare, show });
@@ -16,7 +19,12 @@ const savedText = (item) => lines(item.description?.sentences ?? []);
 
 async function prepare(item) {
   Object.assign(item, { checks: new Map(), corrected: {}, draft: null, draftShown: null });
-  item.draft = (await request("GET", `captions/${item.id}/draft/`)).data?.sentences ?? null;
+  let answer;
+  for (let attempt = 0; attempt < DRAFT_ATTEMPTS && !answer?.ok && !done.includes(item); attempt++) {
+    if (attempt) await new Promise((resolve) => setTimeout(resolve, RETRY));
+    answer = await request("GET", `captions/${item.id}/draft/`);
+  }
+  item.draft = answer?.data?.sentences ?? null;
   if (item === feed.current) showDraft(item);
   if (item.draft) check(item, item.draft);
 }
@@ -43,13 +51,21 @@ function showDraft(item) {
   byId("draft").hidden = !item.draft || field.value.trim() !== "";
   if (byId("draft").hidden) return;
   item.draftShown = item.draft;
-  byId("draft-text").replaceChildren(...(item.draft.length ? item.draft : [words.none]).map((line) => element("p", "", line)));
+  byId("draft-text").replaceChildren(
+    ...(item.draft.length ? item.draft : [words.none]).map((line) => element("p", "", line)),
+  );
 }
 
 function keepTyping() {
   const item = feed.current;
   const typing = field.value.trim() !== "";
-  if (typing) kept.set(`typed:${item.id}`, { text: field.value, corrected: item.corrected, base: item.base, draft: item.draftShown });
+  if (typing)
+    kept.set(`typed:${item.id}`, {
+      text: field.value,
+      corrected: item.corrected,
+      base: item.base,
+      draft: item.draftShown,
+    });
   else kept.remove(`typed:${item.id}`);
   setTyping(typing);
   showDraft(item);
@@ -60,7 +76,14 @@ function submit(item, sentences, version) {
   const whole = links.every(Boolean);
   const body = { cue: item.id, sentences, version, draft: item.draftShown };
   body.links = links.some(Boolean) ? links.map((spans) => spans ?? []) : null;
-  send({ route: "descriptions/", body, subject: `cue:${item.id}`, item: item.id, quote: item.caption, said: sentences });
+  send({
+    route: "descriptions/",
+    body,
+    subject: `cue:${item.id}`,
+    item: item.id,
+    quote: item.caption,
+    said: sentences,
+  });
   return whole;
 }
 
@@ -99,7 +122,8 @@ const commands = {
   save: () => void (sentencesOf(field.value).length && save(sentencesOf(field.value))),
   enter(key) {
     const onEmptyLastLine = /\n\s*$/.test(field.value.slice(0, field.selectionStart));
-    if (key && field.value.trim() && !(onEmptyLastLine && !field.value.slice(field.selectionStart).trim())) return false;
+    if (key && field.value.trim() && !(onEmptyLastLine && !field.value.slice(field.selectionStart).trim()))
+      return false;
     commands.save();
   },
   none: whenEmpty(() => save([])),

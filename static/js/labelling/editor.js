@@ -13,7 +13,11 @@ let item;
 let timer;
 
 /** As the server stores them. */
-export const sentencesOf = (text) => text.split("\n").map((line) => line.trim().replace(/\s+/g, " ")).filter(Boolean);
+export const sentencesOf = (text) =>
+  text
+    .split("\n")
+    .map((line) => line.trim().replace(/\s+/g, " "))
+    .filter(Boolean);
 export const linksOf = (of, sentence) => of.corrected[sentence] ?? of.checks.get(sentence)?.links;
 
 /** Show an item, which has `checks` (the server's, by sentence) and `corrected` (the person's links, by sentence). */

@@ -2,9 +2,8 @@
 
 import { flush, pending, showSignIn } from "./outbox.js";
 import { byId } from "./given.js";
-import { reasonOf, request } from "./server.js";
+import { RETRY, reasonOf, request } from "./server.js";
 
-const RETRY = 2000;
 const LOOK_AGAIN = 15_000;
 const RENEW_AFTER = 60_000;
 
@@ -94,7 +93,14 @@ export class Feed {
 
   #fetch() {
     const inHand = () => [this.current, ...this.#upcoming].filter(Boolean).map((item) => item.id);
-    const besides = [...new Set([...inHand(), ...pending().map((entry) => entry.item).filter(Boolean)])];
+    const besides = [
+      ...new Set([
+        ...inHand(),
+        ...pending()
+          .map((entry) => entry.item)
+          .filter(Boolean),
+      ]),
+    ];
     this.#fetching ??= request("POST", "next/", { ...this.ask, besides }).then((answer) => {
       this.#fetching = null;
       if (answer.status) showSignIn(answer.status === 401);

@@ -30,7 +30,12 @@ export const indexOf = (node) => Array.prototype.indexOf.call(rows, node?.closes
 /** After sentences are joined, a mark may cover only part of one. */
 function coveredPart(sentence, mark) {
   const whole = !before(sentence.extent[0], mark.extent[0]) && !before(mark.extent[1], sentence.extent[1]);
-  const parts = whole ? [] : mark.text.split("\n").map((line) => find(sentence.text, line)).filter(Boolean);
+  const parts = whole
+    ? []
+    : mark.text
+        .split("\n")
+        .map((line) => find(sentence.text, line))
+        .filter(Boolean);
   if (!parts.length) return [0, [...sentence.text].length];
   return [Math.min(...parts.map((part) => part[0])), Math.max(...parts.map((part) => part[1]))];
 }
@@ -56,19 +61,23 @@ function drawLine(index, shownMarks, shownHints) {
   const [[firstCue], [lastCue]] = sentence.extent;
   row.children[2].replaceChildren(
     ...over.filter(begins).map((mark) => tag(mark.label, words[mark.label], mark.key, source(mark))),
-    ...hints.filter((hint) => begins(hint) && !over.length).map((hint) => tag("suggested", hint.key, `${Math.round(hint.score * 100)}%`)),
+    ...hints
+      .filter((hint) => begins(hint) && !over.length)
+      .map((hint) => tag("suggested", hint.key, `${Math.round(hint.score * 100)}%`)),
     ...([...commented].some((cue) => firstCue <= cue && cue <= lastCue) ? [tag("accent", words.note)] : []),
   );
 }
 
 export function draw(range) {
   const [shownMarks, shownHints] = [inCategory(marks.values()), inCategory(given.hints)];
-  for (let index = range?.[0]; index <= range?.[1] && index < rows.length; index++) drawLine(index, shownMarks, shownHints);
+  for (let index = range?.[0]; index <= range?.[1] && index < rows.length; index++)
+    drawLine(index, shownMarks, shownHints);
 }
 
 export const drawAll = () => draw([0, sentences.length - 1]);
 
-const newRow = ({ start }) => element("li", "", element("span", "time", clock(start)), element("span", "caption"), element("span", "tags"));
+const newRow = ({ start }) =>
+  element("li", "", element("span", "time", clock(start)), element("span", "caption"), element("span", "tags"));
 
 /** Put corrected sentences in the place of `count` old ones. */
 export function replaceSentences(index, count, corrected) {

@@ -30,13 +30,16 @@ async function loadHistory() {
 export async function comment(cue, quote) {
   const text = await askNote(`comment:${cue}`, words.comment, quote);
   if (!text) return false;
-  send({ route: "comments/", body: { cue, text }, subject: newId(), quote, said: [text] }).then(() => shown && loadHistory());
+  send({ route: "comments/", body: { cue, text }, subject: newId(), quote, said: [text] }).then(
+    () => shown && loadHistory(),
+  );
   return true;
 }
 
 /** Says whether the item was skipped. */
 export async function skip(id, quote, more = {}) {
   const reason = await askNote(`skip:${id}`, words.skip, quote);
-  if (reason) send({ route: "skips/", body: { id, reason, ...more }, subject: newId(), item: id, quote, said: [reason] });
+  if (reason)
+    send({ route: "skips/", body: { id, reason, ...more }, subject: newId(), item: id, quote, said: [reason] });
   return Boolean(reason);
 }

@@ -6,9 +6,7 @@
 
 import { chooseVersion } from "./dialogs.js";
 import { byId, given, kept, newId, words } from "./given.js";
-import { reasonOf, request } from "./server.js";
-
-const RETRY = 2000;
+import { RETRY, reasonOf, request } from "./server.js";
 
 let trouble = "";
 let typing = false;
@@ -49,12 +47,13 @@ export function flush() {
 
 async function sendAll() {
   trouble = pending().length ? trouble : "";
-  for (let entry; (entry = pending()[0]); ) {
+  for (let entry; (entry = pending()[0]);) {
     const query = entry.method === "DELETE" ? `?version=${entry.body.version}` : "";
     const answer = await request(entry.method, entry.route + query, entry.body);
     trouble = "";
     if (!kept.get(entry.name)) continue; // another tab has dealt with it
-    if (answer.ok || (answer.status === 404 && entry.method === "DELETE")) finish([entry], answer.ok ? answer.data : null);
+    if (answer.ok || (answer.status === 404 && entry.method === "DELETE"))
+      finish([entry], answer.ok ? answer.data : null);
     else if ([400, 404, 409].includes(answer.status)) await resolve(entry, answer);
     else {
       trouble = { 401: "signedOut", 403: "refused" }[answer.status] ?? "offline";

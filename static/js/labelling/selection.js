@@ -41,7 +41,9 @@ export function select(first, last = first, chosen = "") {
   draw(was);
   reveal(view.first < was[0] ? view.first : view.last);
   player.follow(given.media, sentences[view.first].start, sentences[view.last].end);
-  showHistory(sentences[view.first].first_cue, sentences[view.last].last_cue);
+  // A mark's history is filed under its first cue, which may lie above the cursor.
+  const [earliest] = [sentences[view.first], ...marksHere()].sort((a, b) => a.extent[0][0] - b.extent[0][0]);
+  showHistory(earliest.first_cue, sentences[view.last].last_cue);
   kept.set(`cursor:${given.programme}`, given.offset + view.first);
   if (given.writable) fetchTerms();
 }

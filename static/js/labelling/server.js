@@ -1,5 +1,6 @@
 import { given } from "./given.js";
 
+export const RETRY = 2000;
 const PATIENCE = 30_000;
 
 /** Call one of the project's routes. It never throws: the status is 0 when no answer came. */
@@ -26,4 +27,5 @@ export async function request(method, route, body) {
 
 export const reasonOf = ({ data }) => data && (data.detail ?? Object.values(data).flat().map(flatten).join(" "));
 
-const flatten = (problem) => (typeof problem === "string" ? problem : Object.values(problem).flat().map(flatten).join(" "));
+const flatten = (problem) =>
+  typeof problem === "string" ? problem : Object.values(problem).flat().map(flatten).join(" ");

@@ -50,8 +50,16 @@ export function wholeWords(text, [start, end]) {
 export function toggle(text, spans, [start, end]) {
   const apart = spans.filter(([from, to]) => to <= start || end <= from);
   const touched = spans.filter((span) => !apart.includes(span));
-  const [from, to] = [Math.min(start, ...touched.map((span) => span[0])), Math.max(end, ...touched.map((span) => span[1]))];
+  const [from, to] = [
+    Math.min(start, ...touched.map((span) => span[0])),
+    Math.max(end, ...touched.map((span) => span[1])),
+  ];
   const within = touched.length === 1 && touched[0][0] === from && touched[0][1] === to;
-  const rest = [[from, start], [end, to]].filter(([a, b]) => a < b).map((span) => wholeWords(text, span));
+  const rest = [
+    [from, start],
+    [end, to],
+  ]
+    .filter(([a, b]) => a < b)
+    .map((span) => wholeWords(text, span));
   return [...apart, ...(within ? rest.filter(Boolean) : [[from, to]])].sort((a, b) => a[0] - b[0]);
 }

@@ -4,12 +4,34 @@ import { showProblem } from "../page.js";
 import { confirmed, pickIn } from "./dialogs.js";
 import { hold, warn, whileActive } from "./feed.js";
 import { bindKeys } from "./keys.js";
-import { commented, draw, drawAll, marks, marksHere, rangeOf, replaceSentences, reveal, sentences, view } from "./lines.js";
+import {
+  commented,
+  draw,
+  drawAll,
+  marks,
+  marksHere,
+  rangeOf,
+  replaceSentences,
+  reveal,
+  sentences,
+  view,
+} from "./lines.js";
 import { removeMark, sameMark, saveMark } from "./marks.js";
 import { comment, skip } from "./notes.js";
 import { flush, onSaved, pending } from "./outbox.js";
 import { byId, given, kept, same, words } from "./given.js";
-import { choose, cursor, jump, moveTo, player, refresh, resize, select, selectedPassage, selectedTexts } from "./selection.js";
+import {
+  choose,
+  cursor,
+  jump,
+  moveTo,
+  player,
+  refresh,
+  resize,
+  select,
+  selectedPassage,
+  selectedTexts,
+} from "./selection.js";
 import { reasonOf, request } from "./server.js";
 import { loadTerms, selectTerm, termsOf } from "./terms.js";
 
@@ -63,7 +85,8 @@ async function label(verdict) {
   }
   const earlier = editing ? marks.get(editing.id) : own.find((mark) => mark.key === key);
   // A plain cursor within a mark changes its label. Only an edit or a selection moves its ends.
-  const stays = earlier && (editing ? same([first, last], rangeOf(earlier)) : first === last) && earlier.text.includes(key);
+  const stays =
+    earlier && (editing ? same([first, last], rangeOf(earlier)) : first === last) && earlier.text.includes(key);
   const place = stays ? earlier : passage;
   if (!place.text.includes(key)) key = "";
   if (!key && verdict === "positive") key = await selectTerm(place.text, "");
@@ -172,7 +195,8 @@ const writing = {
   split,
   join,
   skip: async () => (await skip(given.programme, given.title, WHOLE)) && leaveBy("next-programme"),
-  "sign-off": async () => byId("sign-off") && (await confirmed(words.signOff, words.signOffAdvice)) && leaveBy("sign-off"),
+  "sign-off": async () =>
+    byId("sign-off") && (await confirmed(words.signOff, words.signOffAdvice)) && leaveBy("sign-off"),
 };
 bindKeys(given.writable ? { ...reading, ...writing } : reading);
 byId("categories").addEventListener("click", ({ target, detail }) => {
