@@ -3,8 +3,8 @@
     python -m benchmarks.labelling_pages [--data ../shared/data] [--captions 100000]
 
 It starts a real `togaki serve`, and drives Chromium. A delay runs from the key event's own time stamp to the first task
-after the frame that shows its effect. `cpu_ms` is all the work of the page's main thread, for each key, and depends less
-on what else the machine is doing.
+after the frame that shows its effect. `cpu_ms` is all the work of the page's main thread, for each key, and depends
+less on what else the machine is doing.
 """
 
 import argparse
