@@ -198,13 +198,14 @@ class Togaki:
             self.processes.append(subprocess.Popen([*self.program, *arguments], start_new_session=True, **options))
         return self.processes[-1]
 
-    def member(self, api, role):
-        """A new person with this role in the project, as an API that also has their `name` and `password`."""
-        name = f"{role}-{secrets.token_hex(2)}"
-        made = self.command("user", "add", name, "--project", api.id, "--role", role)[0]
-        member = Api(api.url, made["token"])
-        member.name, member.password = name, made["password"]
-        return member
+    def sign_in(self, name, password):
+        """A session that has the person's cookies, as their browser would."""
+        browser = requests.Session()
+        page = browser.get(f"{self.url}/account/sign-in/")
+        form = {"username": name, "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
+        assert browser.post(page.url, form, allow_redirects=False).status_code == 302
+        browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
+        return browser
 
     def workers(self):
         return requests.get(f"{self.url}/healthz", timeout=10).json().get("workers")

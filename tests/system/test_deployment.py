@@ -45,6 +45,11 @@ def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_p
         assert {job["state"] for job in api.settle()} == {"finished"}
         assert api.count("suggestions/") > 0
         assert api.get(f"runs/{run['id']}/download/").content.startswith(b"PK")
+        programme = api.get("programmes/").json()["results"][0]["id"]
+        api.put(f"programmes/{programme}/media/", files={"file": ("clip.webm", b"0123456789")})
+        browser = web.sign_in("admin", web.command("user", "reset", "admin")[0]["password"])
+        media = f"{web.url}/projects/{api.id}/programmes/{programme}/media/file/"
+        assert browser.get(media, headers={"Range": "bytes=2-4"}).content == b"234"
         assert long.command(*services["long-worker"]["healthcheck"]["test"][2:])[0]["status"] == "ok"
     assert any(name.startswith("runs/") for name in object_store.names())
     assert not list(tmp_path.glob("*/files"))

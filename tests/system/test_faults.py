@@ -8,7 +8,6 @@ from contextlib import contextmanager
 
 import psutil
 import redis as redis_client
-import requests
 
 from tests.servers import Api, Togaki, add_project, new_database, wait_for
 from tests.system.material import JAPANESE, QUICK_CLASSIFIER, captions, files, programmes
@@ -27,16 +26,12 @@ def kill_at_work(togaki, queue, api, job_id, least_progress=0.0):
     assert api.job(job_id)["state"] == "running", "the job was too quick to be interrupted"
 
 
-def colleague(togaki, admin, api, role):
+def colleague(togaki, api, role):
     """A new member, made through the API because that is quicker than a command."""
-    name = f"{role}-{admin.count(f'projects/{api.id}/members/')}"
+    name = f"{role}-{api.id}-{api.count('members/')}"
     password = api.post("members/", json={"username": name, "roles": [role]}).json()["password"]
-    with requests.Session() as browser:
-        page = browser.get(f"{togaki.url}/account/sign-in/")
-        form = {"username": name, "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
-        browser.post(page.url, form, allow_redirects=False)
-        csrf = {"X-CSRFToken": browser.cookies["csrftoken"]}
-        return Api(api.url, browser.post(f"{togaki.url}/api/tokens/", json={"name": "t"}, headers=csrf).json()["key"])
+    token = togaki.sign_in(name, password).post(f"{togaki.url}/api/tokens/", json={"name": "script"})
+    return Api(api.url, token.json()["key"])
 
 
 def describe(api):
@@ -123,7 +118,7 @@ def test_web_server_and_then_everything_killed_during_submits(togaki):
     api = add_project(admin, "descriptions")
     api.upload(captions(5000))
     finished(api)
-    people = [colleague(togaki, admin, api, "annotator") for _ in range(3)]
+    people = [colleague(togaki, api, "annotator") for _ in range(3)]
     with at_work(people, describe, forgive=OSError) as acknowledged:
         more_work_is_acknowledged(acknowledged)
         web = togaki.child("web")
@@ -154,8 +149,8 @@ def test_eight_annotators_and_two_editors_during_an_import_and_a_training(togaki
     japanese.upload(files(JAPANESE, "places.jsonl") | programmes(20))
     finished(japanese)
     japanese.post("runs/", json={"options": QUICK_CLASSIFIER})
-    annotators = [colleague(togaki, admin, english, "annotator") for _ in range(8)]
-    editors = [colleague(togaki, admin, japanese, "editor") for _ in range(2)]
+    annotators = [colleague(togaki, english, "annotator") for _ in range(8)]
+    editors = [colleague(togaki, japanese, "editor") for _ in range(2)]
     finished(japanese)
 
     def review(api):
@@ -200,7 +195,7 @@ def test_redis_flushed_and_restarted_then_postgresql_restarted(tmp_path, postgre
         assert len(finished(api)) == 6
         assert api.count("programmes/") == 303
 
-        with at_work([colleague(togaki, admin, api, "annotator")], describe, (OSError, AssertionError)) as acknowledged:
+        with at_work([colleague(togaki, api, "annotator")], describe, (OSError, AssertionError)) as acknowledged:
             more_work_is_acknowledged(acknowledged)
             job_id = api.upload(captions(20_000, "during the restart"))
             wait_for(lambda: api.job(job_id)["state"] == "running", pause=0.02)

@@ -82,14 +82,12 @@ def test_installed_wheel_serves_the_demo_with_styles_and_translations(tmp_path):
 
         passwords = dict(re.findall(r"Sign in as (\S+) +password (\S+)", togaki.log.read_text()))
         assert {"demo-annotator", "demo-researcher", "demo-editor", "demo-manager"} <= passwords.keys()
-        browser = requests.Session()
-        page = browser.get(f"{togaki.url}/account/sign-in/", headers={"Accept-Language": "ja"})
+        page = requests.get(f"{togaki.url}/account/sign-in/", headers={"Accept-Language": "ja"})
         assert "サインイン" in page.text
         for address in re.findall(r'"(/static/[^"#]+)', page.text):
-            assert browser.get(togaki.url + address).ok
-        form = {"username": "demo-editor", "password": passwords["demo-editor"]}
-        home = browser.post(page.url, form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
-        assert home.text.count("model-labelled") == 2
+            assert requests.get(togaki.url + address).ok
+        browser = togaki.sign_in("demo-editor", passwords["demo-editor"])
+        assert browser.get(togaki.url).text.count("model-labelled") == 2
 
         def suggestions_wait():
             return browser.get(f"{togaki.url}/api/projects/1/suggestions/").json()["count"]
