@@ -39,11 +39,11 @@ def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
     else:
         annotating = _("Write each caption's actions as simple sentences.")
     rows = [
-        (_("Import"), "upload", cues, _("cues"), _("Bring in caption files, and any labels that you have.")),
-        (_("Annotate"), "pen", labels, _("settled labels"), annotating),
-        (_("Train a run"), "flask", runs, _("runs"), _("A model learns from the labels and scans every programme.")),
-        (_("Review"), "inbox", waiting, _("suggestions waiting"), _("Accept, edit or reject what the model found.")),
-        (_("Export"), "download", entries, _("entries"), _("Hand the approved metadata on to other systems.")),
+        (_("Import"), "upload", cues, _("Cues"), _("Bring in caption files, and any labels that you have.")),
+        (_("Annotate"), "pen", labels, _("Settled labels"), annotating),
+        (_("Train a run"), "flask", runs, _("Runs"), _("A model learns from the labels and scans every programme.")),
+        (_("Review"), "inbox", waiting, _("Suggestions waiting"), _("Accept, edit or reject what the model found.")),
+        (_("Export"), "download", entries, _("Entries"), _("Hand the approved metadata on to other systems.")),
     ]
     places = [
         (link("transfer:imports", Can.IMPORT), _("Manager")),

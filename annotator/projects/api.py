@@ -48,6 +48,7 @@ class ProjectList(generics.ListCreateAPIView[Project]):
         return Project.objects.visible_to(self.request.user)
 
 
+@extend_schema(tags=["projects"])
 class ProjectDetail(ProjectAPI, generics.RetrieveUpdateAPIView[Project]):
     """One project."""
 

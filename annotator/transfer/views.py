@@ -62,7 +62,7 @@ def imports(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.IMPORT)
 def detail(request: PageRequest, project: Project, import_id: int) -> HttpResponse:
-    record = get_object_or_404(project.imports, pk=import_id)
+    record = get_object_or_404(project.imports.select_related("job"), pk=import_id)
     needs_a_look = Case(
         When(outcome=Report.Outcome.FAILED, then=0), When(outcome=Report.Outcome.CHANGED, then=1), default=2
     )

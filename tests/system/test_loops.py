@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.system.material import ENGLISH, JAPANESE
 
-PATIENCE = 240_000
+PATIENCE = 90_000
 
 
 class Team:
@@ -103,7 +103,8 @@ def test_segments_from_captions_to_entries(togaki, browser_page):
     team.go("Programmes")
     team.follow("michinoku")
     page.locator(".tabs a[href$='/transcript/']").click()
-    page.wait_for_selector("#terms [aria-pressed=true]")
+    page.get_by_text("まだ暗いうちでした").first.click()
+    expect(page.locator("#terms [aria-pressed=true]")).to_contain_text("東京")
     saved(page, "n")
 
     team.become("researcher")
