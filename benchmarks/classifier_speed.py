@@ -44,8 +44,8 @@ def nodes() -> dict:
 
 
 def adaboost() -> dict:
-    """At 5 nodes, on the first so many segments. All 154 would have more subtrees than AdaBoost can hold."""
-    segments, fits = balanced(40), []
+    """At 5 nodes, on 154 segments. AdaBoost's time grows with the number of subtrees, and GibbsBoost's hardly does."""
+    segments, fits = balanced(154), []
     gibbs = seconds(lambda: fit(segments, options=Options("paper", nodes=5)), 3)
     ada = seconds(lambda: fits.append(fit(segments, options=Options("adaboost", nodes=5))))
     report = {"segments": len(segments), "subtrees": fits[0].report.pool}
