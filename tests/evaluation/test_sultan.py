@@ -93,7 +93,7 @@ PPDB = "[NN] ||| couch ||| sofa ||| p=1.2 q=3 ||| 0-0 ||| Equivalence\n[NN] ||| 
         "Couch\tSofa\n\nboy\tlad\nsofa\tcouch".encode("utf-16"),
         b'\xef\xbb\xbfMy own table\n,\n"couch","sofa"\nlad, boy,0.9\n',
         b"couch;sofa\rlad;boy\r",
-        b",couch,,sofa\n,lad,,boy\n,nul\x00,,null\n",
+        b",couch,,sofa\n,lad,,boy\n,bell\x07,,chime\n",
         b"couch sofa\nlad boy\n",
         (PPDB + "[JJ] ||| hot ||| cold ||| p=1 ||| 0-0 ||| Exclusion\n[X] ||| a lot ||| much ||| p=1\n").encode(),
         gzip.compress(PPDB.encode()),
