@@ -117,6 +117,7 @@ class Similar(ProjectAPI, generics.GenericAPIView[Any]):
     task, needs_to_write = Task.SEGMENTS, Can.SEE_ALL
     serializer_class = SimilarQuerySerializer
     pagination_class = None
+    filter_backends = []
 
     @extend_schema(responses=NeighbourSerializer(many=True))
     def post(self, request: Request) -> Response:
