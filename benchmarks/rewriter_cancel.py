@@ -21,18 +21,24 @@ from rewriter.engine.interface import Options
 
 class Stopwatch(Progress):
     def __init__(self) -> None:
-        self.last, self.longest = time.monotonic(), 0.0
+        self.last, self.longest = self.read_clocks(), [0.0, 0.0]
+
+    @staticmethod
+    def read_clocks() -> tuple[float, float]:
+        return time.monotonic(), time.process_time()
 
     def step(self, done: float, total: float) -> None:
-        now = time.monotonic()
-        self.last, self.longest = now, max(self.longest, now - self.last)
+        now = self.read_clocks()
+        self.longest = [max(most, end - start) for most, start, end in zip(self.longest, self.last, now, strict=True)]
+        self.last = now
 
 
 if __name__ == "__main__":
-    longest = sorted(read("actions_train.jsonl"), key=lambda pair: -len(pair.caption))[:60]
-    training.CHECKPOINT_SECONDS = 10
+    longest = sorted(read("actions_train.jsonl"), key=lambda pair: -len(pair.caption))[:30]
+    training.CHECKPOINT_SECONDS = 5
     stopwatch = Stopwatch()
     with tempfile.TemporaryDirectory() as folder:
         options = Options(*sys.argv[1:], epochs=1)
         models.fit(as_examples(longest), Path(folder), options, stopwatch, checkpoints=Path(folder))
-    print(json.dumps({"longest_wait_seconds": round(stopwatch.longest, 1)}))
+    wall, cpu = stopwatch.longest
+    print(json.dumps({"longest_wait_seconds": round(wall, 1), "longest_wait_cpu_seconds": round(cpu, 1)}))

@@ -25,8 +25,9 @@ from rewriter.engine.pretrained.serving import BATCH_SIZE, FINE_TUNED
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="DIR")
-    folder = parser.parse_args().folder
-    pairs = read("actions_dev.jsonl")
+    parser.add_argument("--captions", type=int, help="only the first so many")
+    arguments = parser.parse_args()
+    folder, pairs = arguments.folder, read("actions_dev.jsonl")[: arguments.captions]
     cores = len(os.sched_getaffinity(0))
     torch.set_num_threads(cores)
     rewriter = models.load(folder)
