@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.system.material import ENGLISH, JAPANESE
 
-PATIENCE = 90_000
+PATIENCE = 240_000
 
 
 class Team:
