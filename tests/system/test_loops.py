@@ -152,6 +152,5 @@ def test_descriptions_from_captions_to_entries(togaki, browser_page):
     card.locator("textarea").fill("A person waves.")
     saved(page, "Control+Enter")
     saved(page, "a")
-    entries = team.entries()
-    assert len(entries) == 2
-    assert any("A person waves." in entry.values() for entry in entries)
+    # The one accepted as it stood may be None, which makes no entry.
+    assert "A person waves." in [entry["text"] for entry in team.entries()]
