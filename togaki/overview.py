@@ -15,7 +15,7 @@ from annotator.review.queue import count_waiting
 class Step(NamedTuple):
     title: str
     icon: str
-    count: int
+    total: int
     unit: str
     advice: str
     url: str  # empty where the reader lacks the role

@@ -46,7 +46,7 @@ class OptionsForm(forms.Form):
 
 
 def _plain(value: object) -> str:
-    return yesno(value) if isinstance(value, bool) else str(value)
+    return str(yesno(value) if isinstance(value, bool) else value)
 
 
 class Trained(NamedTuple):

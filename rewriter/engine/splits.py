@@ -34,4 +34,5 @@ def development_indices(examples: Sequence[Example], seed: int) -> list[int]:
         # A long video would take much of the training data with it.
         if len(chosen) < wanted and len(chosen) + len(video) <= 1.5 * wanted:
             chosen += video
-    return sorted(chosen or min(videos, key=len))
+    shortest = min(videos, key=len)
+    return sorted(chosen or shortest)
