@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from rest_framework.test import APIClient
 
 from annotator.accounts.models import User
@@ -100,6 +100,7 @@ def chromium():
 def browser_page(chromium):
     """A tab. A script error, or anything that the content security policy blocks, fails the test."""
     context = chromium.new_context(viewport={"width": 1360, "height": 860}, locale="en")
+    expect.set_options(timeout=30_000)  # a wait ends as soon as it can; this only spares a busy machine
     problems = []
     context.on("weberror", lambda error: problems.append(str(error.error)))
     context.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))

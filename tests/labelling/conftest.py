@@ -1,15 +1,12 @@
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect
 
 from annotator import formats
 from annotator.accounts.models import User
 from annotator.corpus.segments import sentences_of
 from annotator.corpus.storing import add_programme
 from annotator.projects.services import set_roles
-
-expect.set_options(timeout=30_000)  # the first draft waits for the English parser to load
 
 NARRATION = [
     "朝の列車で海へ向かいます。",

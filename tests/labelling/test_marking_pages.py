@@ -89,7 +89,11 @@ def test_keys_work_with_the_ime_on_and_spans_count_code_points(open_transcript, 
     assert "".join(page.locator("#lines .marked").all_text_contents()) == whole
     assert stored(page) == [("negative", "広島", whole)]
 
-    box = page.locator("#lines .named").bounding_box()
+    # The line is drawn again as key terms arrive, so wait for them, and find and measure the word in one step.
+    key_is(page, "広島")
+    page.locator("#lines .named").hover()
+    box = page.wait_for_function("() => document.querySelector('#lines .named')?.getBoundingClientRect().toJSON()")
+    box = box.json_value()
     page.mouse.move(box["x"] + 1, box["y"] + 8)
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] * 1.5, box["y"] + 8)

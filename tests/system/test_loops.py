@@ -3,7 +3,6 @@
 import csv
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.system.material import ENGLISH, JAPANESE
@@ -83,12 +82,6 @@ class Team:
 def saved(page, key):
     with page.expect_response(lambda answer: answer.request.method == "POST" and answer.status == 201):
         page.keyboard.press(key)
-
-
-@pytest.fixture(autouse=True)
-def usual_patience_afterwards():
-    yield
-    expect.set_options(timeout=None)
 
 
 def test_segments_from_captions_to_entries(togaki, browser_page):

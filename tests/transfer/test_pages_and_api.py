@@ -3,8 +3,6 @@ from playwright.sync_api import expect
 
 from annotator.transfer.services import import_files
 
-expect.set_options(timeout=30_000)
-
 DROP = """([name, text]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([text], name));
