@@ -19,6 +19,8 @@ from rewriter.engine.tags import Tagger
 from rewriter.engine.teaching import taught_by_rules
 from rewriter.engine.waiting import while_ticking
 
+__all__ = ["Example", "Options", "fit", "load"]
+
 FORMAT = 1
 MANIFEST = "rewriter.json"
 MAX_EXAMPLE_CHARACTERS = 1200
