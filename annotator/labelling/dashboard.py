@@ -1,6 +1,6 @@
 """The figures of a manager's dashboard, and the list of what is in dispute."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -65,13 +65,14 @@ def labels_of(project: Project) -> QuerySet[Any]:
     return Description.objects.filter(project=project, programme__published=True)
 
 
-def disputed_labels(project: Project) -> QuerySet[Any]:
-    return labels_of(project).filter(standing=Standing.DISPUTED)
+def disputed_labels(project: Project, besides: Collection[int] = ()) -> QuerySet[Any]:
+    """`besides` names programmes to leave out."""
+    return labels_of(project).filter(standing=Standing.DISPUTED).exclude(programme__in=besides)
 
 
-def disputes(project: Project) -> list[int]:
+def disputes(project: Project, besides: Collection[int] = ()) -> list[int]:
     """The id of one label in each dispute, the oldest first."""
-    labels = disputed_labels(project).order_by()
+    labels = disputed_labels(project, besides).order_by()
     if project.task == Task.DESCRIPTIONS:
         return sorted(labels.values("cue").annotate(first=Min("pk")).values_list("first", flat=True))
     groups = (

@@ -4,20 +4,17 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.labelling.intake import lock
-from annotator.labelling.leases import is_blind
 from annotator.labelling.models import Activity, Description, Mark
-from annotator.projects.models import Project
-from annotator.projects.permissions import Can, granted, require
+from annotator.labelling.sight import Sight
+from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
-NOTES = (Activity.Action.COMMENTED, Activity.Action.SKIPPED)
-SHARED = (*NOTES, Activity.Action.SPLIT, Activity.Action.JOINED)
 LONGEST_NOTE = 5000
 # The same words on the same cue within this time are a request sent twice.
 REPEAT = timedelta(hours=12)
@@ -57,14 +54,6 @@ def add_comment(cue: Cue, text: str, *, by: User) -> tuple[Activity, bool]:
     return Activity.objects.create(project_id=cue.programme.project_id, programme=cue.programme, **fields), True
 
 
-def activity_for(project: Project, user: User, programme_id: int | None = None) -> QuerySet[Activity]:
-    """What the user may see: annotators their own labels and everybody's notes, and at blind work only their own."""
-    rows = Activity.objects.filter(project=project, programme__published=True).select_related("by", "cue", "programme")
-    if programme_id is not None and is_blind(programme_id, user):
-        return rows.filter(by=user)
-    return rows if Can.SEE_ALL in granted(user, project) else rows.filter(Q(by=user) | Q(action__in=SHARED))
-
-
-def history_of(first: Cue, last: Cue, user: User) -> QuerySet[Activity]:
+def history_of(first: Cue, last: Cue, sight: Sight) -> QuerySet[Activity]:
     cues = Cue.objects.filter(programme=first.programme_id, position__range=(first.position, last.position))
-    return activity_for(first.programme.project, user, first.programme_id).filter(cue__in=cues)
+    return sight.activity().filter(cue__in=cues)

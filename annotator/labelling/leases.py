@@ -180,10 +180,5 @@ def skip(subject: Item | Cue | Programme, reason: str, *, by: User) -> bool:
     return True
 
 
-def is_blind(programme_id: int, user: User) -> bool:
-    """Whether the user is now at work on something here that others label too, and so must not see their work."""
-    return Turn.objects.filter(item__programme=programme_id, item__wanted__gt=1, user=user, state="held").exists()
-
-
 def leases_held(project: Project) -> int:
     return Turn.objects.filter(queue__project=project, expires_at__gt=timezone.now()).count()

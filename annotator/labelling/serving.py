@@ -2,19 +2,16 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
-from annotator.accounts.models import User
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.corpus.segments import sentences_in
-from annotator.labelling.history import NOTES, activity_for
 from annotator.labelling.intake import hints_hidden, segment_of_item
-from annotator.labelling.leases import is_blind
 from annotator.labelling.media import media_source
-from annotator.labelling.models import Description, Item, Mark, Origin
+from annotator.labelling.models import Item, Origin
 from annotator.labelling.queries import cues_around
+from annotator.labelling.sight import NOTES, Sight
 from annotator.projects.models import Project
-from annotator.projects.permissions import Can, granted
 from annotator.runs.models import Suggestion
 
 NEIGHBOURS = 2
@@ -73,36 +70,24 @@ def segment_data(segment: Segment) -> dict[str, Any]:
     }
 
 
-def _visible(programme: Programme, user: User) -> Q:
-    """One's own and imported labels; everybody's for those who may see them and are not at blind work here."""
-    if is_blind(programme.pk, user):
-        return Q(author=user)
-    return Q() if Can.SEE_ALL in granted(user, programme.project) else Q(author=user) | Q(origin=Origin.IMPORTED)
-
-
-def marks_for(programme: Programme, user: User) -> QuerySet[Mark]:
-    marks = Mark.objects.filter(_visible(programme, user), programme=programme)
-    return marks.select_related("first_cue", "last_cue", "category", "author")
-
-
-def descriptions_for(programme: Programme, user: User) -> QuerySet[Description]:
-    return programme.descriptions.filter(_visible(programme, user)).select_related("author")
-
-
-def transcript_marks(programme: Programme, user: User) -> list[dict[str, Any]]:
+def transcript_marks(programme: Programme, sight: Sight) -> list[dict[str, Any]]:
+    sees_all = sight.sees_all_in(programme.pk)
     return [
-        segment_data(mark)
-        | {
+        {
+            **segment_data(mark),
             "id": mark.uuid,
             "programme": programme.pk,
             "category": mark.category.name,
             "key": mark.key,
             "label": mark.label,
+            "version": mark.version,
+            "origin": mark.origin,
+            "standing": mark.standing if sees_all else None,
+            "url": mark.get_absolute_url(),
+            "author": mark.author and mark.author.username,
+            "own": mark.author_id == sight.user.pk and mark.origin == Origin.ANNOTATED,
         }
-        | {"version": mark.version, "origin": mark.origin, "standing": mark.standing, "url": mark.get_absolute_url()}
-        | {"author": mark.author and mark.author.username}
-        | {"own": mark.author_id == user.pk and mark.origin == Origin.ANNOTATED}
-        for mark in marks_for(programme, user)
+        for mark in sight.marks(programme)
     ]
 
 
@@ -118,7 +103,7 @@ def transcript_hints(programme: Programme) -> list[dict[str, Any]]:
     ]
 
 
-def commented_cues(programme: Programme, user: User) -> list[int]:
+def commented_cues(programme: Programme, sight: Sight) -> list[int]:
     """The positions of the cues that have a note."""
-    notes = activity_for(programme.project, user, programme.pk).filter(programme=programme, action__in=NOTES)
+    notes = sight.activity().filter(programme=programme, action__in=NOTES)
     return list(notes.exclude(cue=None).values_list("cue__position", flat=True))

@@ -7,12 +7,11 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
+from annotator.labelling.ids import IdFilter
 from annotator.projects.models import Project
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.queue import Order, Selection
 from annotator.review.services import MAX_CHARACTERS
-
-MAX_ID = 2**63 - 1
 
 
 def score_field(**options: Any) -> forms.FloatField:
@@ -40,13 +39,6 @@ class SelectionForm(forms.Form):
         """The filters that are valid."""
         self.is_valid()
         return Selection(self.project, **self.cleaned_data)
-
-
-class IdFilter(django_filters.NumberFilter):
-    field_class = forms.IntegerField
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, min_value=0, max_value=MAX_ID, **kwargs)
 
 
 class Filter(django_filters.FilterSet):

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from annotator.corpus.api import SEGMENT_FIELDS, CategoryField
 from annotator.corpus.models import Programme
-from annotator.review.forms import MAX_ID
+from annotator.labelling.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
 from annotator.review.queue import Order
 from annotator.runs.models import Run, Suggestion
@@ -17,7 +18,7 @@ class ProjectRow(serializers.PrimaryKeyRelatedField[Any]):
     """One of the project's own rows, by id."""
 
     def __init__(self, **kwargs: Any) -> None:
-        super().__init__(pk_field=serializers.IntegerField(min_value=0, max_value=MAX_ID), **kwargs)
+        super().__init__(pk_field=IdField(), **kwargs)
 
     def get_queryset(self) -> QuerySet[Any]:
         rows: Any = super().get_queryset()
@@ -28,7 +29,7 @@ class ScoreField(serializers.FloatField):
     def to_internal_value(self, data: Any) -> float:
         score = super().to_internal_value(data)
         if not 0 <= score <= 1:  # as NaN is not
-            raise serializers.ValidationError("A score is from 0 to 1.")
+            raise serializers.ValidationError(_("A score is from 0 to 1."))
         return score
 
 

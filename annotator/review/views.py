@@ -1,4 +1,3 @@
-import re
 from typing import Any
 
 from django.contrib import messages
@@ -12,8 +11,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Cue, Programme
+from annotator.labelling.ids import id_in, ids_in
 from annotator.labelling.media import media_source
 from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
@@ -24,29 +25,25 @@ from annotator.review.models import Batch, Reason, Verdict
 from annotator.review.precision import ENOUGH, estimates
 from annotator.review.timeline import ROWS_A_PAGE, Timeline, lines_of, position_of
 from annotator.runs.interface import model_app
+from annotator.runs.models import Suggestion
 
 FIRST_CARDS, MORE_CARDS = 3, 4
+MOST_SKIPPED = 5000
 LISTED_PROGRAMMES = 300
 LIST_PAGE = 50
 SCORES = [0.95, 0.9, 0.8, 0.7, 0.6, 0.5]
-NUMBER = re.compile("[0-9]{1,18}")
-
-
-def _number(request: PageRequest, name: str) -> int | None:
-    value = request.GET.get(name, "")
-    return int(value) if NUMBER.fullmatch(value) else None
 
 
 def _choices(request: PageRequest, project: Project) -> dict[str, Any]:
     """What the filters offer. A programme beyond the list is reached from its timeline."""
     programmes = project.programmes.only("title", "project")
     listed = list(programmes[:LISTED_PROGRAMMES])
-    listed += [one for one in programmes.filter(pk=_number(request, "programme") or 0) if one not in listed]
+    listed += [one for one in programmes.filter(pk=id_in(request.GET, "programme")) if one not in listed]
     runs = project.runs.ready().select_related("category").defer("data", "scores")
     return {"programmes": listed, "runs": runs if Can.SEE_ALL in request.granted else []}
 
 
-def _cards(request: PageRequest, project: Project, found: list[Any]) -> list[Card]:
+def _cards(request: PageRequest, project: Project, found: list[Suggestion]) -> list[Card]:
     return [card_of(suggestion, model_app(project), request.user) for suggestion in found]
 
 
@@ -55,7 +52,7 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
     """The queue. `?suggestion=` puts one first."""
     form = SelectionForm(project, request.GET)
     selection = form.selection()
-    wanted = [_number(request, "suggestion") or 0]
+    wanted = [id_in(request.GET, "suggestion")]
     wanted = list(project.runs.filter(suggestions__waiting__in=wanted).values_list("suggestions", flat=True))
     found = queue.load(wanted) + queue.next_suggestions(selection, FIRST_CARDS, skip=wanted, by=request.user)
     runs = selection.runs()
@@ -81,14 +78,14 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
 def more_cards(request: PageRequest, project: Project) -> HttpResponse:
     """The next few for a queue that is open. `skip` names those that it has."""
     selection = SelectionForm(project, request.GET).selection()
-    skip = [int(pk) for pk in NUMBER.findall(request.POST.get("skip", ""))[-5000:]]
+    skip = ids_in(request.POST, "skip")[-MOST_SKIPPED:]
     found = queue.next_suggestions(selection, MORE_CARDS, skip=skip, by=request.user)
     return render(request, "review/cards.html", {"cards": _cards(request, project, found)})
 
 
 def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[str, Any]:
     """A page of a list that is counted only so far beyond it."""
-    number = min(_number(request, "page") or 1, 10**9)
+    number = min(id_in(request.GET, "page") or 1, 10**9)
     most = (number - 1) * LIST_PAGE + queue.MOST_COUNTED
     paginator = Paginator(rows, LIST_PAGE)
     paginator.count = count = rows.order_by()[:most].count()
@@ -163,7 +160,7 @@ def _line_url(programme: Programme, position: int, query: str = "") -> str:
 @project_page(Can.VIEW)
 def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     """Leads from `?cue=` to its line of the timeline, with the media at its time."""
-    cue = Cue.objects.filter(pk=_number(request, "cue") or 0, programme__in=project.programmes.all()).first()
+    cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), programme__in=project.programmes.all()).first()
     if cue is None:
         raise Http404
     return redirect(_line_url(cue.programme, position_of(cue), "" if cue.start is None else f"&t={cue.start}"))
@@ -185,7 +182,7 @@ def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpR
                 by=request.user,
             )
             return redirect(_line_url(programme, values["first"]))
-    page = Paginator(lines_of(programme), ROWS_A_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, lines_of(programme), ROWS_A_PAGE)
     context = {"programme": programme, "page": page, "form": form, "media": media_source(programme), "tab": "timeline"}
     context["timeline"] = Timeline(programme, list(page), Can.SEE_ALL in request.granted)
     return render(request, "review/timeline.html", context)

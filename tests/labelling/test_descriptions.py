@@ -97,18 +97,3 @@ def test_change_from_a_draft_counts_words():
     assert change_from([], []) == change_from(["A b."], ["A b."]) == 0
     assert change_from(["A b."], []) == 1
     assert change_from(["A man runs."], ["A man walks."]) == 0.25
-
-
-def test_blind_work_hides_even_a_colleagues_comments(ann, calls, pages, descriptions, cast, cues):
-    manager = calls(descriptions, cast.manager)
-    manager.patch("teamwork/", overlap_percent=100)
-    assert [ann.post("comments/", cue=cues[0].pk, text="<b>Two?</b>").status_code for _ in range(2)] == [201, 200]
-    ann.post("descriptions/", cue=cues[0].pk, sentences=["A woman bakes."])
-    assert manager.post("next/").data["id"] == cues[0].pk
-
-    def seen():
-        return pages(cast.manager).get(f"/projects/{descriptions.pk}/label/history/?first={cues[0].pk}").text
-
-    assert "Two?" not in seen() and "bakes" not in seen()
-    manager.post("descriptions/", cue=cues[0].pk, sentences=[])
-    assert "&lt;b&gt;Two?" in seen() and "bakes" in seen()

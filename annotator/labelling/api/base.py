@@ -1,5 +1,6 @@
 """What labelling's routes share."""
 
+from functools import cached_property
 from typing import Any
 
 from django.db.models import QuerySet
@@ -12,15 +13,19 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling.history import Stale
+from annotator.labelling.ids import IdField
 from annotator.labelling.serving import cues_in
+from annotator.labelling.sight import Sight
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
-
-LARGEST_ID = 2**63 - 1
 
 
 class LabellingAPI(ProjectAPI, GenericAPIView[Any]):
     needs_to_write = Can.ANNOTATE
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight(self.project, self.user, self.granted)
 
     def check_permissions(self, request: Request) -> None:
         # A page names whose unsaved work it holds, so that it is not stored as the next person's to use the browser.
@@ -39,11 +44,6 @@ class LabellingAPI(ProjectAPI, GenericAPIView[Any]):
             detail = _("A different version is already saved. To replace it, send its version number.")
             return Response({"detail": detail, "current": self.get_serializer(exc.current).data}, status=409)
         return super().handle_exception(exc)
-
-
-class IdField(serializers.IntegerField):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(min_value=0, max_value=LARGEST_ID, **kwargs)
 
 
 class CountField(serializers.IntegerField):

@@ -1,10 +1,8 @@
 from typing import Any
 
-import django_filters
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,8 +10,10 @@ from rest_framework.response import Response
 from annotator.corpus.models import Cue
 from annotator.labelling import describing
 from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
+from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
 from annotator.labelling.api.queue import ItemSerializer
-from annotator.labelling.models import Description, Origin, Standing
+from annotator.labelling.ids import IdFilter
+from annotator.labelling.models import Description, Origin
 from annotator.labelling.serving import caption_data, cues_in
 from annotator.pages.tags import message
 from annotator.projects.models import Task
@@ -44,33 +44,22 @@ class DescriptionSerializer(serializers.Serializer[Description]):
     version = CountField(required=False, allow_null=True, help_text="To change a description: the stored version.")
     author = serializers.CharField(read_only=True, allow_null=True)
     origin = serializers.ChoiceField(Origin.choices, read_only=True)
-    standing = serializers.ChoiceField(Standing.choices, read_only=True)
+    standing = StandingField()
     external_id = serializers.CharField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
 
 
-class LabelFilter(django_filters.FilterSet):
-    programme = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
-    author = django_filters.CharFilter("author__username")
-    standing = django_filters.ChoiceFilter(choices=Standing.choices)
-
-
 class DescriptionFilter(LabelFilter):
-    cue = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+    cue = IdFilter()
 
 
-class Descriptions(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
+class Descriptions(LabelsAPI):
     """Descriptions. Someone who is only an annotator sees their own."""
 
     task = Task.DESCRIPTIONS
     queryset = Description.objects.filter(programme__published=True).select_related("author")
     serializer_class = DescriptionSerializer
     filterset_class = DescriptionFilter
-
-    def get_queryset(self) -> QuerySet[Description]:
-        rows = super().get_queryset()
-        own_only = not getattr(self, "swagger_fake_view", False) and Can.SEE_ALL not in self.granted
-        return rows.filter(author=self.user) if own_only else rows
 
     @extend_schema(responses={201: DescriptionSerializer, 200: DescriptionSerializer, 409: ConflictSerializer})
     def create(self, request: Request) -> Response:
@@ -109,7 +98,8 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     def retrieve(self, request: Request, pk: str) -> Response:
         cue = self.get_object()
         own = cue.descriptions.filter(author=self.user, origin=Origin.ANNOTATED).first()
-        return Response(caption_data(cue.pk, cue.programme) | {"description": own and DescriptionSerializer(own).data})
+        description = own and DescriptionSerializer(own, context={"view": self}).data
+        return Response(caption_data(cue.pk, cue.programme) | {"description": description})
 
     @extend_schema(responses=inline_serializer("Draft", {"sentences": SentencesField(allow_null=True)}))
     @action(detail=True)
@@ -130,4 +120,4 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     def settle(self, request: Request, pk: str) -> Response:
         """Rule that these sentences count."""
         ruling = describing.settle_caption(self.get_object(), self.sent()["sentences"], by=self.user)
-        return Response(DescriptionSerializer(ruling).data)
+        return Response(DescriptionSerializer(ruling, context={"view": self}).data)

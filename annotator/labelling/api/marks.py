@@ -1,9 +1,8 @@
 from typing import Any
 
 import django_filters
-from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,8 +10,8 @@ from rest_framework.response import Response
 from annotator.corpus.api import CategoryField
 from annotator.labelling import marking, passages
 from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, ExtentField, LabellingAPI
-from annotator.labelling.api.descriptions import LabelFilter
-from annotator.labelling.models import Label, Mark, Origin, Standing
+from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
+from annotator.labelling.models import Label, Mark, Origin
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can
 from annotator.runs.interface import segment_app
@@ -35,7 +34,7 @@ class MarkSerializer(serializers.Serializer[Mark]):
     version = CountField(required=False, allow_null=True, help_text="To change a mark: the stored version.")
     author = serializers.CharField(read_only=True, allow_null=True)
     origin = serializers.ChoiceField(Origin.choices, read_only=True)
-    standing = serializers.ChoiceField(Standing.choices, read_only=True)
+    standing = StandingField()
     external_id = serializers.CharField(read_only=True)
     updated_at = serializers.DateTimeField(read_only=True)
     url = serializers.CharField(source="get_absolute_url", read_only=True, help_text="The mark's page.")
@@ -54,7 +53,7 @@ class RulingSerializer(serializers.Serializer[Any]):
     label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
 
 
-class Marks(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet[Any]):
+class Marks(LabelsAPI):
     """Marks. Someone who is only an annotator sees their own."""
 
     task = Task.SEGMENTS
@@ -67,18 +66,13 @@ class Marks(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, view
     lookup_field = "uuid"
     lookup_value_regex = "[0-9a-fA-F-]{32,36}"
 
-    def get_queryset(self) -> QuerySet[Mark]:
-        rows = super().get_queryset()
-        own_only = not getattr(self, "swagger_fake_view", False) and Can.SEE_ALL not in self.granted
-        return rows.filter(author=self.user) if own_only else rows
-
     @extend_schema(responses={201: MarkSerializer, 200: MarkSerializer, 409: ConflictSerializer})
     def create(self, request: Request) -> Response:
         """Mark a passage, or change one's mark. The same request again changes nothing."""
         sent = self.sent()
         segment = passages.passage(*(sent.pop(name) for name in marking.PLACE))
         mark, created = marking.save_mark(segment=segment, **sent, by=self.user)
-        return Response(MarkSerializer(mark).data, status=201 if created else 200)
+        return Response(self.get_serializer(mark).data, status=201 if created else 200)
 
     @extend_schema(parameters=[VersionSerializer], responses={204: None, 409: ConflictSerializer})
     def destroy(self, request: Request, uuid: str) -> Response:
@@ -91,7 +85,8 @@ class Marks(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, view
     @action(["post"], detail=True, needs_to_write=Can.SETTLE, serializer_class=RulingSerializer)
     def settle(self, request: Request, uuid: str) -> Response:
         """Rule that this mark's passage and key term count, with the given label."""
-        return Response(MarkSerializer(marking.settle_mark(self.get_object(), self.sent()["label"], by=self.user)).data)
+        ruling = marking.settle_mark(self.get_object(), self.sent()["label"], by=self.user)
+        return Response(MarkSerializer(ruling, context={"view": self}).data)
 
 
 class KeyTermsSerializer(serializers.Serializer[Any]):

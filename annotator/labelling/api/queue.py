@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from annotator.corpus.api import CategoryField
 from annotator.corpus.models import Cue, Programme
 from annotator.labelling import leases
-from annotator.labelling.api.base import IdField, LabellingAPI
+from annotator.labelling.api.base import LabellingAPI
 from annotator.labelling.history import LONGEST_NOTE
+from annotator.labelling.ids import IdField
 from annotator.labelling.models import Item
 from annotator.labelling.serving import cues_in, item_data
 from annotator.projects.models import Task

@@ -14,8 +14,9 @@ from rest_framework.response import Response
 from annotator.corpus.models import Programme
 from annotator.labelling import history, teams
 from annotator.labelling.agreement import agreement_in
-from annotator.labelling.api.base import CueField, IdField, LabellingAPI
+from annotator.labelling.api.base import CueField, LabellingAPI
 from annotator.labelling.dashboard import dashboard_of
+from annotator.labelling.ids import IdField, IdFilter
 from annotator.labelling.intake import teamwork_of
 from annotator.labelling.models import Activity, Assignment, Teamwork
 from annotator.projects.permissions import Can
@@ -30,8 +31,8 @@ class ActivitySerializer(serializers.ModelSerializer[Activity]):
 
 
 class ActivityFilter(django_filters.FilterSet):
-    programme = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
-    cue = django_filters.NumberFilter(decimal_places=0, min_value=0, max_value=10**18)
+    programme = IdFilter()
+    cue = IdFilter()
     by = django_filters.CharFilter("by__username")
     action = django_filters.ChoiceFilter(choices=Activity.Action.choices)
 
@@ -44,10 +45,10 @@ class History(LabellingAPI, mixins.ListModelMixin):
     def get_queryset(self) -> QuerySet[Activity]:
         if getattr(self, "swagger_fake_view", False):
             return Activity.objects.none()
-        return history.activity_for(self.project, self.user)
+        return self.sight.activity()
 
     def get(self, request: Request) -> Response:
-        """Labels, skips and comments, newest first. Someone who is only an annotator sees no one else's labels."""
+        """Labels, skips and comments, newest first. An annotator sees no one else's labels, and overlap is blind."""
         return self.list(request)
 
 

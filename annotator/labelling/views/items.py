@@ -15,11 +15,12 @@ from annotator.labelling import serving
 from annotator.labelling.dashboard import disputed_labels
 from annotator.labelling.describing import settle_caption
 from annotator.labelling.guidelines import guidelines_of
-from annotator.labelling.history import activity_for, add_comment, history_of
+from annotator.labelling.history import add_comment, history_of
+from annotator.labelling.ids import id_in
 from annotator.labelling.marking import rivals_of, settle_mark
 from annotator.labelling.models import Label, Mark, Standing
 from annotator.labelling.standing import readers_of
-from annotator.labelling.views.base import id_in, return_to
+from annotator.labelling.views.base import return_to, sight_of
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
@@ -46,15 +47,15 @@ def _after_settling(request: PageRequest, was_in_dispute: bool, here: str) -> Ht
     messages.success(request, _("Settled"))
     if not was_in_dispute:
         return redirect(here)
-    following = disputed_labels(request.project).first()
+    following = disputed_labels(request.project, sight_of(request).blind_in).first()
     return redirect(following) if following else redirect("labelling:disputes", request.project.pk)
 
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
-    cue = get_object_or_404(serving.cues_in(project), pk=cue_id)
-    rivals = list(serving.descriptions_for(cue.programme, request.user).filter(cue=cue))
-    in_dispute = Can.SEE_ALL in request.granted and any(one.standing == Standing.DISPUTED for one in rivals)
+    cue, sight = get_object_or_404(serving.cues_in(project), pk=cue_id), sight_of(request)
+    rivals, sees_all = list(sight.descriptions(cue.programme).filter(cue=cue)), sight.sees_all_in(cue.programme_id)
+    in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
     chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
     form = RulingForm(request.POST if request.method == "POST" else None)
     if chosen or form.is_valid():
@@ -68,8 +69,9 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
         "around": serving.caption_data(cue.pk, cue.programme),
         "rivals": rivals,
         "in_dispute": in_dispute,
+        "sees_all": sees_all,
         "form": form,
-        "lines": history_of(cue, cue, request.user)[:LINES_SHOWN],
+        "lines": history_of(cue, cue, sight)[:LINES_SHOWN],
         "guidelines": guidelines_of(project),
     }
     return render(request, "labelling/caption.html", context)
@@ -78,11 +80,13 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
 @project_page(Can.VIEW, task=Task.SEGMENTS)
 def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
     mark = get_object_or_404(Mark, pk=mark_id, programme__project=project, programme__published=True)
-    visible = set(serving.marks_for(mark.programme, request.user).values_list("pk", flat=True))
+    sight = sight_of(request)
+    sees_all = sight.sees_all_in(mark.programme_id)
+    visible = set(sight.marks(mark.programme).values_list("pk", flat=True))
     if mark.pk not in visible:
         raise Http404
     rivals = [rival for rival in rivals_of(mark) if rival.pk in visible]
-    in_dispute = Can.SEE_ALL in request.granted and any(one.standing == Standing.DISPUTED for one in rivals)
+    in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
     chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
     if chosen and request.POST.get("label") in Label.values:
         ruling = settle_mark(chosen, request.POST["label"], by=request.user)
@@ -98,8 +102,9 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
         "rivals": rivals,
         "passed_over": User.objects.filter(pk__in=silent),
         "in_dispute": in_dispute,
+        "sees_all": sees_all,
         "labels": Label.choices,
-        "lines": history_of(first, last, request.user)[:LINES_SHOWN],
+        "lines": history_of(first, last, sight)[:LINES_SHOWN],
         "guidelines": guidelines_of(project),
     }
     return render(request, "labelling/mark.html", context)
@@ -107,12 +112,13 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def captions(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme = get_object_or_404(project.programmes, pk=programme_id)
-    shown = serving.descriptions_for(programme, request.user)
-    if Can.SEE_ALL in request.granted:
+    programme, sight = get_object_or_404(project.programmes, pk=programme_id), sight_of(request)
+    shown, sees_all = sight.descriptions(programme), sight.sees_all_in(programme.pk)
+    if sees_all:
         shown = shown.filter(standing__in=[Standing.SETTLED, Standing.DISPUTED])
     page = page_of(request, programme.cues.prefetch_related(Prefetch("descriptions", shown, "shown")), 200)
-    return render(request, "labelling/captions.html", {"programme": programme, "tab": "captions", "page": page})
+    context = {"programme": programme, "tab": "captions", "page": page, "sees_all": sees_all}
+    return render(request, "labelling/captions.html", context)
 
 
 @project_page(Can.VIEW)
@@ -120,7 +126,7 @@ def history(request: PageRequest, project: Project) -> HttpResponse:
     """The history beside the work."""
     first = serving.cues_in(project).filter(pk=id_in(request.GET, "first")).first()
     last = serving.cues_in(project).filter(pk=id_in(request.GET, "last")).first()
-    lines = history_of(first, last or first, request.user)[:LINES_SHOWN] if first else []
+    lines = history_of(first, last or first, sight_of(request))[:LINES_SHOWN] if first else []
     return render(request, "labelling/history.html", {"lines": lines})
 
 
@@ -136,5 +142,5 @@ def comment(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
 
 @project_page(Can.ANNOTATE)
 def recent(request: PageRequest, project: Project) -> HttpResponse:
-    own = activity_for(project, request.user).filter(by=request.user)
+    own = sight_of(request).activity().filter(by=request.user)
     return render(request, "labelling/recent.html", {"page": page_of(request, own)})

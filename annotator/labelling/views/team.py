@@ -13,10 +13,11 @@ from annotator.corpus.forms import ProgrammeFilter
 from annotator.labelling import dashboard as figures
 from annotator.labelling import teams
 from annotator.labelling.agreement import agreement_in
-from annotator.labelling.history import NOTES, activity_for
+from annotator.labelling.ids import ids_in
 from annotator.labelling.intake import teamwork_of
 from annotator.labelling.leases import leases_held
-from annotator.labelling.views.base import ids_in
+from annotator.labelling.sight import NOTES
+from annotator.labelling.views.base import sight_of
 from annotator.labelling.views.work import balance_rows
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
@@ -57,7 +58,7 @@ def agreement(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.SEE_ALL)
 def disputes(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, figures.disputes(project))
+    page = page_of(request, figures.disputes(project, sight_of(request).blind_in))
     related = "category" if project.task == Task.SEGMENTS else "cue"
     labels = figures.labels_of(project).filter(pk__in=list(page)).select_related("programme", related)
     return render(request, "labelling/disputes.html", {"page": page, "labels": labels})
@@ -65,7 +66,7 @@ def disputes(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.SEE_ALL)
 def notes(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, activity_for(project, request.user).filter(action__in=NOTES))
+    page = page_of(request, sight_of(request).activity().filter(action__in=NOTES))
     return render(request, "labelling/recent.html", {"page": page, "notes": True})
 
 

@@ -16,11 +16,12 @@ from annotator.jobs.models import ACTIVE
 from annotator.labelling import keys, leases, marking, ranking, serving
 from annotator.labelling.dashboard import balance_of, progress_of
 from annotator.labelling.guidelines import guidelines_of
+from annotator.labelling.ids import id_in
 from annotator.labelling.intake import hints_hidden
 from annotator.labelling.media import media_source
 from annotator.labelling.models import Assignment, Turn
 from annotator.labelling.standing import readers_of
-from annotator.labelling.views.base import id_in, return_to
+from annotator.labelling.views.base import return_to, sight_of
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
@@ -95,7 +96,7 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
     if page and categories:
         writable = Can.ANNOTATE in request.granted
         names = [category.name for category in categories]
-        holders = _holders(programme)
+        holders, sight = _holders(programme), sight_of(request)
         context |= _desk(
             request,
             "transcript",
@@ -104,16 +105,15 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             title=programme.title,
             media=media_source(programme),
             writable=writable,
-            seesAll=Can.SEE_ALL in request.granted and not leases.is_blind(programme.pk, user),
             holding=user.username in holders,
             category=request.GET["category"] if request.GET.get("category") in names else names[0],
             offset=page.start_index() - 1,
             asked=asked is not None,
             cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
             sentences=[serving.segment_data(sentence) for sentence in page],
-            marks=serving.transcript_marks(programme, user),
+            marks=serving.transcript_marks(programme, sight),
             hints=serving.transcript_hints(programme),
-            commented=serving.commented_cues(programme, user),
+            commented=serving.commented_cues(programme, sight),
         )
         context |= {"signed": user.pk in readers_of(programme.pk), "hints_hidden": hints_hidden(programme)}
         if writable and holders and user.username not in holders:

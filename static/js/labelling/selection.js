@@ -91,7 +91,7 @@ export function refresh() {
 function linkTo(mark) {
   const link = element("a", "", `${words[mark.label]} ${mark.key}`);
   link.href = mark.url;
-  const disputed = given.seesAll && mark.standing === "disputed";
+  const disputed = mark.standing === "disputed";
   return element("p", "", link, disputed ? element("span", "badge warning", words.disputed) : "");
 }
 
