@@ -3,6 +3,7 @@ import datetime
 import io
 import json
 import zipfile
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import iiif_prezi3
@@ -106,8 +107,28 @@ def test_ebucore_has_its_elements_in_the_schemas_order():
     assert list(dict.fromkeys(child.tag.split("}")[1] for child in part)) == [
         "subject", "description", "contributor", "partStartTime", "partEndTime",
     ]  # fmt: skip
-    assert part.findtext("{*}partStartTime/{*}timecode") == "10:01:00;02"
+    assert [child.tag.split("}")[1] for child in core.find("{*}format")] == ["videoFormat", "start", "locator"]
+    timecode = part.find("{*}partStartTime/{*}timecode")
+    assert (timecode.text, timecode.attrib) == (
+        "10:01:00;02",
+        {"editRate": "30", "factorNumerator": "1000", "factorDenominator": "1001", "dropframe": "true"},
+    )
     assert part.findtext("{*}description[@typeLabel='score']/{*}description") == "0.9123"
+
+
+@pytest.mark.parametrize(
+    ("typed", "uri"),
+    [
+        ("https://m.example/[新] 100%.mp4?a=[1]#b#c", "https://m.example/%5B%E6%96%B0%5D%20100%25.mp4?a=%5B1%5D#b%23c"),
+        ("http://[2001:db8::1]:81/a%20b.mp4?c=d&e", "http://[2001:db8::1]:81/a%20b.mp4?c=d&e"),
+    ],
+)
+def test_a_media_url_is_written_as_the_uri_that_schemas_ask_for(typed, uri):
+    entries = [ENTRIES[0]._replace(programme=replace(JOURNEY, media_url=typed))]
+    (clip,) = otio.adapters.read_from_string(written("otio", entries).decode()).find_clips()
+    assert clip.media_reference.target_url == uri
+    assert ElementTree.fromstring(written("ebucore", entries)).findtext(".//{*}locator") == uri
+    assert json.loads(written("web-annotation", entries))["first"]["items"][0]["target"]["source"] == uri
 
 
 def test_opentimelineio_reads_the_markers_at_their_timecodes():

@@ -1,7 +1,8 @@
-"""EBUCore 1.10 (EBU Tech 3293): one programme, with a `part` for each entry. The schema fixes the elements' order."""
+"""EBUCore 1.9 (EBU Tech 3293): one programme, with a `part` for each entry. The schema fixes the elements' order."""
 
 from collections.abc import Iterable, Iterator
 
+from annotator.formats.timecodes import FrameRate
 from annotator.formats.writers.entries import EntryRecord, ProgrammeRecord
 from annotator.formats.writers.streams import in_chunks, with_first, xml
 
@@ -11,7 +12,7 @@ def write_ebucore(entries: Iterable[EntryRecord]) -> Iterator[str]:
     first, entries = with_first(entries)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<ebuCoreMain xmlns="urn:ebu:metadata-schema:ebucore" xmlns:dc="http://purl.org/dc/elements/1.1/"'
-    yield ' version="1.10">\n  <coreMetadata>\n'
+    yield ' version="1.9">\n  <coreMetadata>\n'
     yield from (f"    {line}\n" for line in _programme(first.programme))
     for entry in entries:
         yield f'    <part partId="entry-{entry.id}" partName="{xml(entry.name)}" typeLabel="{xml(entry.kind)}">\n'
@@ -26,15 +27,11 @@ def _programme(programme: ProgrammeRecord) -> Iterator[str]:
         yield f'<alternativeTitle typeLabel="series"><dc:title>{xml(programme.series)}</dc:title></alternativeTitle>'
     if programme.date:
         yield f'<date><issued startDate="{programme.date.isoformat()}"/></date>'
-    factor = programme.rate.fps / programme.rate.nominal
     yield "<format>"
-    yield (
-        f'  <videoFormat><frameRate factorNumerator="{factor.numerator}" factorDenominator="{factor.denominator}">'
-        f"{programme.rate.nominal}</frameRate></videoFormat>"
-    )
-    yield f"  <start><timecode>{programme.timecode(0)}</timecode></start>"
+    yield f"  <videoFormat><frameRate {_factor(programme.rate)}>{programme.rate.nominal}</frameRate></videoFormat>"
+    yield f"  <start>{_timecode(programme, 0)}</start>"
     if programme.media_url:
-        yield f"  <locator>{xml(programme.media_url)}</locator>"
+        yield f"  <locator>{xml(programme.media_uri)}</locator>"
     yield "</format>"
     if programme.external_id:
         yield f"<identifier><dc:identifier>{xml(programme.external_id)}</dc:identifier></identifier>"
@@ -52,5 +49,17 @@ def _part(entry: EntryRecord) -> Iterator[str]:
         f"<contributor><contactDetails><name>{xml(entry.approver)}</name></contactDetails>"
         '<role typeLabel="approver"/></contributor>'
     )
-    yield f"<partStartTime><timecode>{fields['start_timecode']}</timecode></partStartTime>"
-    yield f"<partEndTime><timecode>{fields['end_timecode']}</timecode></partEndTime>"
+    yield f"<partStartTime>{_timecode(entry.programme, entry.start)}</partStartTime>"
+    yield f"<partEndTime>{_timecode(entry.programme, entry.end)}</partEndTime>"
+
+
+def _timecode(programme: ProgrammeRecord, seconds: float) -> str:
+    rate = programme.rate
+    counted = f'editRate="{rate.nominal}" {_factor(rate)} dropframe="{str(rate.drop_frame).lower()}"'
+    return f"<timecode {counted}>{programme.timecode(seconds)}</timecode>"
+
+
+def _factor(rate: FrameRate) -> str:
+    """EBUCore gives a rate as a whole number times this fraction."""
+    factor = rate.fps / rate.nominal
+    return f'factorNumerator="{factor.numerator}" factorDenominator="{factor.denominator}"'

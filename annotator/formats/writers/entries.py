@@ -1,11 +1,15 @@
 """What the writers are given."""
 
 import datetime
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit, urlunsplit
 
 from annotator.formats.timecodes import FrameRate
+
+_IN_URIS = "%/:?@!$&'()*+,;="
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,12 @@ class ProgrammeRecord:
     @cached_property
     def rate_name(self) -> str:
         return str(self.rate)
+
+    @cached_property
+    def media_uri(self) -> str:
+        """The media URL as RFC 3986 spells it. Browsers also take spaces, kanji, brackets and a bare `%`."""
+        scheme, host, *rest = urlsplit(re.sub("%(?![0-9A-Fa-f]{2})", "%25", self.media_url))
+        return urlunsplit([scheme, quote(host, _IN_URIS + "[]"), *(quote(part, _IN_URIS) for part in rest)])
 
     def frame(self, seconds: float) -> int:
         return self.first_frame + self.rate.frame_at(seconds)

@@ -28,7 +28,7 @@ def write_otio(entries: Iterable[EntryRecord]) -> Iterator[str]:
                 metadata={"togaki": entry.fields()},
             )
         )
-    url = programme.media_url
+    url = programme.media_uri
     media = _object("ExternalReference.1", target_url=url) if url else _object("MissingReference.1")
     clip = _object(
         "Clip.2",

@@ -5,7 +5,6 @@ import uuid
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any
-from urllib.parse import quote
 
 from annotator.formats.timecodes import clock
 from annotator.formats.writers.entries import EntryRecord
@@ -78,7 +77,7 @@ def _annotation(entry: EntryRecord) -> dict[str, Any]:
         ],
         "target": {
             "type": "SpecificResource",
-            "source": quote(programme.media_url, safe="%/:?#[]@!$&'()*+,;=") or programme.uri,
+            "source": programme.media_uri or programme.uri,
             "selector": {
                 "type": "FragmentSelector",
                 "conformsTo": "http://www.w3.org/TR/media-frags/",
