@@ -126,5 +126,5 @@ def timed_programmes(document: Document) -> list[list[Cue]]:
 
 
 def read_cues(name: str, data: bytes) -> list[Cue]:
-    """Read the cues of a caption file or table, in reading order. `read_file` also gives the notes on it."""
+    """Read the cues of a caption file or table, in reading order."""
     return [cue for cues in timed_programmes(read_file(name, data)) for cue in cues]

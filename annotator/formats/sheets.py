@@ -6,9 +6,13 @@ import io
 import re
 import unicodedata
 import warnings
+import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+
+from defusedxml import EntitiesForbidden
+from defusedxml.ElementTree import iterparse
 
 from annotator.formats import limits
 from annotator.formats.timecodes import clock, parse_time
@@ -94,8 +98,8 @@ def _delimited_rows(text: str, delimiter: str, name: str, strict: bool = True) -
         ) from None
 
 
-def workbook_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[NumberedRow]]]:
-    """Each visible sheet's title and rows. A formula gives its last result."""
+def workbook_tables(data: bytes, name: str) -> Iterator[tuple[str, Table | None]]:
+    """The title of each visible sheet that holds anything, and its table if any. A formula gives its last result."""
     import openpyxl
 
     def rows(sheet: "openpyxl.worksheet._read_only.ReadOnlyWorksheet") -> Iterator[NumberedRow]:
@@ -103,20 +107,33 @@ def workbook_sheets(data: bytes, name: str) -> Iterator[tuple[str, Iterator[Numb
         try:
             for line, row in enumerate(sheet.iter_rows(max_col=limits.COLUMNS, values_only=True), 1):
                 limits.check_count(name, line // 2)
-                yield line, [_cell_text(cell) if cell is not None else "" for cell in row]
+                if any(cell is not None for cell in row):
+                    yield line, [_cell_text(cell) if cell is not None else "" for cell in row]
         except InputError:
             raise
         except Exception:
             raise _damaged(name) from None
 
     try:
+        _refuse_entities(data)
         with warnings.catch_warnings(action="ignore"):
             workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    except EntitiesForbidden:
+        raise InputError("XML entities may not be declared.", file=name) from None
     except Exception:  # openpyxl lets through whatever its zip and XML readers raise.
         raise _damaged(name) from None
     for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
-            yield sheet.title, rows(sheet)
+        if sheet.sheet_state == "visible" and (first := next(rest := rows(sheet), None)):
+            yield sheet.title, find_table(chain([first], rest))
+
+
+def _refuse_entities(data: bytes) -> None:
+    """Where lxml is installed, openpyxl reads some parts with it instead of defusedxml, and it expands entities."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for part in archive.namelist():
+            if part.endswith((".xml", ".rels")):
+                with archive.open(part) as stream:
+                    next(iterparse(stream, ["start"]))  # They are declared before the first element.
 
 
 def _damaged(name: str) -> InputError:
@@ -143,13 +160,20 @@ def column_of(heading: str) -> str | None:
     return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|sec|seconds)$|[\W_]", "", plain))
 
 
-def find_table(rows: Iterable[NumberedRow], *, has_header: bool = True) -> Table | None:
+def find_table(rows: Iterable[NumberedRow], *, has_header: bool | None = None) -> Table | None:
+    """Unless `has_header` says which it is, a table is taken to have none only if none is found."""
     filled = ((line, row) for line, row in rows if any(cell.strip() for cell in row))
     top = list(islice(filled, _TITLE_ROWS))
-    for at, (_, row) in enumerate(top):
-        columns = _header(row) if has_header else _bare_columns(row)
-        if columns:
-            return Table(columns, row if has_header else [], chain(top[at + has_header :], filled))
+    for at, (_, row) in enumerate(top if has_header is not False else ()):
+        if columns := _header(row):
+            return Table(columns, row, chain(top[at + 1 :], filled))
+    above: list[str] = []
+    for at, (_, row) in enumerate(top if not has_header else ()):
+        if columns := _bare_columns(row):
+            # Under a heading such as "speaker", the last column is not the text: the table lacks one.
+            heading = above[columns["text"]] if columns["text"] < len(above) else ""
+            return Table(columns, [], chain(top[at:], filled)) if column_of(heading) in (None, "text") else None
+        above = row
     return None
 
 

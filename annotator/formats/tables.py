@@ -5,13 +5,12 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import replace
 from urllib.parse import urlsplit
 
 from annotator.formats import limits
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
 from annotator.formats.screens import Event, Run, to_cues
-from annotator.formats.sheets import Table, column_of, delimited_table, find_table, workbook_sheets
+from annotator.formats.sheets import Table, column_of, delimited_table, workbook_tables
 from annotator.formats.timecodes import SMPTE, FrameRate, parse_time, programme_timing
 from annotator.text.messages import InputError, Message
 
@@ -37,32 +36,18 @@ def read_delimited(text: str, document: Document, rate: FrameRate | None) -> Non
 
 def read_workbook(data: bytes, document: Document, rate: FrameRate | None) -> None:
     """Every sheet with a header is read. Where several hold cues, each is a programme named by its sheet."""
-    first_sheet = None
-    for title, rows in workbook_sheets(data, document.name):
-        top = [row for _, row in zip(range(200), rows, strict=False)]
-        table = find_table(_chained(top, rows)) or find_table(_chained(top, rows), has_header=False)
+    by_sheet = {}
+    for title, table in workbook_tables(data, document.name):
         if table is None:
-            if any(cell for _, row in top for cell in row):
-                document.note(Message('The sheet "%(sheet)s" has no header, and was left out.', {"sheet": title}))
+            document.note(Message('The sheet "%(sheet)s" has no header, and was left out.', {"sheet": title}))
             continue
-        earlier = document.programmes.pop("", None)
         _TableReader(table, document, rate).read()
-        if "" in document.programmes and first_sheet is not None:
-            document.programmes[title] = document.programmes.pop("")
-            if earlier is not None:
-                document.programmes = {first_sheet: earlier} | document.programmes
-        elif "" in document.programmes:
-            first_sheet = title
-        elif earlier is not None:
-            document.programmes[""] = earlier
+        if "" in document.programmes:
+            by_sheet[title] = document.programmes.pop("")
+    for title, cues in by_sheet.items():
+        document.programmes.setdefault(title if len(by_sheet) > 1 else "", []).extend(cues)
     if not (document.programmes or document.pairs or document.marks or document.manifest):
         raise _no_header(document)
-
-
-def _chained(top: list, rest: Iterator) -> Iterator:
-    yield from top
-    if len(top) == 200:
-        yield from rest
 
 
 def _no_header(document: Document) -> InputError:
@@ -99,10 +84,10 @@ class _TableReader:
             else:
                 self.document.manifest += [self._manifest_row() for _ in self._rows()]
         except InputError as error:
-            if not error.message.file:
-                error.message = replace(error.message, file=self.document.name, line=self.line)
-                error.args = (str(error.message),)
-            raise
+            if error.message.file:
+                raise
+            cause = error.message
+            raise InputError(cause.template, file=self.document.name, line=self.line, **cause.values) from None
 
     def _rows(self) -> Iterator[None]:
         headings = self.table.headings

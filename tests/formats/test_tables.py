@@ -2,9 +2,12 @@ import datetime
 import io
 import json
 import zipfile
+from contextlib import suppress
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from annotator.formats import limits, read_cues, read_pairs, read_segments, read_split_pairs
 from annotator.formats.activitynet import action_at
@@ -63,6 +66,11 @@ def test_a_workbook_with_a_title_and_excels_times():
     assert found(workbook(表紙=[["覚え書き"]], 字幕=rows), "a.xlsx") == CUES
 
 
+def test_a_sheet_with_no_header_and_many_empty_rows_is_read_to_its_end():
+    rows = [row for start in range(80) for row in ([start, start + 1, "a"], *[[]] * 5)]
+    assert [start for start, _, _ in found(workbook(one=rows), "a.xlsx")] == list(range(80))
+
+
 def test_sheets_and_a_programme_column_part_programmes():
     rows = [["start", "text"], [1, "a"]]
     assert list(read_file("a.xlsx", workbook(one=rows, two=rows, three=rows)).programmes) == ["one", "two", "three"]
@@ -85,6 +93,7 @@ def test_a_quotation_mark_in_tab_separated_text_is_text():
         ("start,text\n1,one, two", "line 2: The row has more cells"),
         ('start,text\n1,"a\n2,b', "line 2: A quotation mark is unclosed"),
         ('start,text\n"1,234",a', 'line 2: "1,234" may be thousands or decimals'),
+        ("start,end,speaker\n1.5,4,Mia", "line 1: No header row"),
         ("colour,shape\nred,round", "line 1: No header row"),
         ("file,start,end,label\na,1,2,maybe", 'line 2: "label" must be'),
         ("file,date\na,01/02/2024", "line 2: .* year first"),
@@ -193,9 +202,43 @@ def test_a_zip_from_japanese_windows_keeps_its_names_and_loses_its_litter():
     assert (member.name, member.read()) == ("a.zip/字幕.srt", b"a")
 
 
+@pytest.mark.parametrize("name", ["表", "ソナタ.srt"])
+def test_a_shift_jis_name_may_hold_the_byte_of_a_backslash(name):
+    spelled = name.encode("cp932")
+    data = zip_of(**{"X" * len(spelled): "a"}).replace(b"X" * len(spelled), spelled)
+    archive = open_zip("a.zip", io.BytesIO(data), limits.UNPACKED_BYTES)
+    archive.infolist()[0].filename = name  # as Python 3.12 and later do, where 7-Zip has added the name in Unicode
+    assert [member.name for member in members("a.zip", archive)] == [f"a.zip/{name}"]
+
+
 def test_a_zip_that_unpacks_too_large_or_is_cut_short_is_refused():
     data = zip_of(a="0" * 2 * limits.MEGABYTE)
     with pytest.raises(InputError, match="unpacks to more than the limit of 1 MB"):
         open_zip("a.zip", io.BytesIO(data), limits.MEGABYTE)
     with pytest.raises(InputError, match="damaged"):
         read_file("a.zip", data[:-30])
+
+
+def test_a_workbook_is_refused_if_its_compression_has_no_bound():
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("xl/workbook.xml", "")
+    with pytest.raises(InputError, match="rare kind of compression"):
+        read_file("a.xlsx", stream.getvalue())
+
+
+def damaged(data, draw):
+    at = draw(st.integers(0, 999)) * len(data) // 1000
+    return data[:at] + draw(st.binary(min_size=1, max_size=3)) + data[at + draw(st.integers(0, 3)) :]
+
+
+@given(st.data())
+def test_a_damaged_zip_or_workbook_is_read_or_refused_and_never_crashes(data):
+    book = zipfile.ZipFile(io.BytesIO(workbook(one=[["start", "text"], [datetime.time(0, 1), "a"]])))
+    parts = {name: book.read(name) for name in book.namelist()}
+    part = data.draw(st.sampled_from(["xl/worksheets/sheet1.xml", "xl/workbook.xml", "xl/styles.xml"]))
+    with suppress(InputError):
+        read_file("a.xlsx", zip_of(**parts | {part: damaged(parts[part], data.draw)}))
+    with suppress(InputError):
+        stream = io.BytesIO(damaged(zip_of(a="one", b="two"), data.draw))
+        for member in members("a.zip", open_zip("a.zip", stream, limits.UNPACKED_BYTES)):
+            member.read()
