@@ -7,6 +7,7 @@ from typing import Any
 
 from django.core.files import File
 
+from annotator.formats.archives import is_litter
 from annotator.projects.cli import find_project
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import ConsoleProgress
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _opened(paths: list[Path]) -> Iterator[File]:
     for path in paths:
         if path.is_dir():
-            yield from _opened(sorted(child for child in path.iterdir() if not child.name.startswith((".", "~$"))))
+            yield from _opened(sorted(child for child in path.iterdir() if not is_litter(child.name)))
         else:
             with path.open("rb") as stream:
                 yield File(stream, path.name)

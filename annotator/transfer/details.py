@@ -7,13 +7,13 @@ from annotator.formats.activitynet import action_at, video_key
 from annotator.formats.records import ActionSpan, ManifestRow
 from annotator.text.messages import InputError, Message
 from annotator.transfer.batches import in_batches
-from annotator.transfer.intake import FileImport, Stage
+from annotator.transfer.intake import SAMPLE_ROWS, FileImport, Stage
 from annotator.transfer.uploads import stem
 
 
 def import_manifest(work: FileImport, rows: list[ManifestRow]) -> None:
     """An empty cell leaves a programme's detail as it is."""
-    for row in rows[:5]:
+    for row in rows[:SAMPLE_ROWS]:
         work.show(None, row.file or row.external_id, " · ".join(map(str, _details(row).values())))
     if work.stage == Stage.ADD:
         work.has_changes = True
@@ -59,7 +59,7 @@ def _details(row: ManifestRow) -> dict[str, object]:
 
 def import_actions(work: FileImport, actions: dict[str, list[ActionSpan]]) -> None:
     """The label files cover many more videos than any project, so those that it lacks are passed over."""
-    for video, spans in list(actions.items())[:5]:
+    for video, spans in list(actions.items())[:SAMPLE_ROWS]:
         work.show(None, video, " · ".join(dict.fromkeys(span.label for span in spans)))
     if work.stage == Stage.ADD:
         work.has_changes = True

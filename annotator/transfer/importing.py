@@ -17,13 +17,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, transaction
-from django.db.models import Q
+from django.db.models import Max
 from django.utils import timezone
 
 from annotator.corpus.models import Programme
 from annotator.corpus.storing import programmes_published
 from annotator.formats.records import Document, ManifestRow
 from annotator.jobs.models import Job, State
+from annotator.labelling.intake import lock
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.text.messages import InputError
@@ -84,7 +85,13 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
 def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
     """Two imports at once would not see each other's programmes, and could double them."""
     running = job.project.jobs.filter(kind__in=("transfer.import", "transfer.delete"), state=State.RUNNING)
-    earlier = running.filter(Q(started_at__lt=job.started_at) | Q(started_at=job.started_at, pk__lt=job.pk))
+    # Claims may commit in another order than their clocks say, so each job takes its place in line under a lock.
+    with transaction.atomic():
+        lock(job.project)
+        last = running.aggregate(last=Max("started_at"))["last"] or timezone.now()
+        job.started_at = last + timedelta(microseconds=1)
+        running.filter(pk=job.pk).update(started_at=job.started_at)
+    earlier = running.filter(started_at__lt=job.started_at)
     while earlier.filter(heartbeat_at__gt=timezone.now() - timedelta(seconds=settings.WORKER_TIMEOUT)).exists():
         progress.step(0, 1)
         time.sleep(0.5)
@@ -111,7 +118,7 @@ def _read_all(session: Session) -> dict[str, Any]:
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """An import makes millions of small objects and no cycles. Searching them for cycles took a fifth of its time."""
+    """An import makes millions of small objects and no cycles. Searching them would take a fifth of its time."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000)
     try:

@@ -14,6 +14,7 @@ from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.formats import limits
 from annotator.labelling.intake import lock
 from annotator.labelling.models import Description, Mark
+from annotator.projects.models import Task
 from annotator.search.indexing import index_cues
 from annotator.search.words import tokenise
 from annotator.text.messages import Message
@@ -147,7 +148,7 @@ class FileImport:
         """Call it within `changing`. Returns the transcript as it then stands."""
         if new.cues == old.cues:
             return old
-        correction = Correction(old, new, whole_cues=self.project.task == "descriptions")
+        correction = Correction(old, new, whole_cues=self.project.task == Task.DESCRIPTIONS)
         if programme.pk in self.own:
             self.counts.update(cues=len(new.cues) - len(old.cues), sentences=len(new.sentences) - len(old.sentences))
         else:
@@ -212,7 +213,7 @@ class FileImport:
 
     def label(self, makers: Sequence[Callable[[], Mark | Description]], on: Collection[Known] = ()) -> None:
         """Store labels: on new programmes, or within `changing` on those in `on`."""
-        kind = "marks" if self.project.task == "segments" else "descriptions"
+        kind = "marks" if self.project.task == Task.SEGMENTS else "descriptions"
         if self.stage == Stage.PREVIEW and not on:
             self.counts[kind] += len(makers)
             return

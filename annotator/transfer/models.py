@@ -78,7 +78,7 @@ class Report(models.Model):
     error = models.JSONField(null=True)  # `Message` fields
     notes = models.JSONField(default=list)  # of `Message` fields
     more_notes = models.PositiveIntegerField(default=0)
-    sample = models.JSONField(default=list)  # its first rows, as {"start", "end", "text", "detail"}
+    sample = models.JSONField(default=list)  # its first rows, as {"start", "text", "detail"}
 
     class Meta:
         ordering = ["pk"]

@@ -12,7 +12,7 @@ from annotator.labelling.models import Description
 from annotator.text.messages import InputError, Message
 from annotator.transfer.anchors import Transcript, is_rewording, load_transcripts
 from annotator.transfer.batches import in_batches
-from annotator.transfer.intake import FileImport, Known, NewProgramme, Stage
+from annotator.transfer.intake import SAMPLE_ROWS, FileImport, Known, NewProgramme, Stage
 from annotator.transfer.uploads import stem
 
 # Captions that name no video are kept in programmes of this many, which have no archive id.
@@ -28,7 +28,7 @@ def import_pairs(work: FileImport, pairs: list[Pair]) -> None:
             work.note(Message("The caption %(id)s is empty, and was left out.", {"id": pair.id}), pair.line)
     if not by_video:
         raise InputError("The file holds no cues with text.", file=work.file.name)
-    for pair in pairs[:5]:
+    for pair in pairs[:SAMPLE_ROWS]:
         work.show(pair.start, pair.caption, "" if pair.sentences is None else "\n".join(pair.sentences) or "None")
     groups = {video: _without_repeats(work, group) for video, group in by_video.items()}
     existing, loose = _place_loose(work, groups.pop("", []))

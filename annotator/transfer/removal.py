@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import transaction
-
 from annotator.corpus.models import Cue, Programme
 from annotator.labelling.models import Description, Mark, Origin
 from annotator.review.models import Decision, Entry
@@ -67,5 +65,4 @@ def delete_programmes(ids: Sequence[int], progress: Progress) -> None:
 def delete_uploads(record: Import) -> None:
     for upload in record.uploads.all():
         upload.file.delete(save=False)
-    with transaction.atomic():
-        record.uploads.all().delete()
+    record.uploads.all().delete()

@@ -11,7 +11,7 @@ from annotator.text.messages import InputError, Message
 from annotator.text.sentences import join_cues
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.corrections import same_programme
-from annotator.transfer.intake import FileImport, Known, NewProgramme, Stage
+from annotator.transfer.intake import SAMPLE_ROWS, FileImport, Known, NewProgramme, Stage
 from annotator.transfer.models import Source
 from annotator.transfer.uploads import base_name, stem
 
@@ -53,7 +53,7 @@ def _transcript(work: FileImport, cues: list[Cue]) -> Transcript:
     if left_out := len(cues) - len(kept):
         work.note(Message("Cues with no words were left out: %(count)s.", {"count": left_out}))
     sentences = [] if describing else join_cues(kept)
-    for shown in (sentences or kept)[:5]:
+    for shown in (sentences or kept)[:SAMPLE_ROWS]:
         work.show(shown.start, shown.text)
     return Transcript([CueRow(cue.start, cue.end, cue.text, cue.raw) for cue in kept], sentences)
 

@@ -4,6 +4,8 @@ import { showProblem } from "./page.js";
 
 const MOST_FILES = 2000;
 const MOST_LISTED = 12;
+// What Finder, Explorer and Excel leave behind in a folder.
+const LITTER = /^(\.|~\$|(thumbs\.db|desktop\.ini|__macosx)$)/i;
 
 const form = document.getElementById("upload");
 const input = form.elements.files;
@@ -25,7 +27,7 @@ function listChosen() {
 }
 
 async function filesIn(entry) {
-  if (entry.name.startsWith(".")) return [];
+  if (LITTER.test(entry.name)) return [];
   if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
   const reader = entry.createReader();
   const files = [];

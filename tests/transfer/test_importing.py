@@ -1,11 +1,20 @@
 import datetime
 import json
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 
+import openpyxl
 import pytest
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.db import connection
+from django.utils import timezone
 
 from annotator.corpus.models import Cue, Programme, Sentence
+from annotator.jobs.models import Job, State
 from annotator.jobs.running import Interrupted
 from annotator.jobs.services import retry_job
 from annotator.labelling.models import Description, Mark
@@ -14,7 +23,7 @@ from annotator.search.models import Document
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
 from annotator.transfer import importing, uploads
-from annotator.transfer.services import confirm_import, import_files, start_import
+from annotator.transfer.services import confirm_import, finish_import, import_files, start_import
 from togaki.cli import main
 
 ROWING = {
@@ -73,6 +82,38 @@ def test_uploads_are_stored_under_names_of_our_own_and_only_until_they_are_in(se
     assert stored.startswith("imports/") and "lake" not in stored
     run_jobs()
     assert not default_storage.exists(stored)
+
+
+def test_a_zip_writes_nothing_wherever_its_names_point(segments, files, tmp_path):
+    names = [f"{tmp_path}/escaped1.srt", f"{'../' * 20}{tmp_path}/escaped2.srt", "../escaped3.srt", "..\\escaped4.srt"]
+    import_files(segments, {"a.zip": files.zip({name: files.srt([f"第{name[-5]}回です。"]) for name in names})})
+    assert sorted(segments.programmes.values_list("file_name", flat=True)) == [f"escaped{n}.srt" for n in (1, 2, 3, 4)]
+    assert [*tmp_path.iterdir(), *settings.HOME.rglob("escaped*")] == []
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_xml_entities_are_not_expanded_in_ttml_or_any_part_of_a_workbook(segments, files, tmp_path, external):
+    (secret := tmp_path / "secret.txt").write_text("expanded")
+    entity = (
+        f'<!DOCTYPE x [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+        if external
+        else '<!DOCTYPE x [<!ENTITY e "expanded">]>'
+    )
+    book = openpyxl.Workbook()
+    for row in (["start", "text"], [1, "a"]):
+        book.active.append(row)
+    book.save(stream := BytesIO())
+    with zipfile.ZipFile(stream) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    given = {"a.ttml": f'{entity}<tt><body><p begin="1s">&e;</p></body></tt>'.encode()}
+    for name, old, new in [
+        ("xl/worksheets/sheet1.xml", "</sheetData>", '<row><c><v>2</v></c><c t="str"><v>&e;</v></c></row></sheetData>'),
+        ("xl/workbook.xml", 'name="Sheet"', 'name="&e;"'),
+    ]:
+        assert old in parts[name]
+        given[f"{len(given)}.xlsx"] = files.zip(parts | {name: entity + parts[name].replace(old, new)})
+    causes = [error.partition(": ")[2] for error in errors(import_files(segments, given))]
+    assert causes == ["XML entities may not be declared."] * 3
 
 
 def test_the_same_file_twice_makes_no_duplicate_under_any_name_or_format(segments, files):
@@ -256,6 +297,33 @@ def test_an_import_stopped_at_any_point_shows_nothing_and_runs_again(segments, f
     )
 
 
+def test_an_import_waits_for_one_that_is_at_work_though_that_ones_clock_is_ahead(segments, files):
+    ahead, behind = (start_import(segments, [ContentFile(files.srt(), "lake.srt")], by=None).job for _ in range(2))
+    now = timezone.now()
+    for job, began in ((ahead, now + datetime.timedelta(seconds=5)), (behind, now)):
+        Job.objects.filter(pk=job.pk).update(state=State.RUNNING, started_at=began, heartbeat_at=began)
+        job.refresh_from_db()
+    with pytest.raises(Interrupted):
+        importing.wait_for_earlier_imports(behind, StopsAt(segments, 0))
+
+
+def test_the_same_files_imported_twice_at_once_go_in_once(transactional_db, segments, files):
+    given = {f"{n}.srt": files.srt([f"第{n}回の旅です。"]) for n in range(5)}
+    records = [start_import(segments, [ContentFile(files.zip(given), "a.zip")], by=None) for _ in range(2)]
+    together = threading.Barrier(2)
+
+    def finish(record):
+        together.wait()
+        try:
+            return finish_import(record).summary["programmes"]
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        assert sorted(pool.map(finish, records)) == [0, 5]
+    assert segments.programmes.count() == 5
+
+
 def test_a_failed_import_is_retried_from_its_stored_files(descriptions, files, run_jobs, monkeypatch):
     record = start_import(descriptions, [ContentFile(files.jsonl(ROWING), "a.jsonl")], by=None)
     with monkeypatch.context() as patch:
@@ -270,6 +338,7 @@ def test_a_failed_import_is_retried_from_its_stored_files(descriptions, files, r
 def test_the_command_takes_folders_and_exits_with_the_bad_files_name(segments, files, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("togaki.upgrade.upgrade", lambda: None)
     (tmp_path / "lake.srt").write_bytes(files.srt())
+    (tmp_path / "Thumbs.db").write_bytes(b"?")
     (tmp_path / "bad.vtt").write_text("00:01 to 00:02")
     with pytest.raises(SystemExit, match=r"^bad\.vtt, line 1: A WebVTT file starts"):
         main(["import", str(segments.pk), str(tmp_path)])
