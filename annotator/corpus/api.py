@@ -40,7 +40,7 @@ class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
         user = self.context["request"].user
         if (is_test := validated_data.pop("is_test", instance.is_test)) != instance.is_test:
             set_test_programme(instance, is_test, by=user)
-        return change_programme(instance, **validated_data, by=user)
+        return change_programme(instance, **validated_data, by=user) if validated_data else instance
 
 
 class CueSerializer(serializers.ModelSerializer[Cue]):

@@ -14,9 +14,11 @@ DETAILS = ["title", "external_id", "series", "date", "frame_rate", "start_timeco
 @transaction.atomic
 def change_programme(programme: Programme, *, by: User | None, **details: object) -> Programme:
     """Change any of `DETAILS`."""
+    if unknown := details.keys() - DETAILS:
+        raise TypeError(f"A programme has no detail {min(unknown)!r}.")
     require(by, Can.IMPORT, programme.project)
-    for name in details.keys() & DETAILS:
-        setattr(programme, name, details[name])
+    for name, value in details.items():
+        setattr(programme, name, value)
     if programme.frame_rate:
         programme.frame_rate = str(FrameRate.parse(programme.frame_rate))
     programme_timing(programme.frame_rate, programme.start_timecode)  # refuses a timecode that the rate lacks

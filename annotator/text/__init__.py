@@ -1,1 +1,1 @@
-"""Cleaning, tokenising and joining cues into sentences. No Django."""
+"""Cleaning, tokenising and joining cues into sentences; messages and progress. No Django."""
