@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
 
+from annotator.pages.faults import DISK_FULL, is_disk_full
 from annotator.text.messages import InputError
 
 # A programme's media may be anywhere that the viewer's browser can reach. Nothing else leaves the site.
@@ -22,13 +23,28 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 def content_security_policy(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
-        # PostgreSQL refuses to compare with a NUL, so no address that holds one can name anything.
-        holds_nul = "%00" in request.get_full_path()
-        response = HttpResponseBadRequest() if holds_nul else get_response(request)
+        response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
 
     return middleware
+
+
+def refuse_nul(get_response: Handler) -> Handler:
+    """PostgreSQL refuses to compare with a NUL, so no address that holds one can name anything."""
+    return lambda request: HttpResponseBadRequest() if "%00" in request.get_full_path() else get_response(request)
+
+
+class FullDisk(MiddlewareMixin):
+    """Answers 507 with the cause. The labelling pages keep what a 5xx answer refused, and send it again."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not is_disk_full(exception):
+            return None
+        text = DISK_FULL.render(gettext)
+        if request.path.startswith("/api/"):
+            return JsonResponse({"detail": text}, status=507)
+        return render(request, "400.html", {"reason": text}, status=507)
 
 
 class PageErrors(MiddlewareMixin):

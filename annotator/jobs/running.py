@@ -1,6 +1,5 @@
 """Claims a job and does its work, while a thread reports on it."""
 
-import errno
 import logging
 import math
 import threading
@@ -16,6 +15,7 @@ from annotator.jobs.broker import TASK
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, State
 from annotator.jobs.services import end_job
+from annotator.pages.faults import DISK_FULL, is_disk_full
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import SILENT, Progress
 
@@ -113,8 +113,8 @@ def _explain(job: Job, exception: Exception) -> Message:
     if isinstance(exception, InputError):
         return exception.message
     logger.error("Job %s failed", job.pk, exc_info=exception)
-    if getattr(exception, "errno", None) == errno.ENOSPC or "disk is full" in str(exception):
-        return Message("The disk is full. Free some space on the server, then retry.")
+    if is_disk_full(exception):
+        return DISK_FULL
     if isinstance(exception, OperationalError | InterfaceError):
         return Message("The database stopped answering. Retry once it is back.")
     if isinstance(exception, MemoryError):

@@ -2,11 +2,13 @@
 
 import os
 import signal
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import psutil
+import pytest
 import redis as redis_client
 
 from tests.servers import Api, Togaki, add_project, new_database, wait_for
@@ -166,6 +168,52 @@ def test_eight_annotators_and_two_editors_during_an_import_and_a_training(togaki
     assert described
     assert japanese.count("entries/") == len(set(decided) - {False}) > 0
     assert "Traceback" not in togaki.log.read_text()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    folder = tmp_path / "disk"
+    folder.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder], capture_output=True).returncode:
+        pytest.skip("mounting a small disk needs root")
+    yield folder
+    subprocess.run(["umount", "--lazy", folder], check=True)
+
+
+def test_the_disk_fills_during_submits_and_an_import(small_disk, tmp_path):
+    with Togaki(small_disk, TOGAKI_WORKER_TIMEOUT="6") as togaki:
+        togaki.log = tmp_path / "output.log"
+        togaki.serve("--processes", "1")
+        api = add_project(togaki.administrator(), "descriptions")
+        api.upload(captions(2000))
+        finished(api)
+        refusals = []
+
+        def describe_or_note(annotator):
+            try:
+                return describe(annotator)
+            except AssertionError as refusal:
+                refusals.append(str(refusal))
+                raise
+
+        with at_work([colleague(togaki, api, "annotator")], describe_or_note, AssertionError) as acknowledged:
+            more_work_is_acknowledged(acknowledged)
+            job_id = api.upload(captions(30_000, "later"))
+            wait_for(lambda: api.job(job_id)["state"] == "running", pause=0.02)
+            with suppress(OSError):
+                (small_disk / "ballast").write_bytes(bytes(64 * 2**20))
+            wait_for(lambda: len(refusals) >= 5)
+            with pytest.raises(AssertionError, match=r"507 .*The disk is full"):
+                api.upload(captions(1000, "refused"))
+            (small_disk / "ballast").unlink()
+            more_work_is_acknowledged(acknowledged)
+        assert [refusal for refusal in refusals if '507 {"detail": "The disk is full.' not in refusal] == []
+        if (job := api.settle()[-1])["state"] == "failed":
+            assert "The disk is full" in job["error"]
+            api.post(f"jobs/{job_id}/retry/")
+        finished(api)
+        assert api.count("programmes/") == 3200
+        assert_each_is_stored_once(api, acknowledged)
 
 
 def test_redis_flushed_and_restarted_then_postgresql_restarted(tmp_path, postgres, redis):
