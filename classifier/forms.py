@@ -7,8 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Category
 from annotator.projects.models import Project
-from annotator.runs.interface import OptionsForm
-from classifier.engine.options import DEFAULT_EMBEDDING, DEFAULT_POSITIVE_SHARE, NUMBERS, Options
+from annotator.runs.interface import ModelNameField, OptionsForm
+from classifier.engine.options import DEFAULT_POSITIVE_SHARE, NUMBERS, Options
 from classifier.engine.parsing import installed_parsers
 from classifier.rules import LONGEST_LABEL
 
@@ -33,7 +33,7 @@ def _number_fields(names: Iterable[str]) -> dict[str, forms.Field]:
 def engine_options(values: dict[str, Any]) -> Options:
     """From the cleaned values of `TrainingOptions` or `ExperimentForm`."""
     names = ["preset", "parser", *(option.name for option in NUMBERS)]
-    embedding = (values["embedding_model"] or DEFAULT_EMBEDDING) if values.get("embedding") else ""
+    embedding = values["embedding_model"] if values.get("embedding") else ""
     return Options(embedding=embedding, **{name: values[name] for name in names if name in values})
 
 
@@ -61,11 +61,10 @@ class TrainingOptions(OptionsForm):
         initial=False,
         required=False,
     )
-    embedding_model = forms.CharField(
+    embedding_model = ModelNameField(
+        "EMBEDDING_MODELS",
         label=_("Embedding model"),
-        help_text=_("A hub name or a folder. Leave it empty for multilingual MiniLM."),
-        max_length=200,
-        required=False,
+        help_text=_("The server's operator can add hub ids and folders to TOGAKI_EMBEDDING_MODELS."),
     )
     parser = forms.ChoiceField(label=_("Parser"), initial="fugashi")
     positive_share = forms.FloatField(
@@ -87,6 +86,12 @@ class TrainingOptions(OptionsForm):
         super().__init__(project, *args, **kwargs)
         self.fields |= _number_fields({option.name for option in NUMBERS} - {"seed"})
         self.fields["parser"].choices = [(name, PARSER_NAMES[name]) for name in installed_parsers()]  # type: ignore[attr-defined]
+
+    def clean(self) -> dict[str, Any]:
+        """A run records the embedding model only if it uses one."""
+        if not self.cleaned_data.get("embedding"):
+            self.cleaned_data.pop("embedding_model", None)
+        return self.cleaned_data
 
 
 class _InCategory(forms.Form):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
@@ -63,7 +64,13 @@ class ClassifierApp(SegmentModelApp):
         return Trained(data, scores)
 
     def check_folder(self, folder: Path) -> None:
-        stored.read(folder)
+        embedding = stored.read(folder).classifier.options.embedding
+        if embedding and embedding not in settings.EMBEDDING_MODELS:
+            raise InputError(
+                "This run needs the embedding model %(name)s. Ask the server's operator to add it to "
+                "TOGAKI_EMBEDDING_MODELS, then retry.",
+                name=embedding,
+            )
 
     def suggest(self, run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterable[Suggestion]:
         scanner = Scanner(run, stored.load(run).classifier)

@@ -5,7 +5,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotator.projects.models import Project
-from annotator.runs.interface import OptionsForm
+from annotator.runs.interface import ModelNameField, OptionsForm
 from rewriter.engine.interface import MAX_EPOCHS, Options
 
 RULES = "rules"
@@ -48,11 +48,10 @@ class RewriterOptions(OptionsForm):
         required=False,
         help_text=_("While descriptions are few, the rules describe other captions for pre-training."),
     )
-    base_model = forms.CharField(
+    base_model = ModelNameField(
+        "BASE_MODELS",
         label=_("Base model"),
-        initial=DEFAULTS.base_model,
-        max_length=300,
-        help_text=_("For best: a Hugging Face id, or a folder on the workers."),
+        help_text=_("For best. The server's operator can add hub ids and folders to TOGAKI_BASE_MODELS."),
     )
     beam_size = forms.IntegerField(
         label=_("Beam size"),

@@ -35,6 +35,10 @@ def positive(value: str) -> float:
     return float(value)
 
 
+def names(value: str) -> list[str]:
+    return [name.strip() for name in value.split(",") if name.strip()]
+
+
 def url(*schemes: str) -> Callable[[str], SplitResult]:
     def parse(value: str) -> SplitResult:
         parts = urlsplit(value)

@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "togaki.middleware.content_security_policy",
+    "togaki.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -73,6 +74,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "togaki.middleware.FullDisk",
     "togaki.middleware.PageErrors",
 ]
 
@@ -180,9 +182,15 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "list", "validatorUrl": None},
 }
 
-# Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
 SEARCH_SERVER_URL = env.read("TOGAKI_SEARCH_SERVER_URL", lambda url: env.url("https", "http")(url).geturl(), "")
 BERT_MODEL = env.read("TOGAKI_BERT_MODEL", str, "google-bert/bert-base-uncased")
+# Members choose among these, so that nothing they type or upload makes a worker download a model or read a folder.
+BASE_MODELS = env.read("TOGAKI_BASE_MODELS", env.names, []) or ["google-t5/t5-small", "facebook/bart-base"]
+EMBEDDING_MODELS = env.read("TOGAKI_EMBEDDING_MODELS", env.names, []) or [
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+]
+
+# Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
 WORKER_TIMEOUT = env.read("TOGAKI_WORKER_TIMEOUT", env.positive, 30.0)
 REDIS_URL = env.read("TOGAKI_REDIS_URL", env.url("redis", "rediss"), None)
 CELERY_BROKER_URL = REDIS_URL.geturl() if REDIS_URL else f"sqla+sqlite:///{HOME / 'queue.sqlite3'}"

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 from django import forms
+from django.conf import settings
 from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
@@ -20,6 +21,17 @@ from annotator.projects.models import Project, Task
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
+
+
+class ModelNameField(forms.ChoiceField):
+    """One of the pretrained models that a setting lists. The first is the default."""
+
+    def __init__(self, setting: str, **kwargs: Any) -> None:
+        super().__init__(
+            choices=lambda: [(name, name) for name in getattr(settings, setting)],
+            initial=lambda: getattr(settings, setting)[0],
+            **kwargs,
+        )
 
 
 class OptionsForm(forms.Form):
