@@ -1,3 +1,4 @@
+import os
 import re
 import signal
 import subprocess
@@ -34,8 +35,9 @@ def test_a_script_sets_up_a_team_and_ctrl_c_leaves_nothing_behind(togaki):
     assert {line["status"] for line in togaki.command("doctor")} <= {"ok", "warning"}
 
     family = psutil.Process(server.pid).children(recursive=True)
-    server.send_signal(signal.SIGINT)
+    os.killpg(server.pid, signal.SIGINT)  # as a terminal does
     assert server.wait(60) == 0
+    assert not re.search(r"Traceback|Ctrl\+C|Warm shutdown", togaki.log.read_text())
     wait_for(lambda: not any(one.is_running() and one.status() != psutil.STATUS_ZOMBIE for one in family), 20)
     assert "togaki worker short" in togaki.attempt("doctor", "--only", "workers").stdout
 

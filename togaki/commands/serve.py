@@ -57,7 +57,13 @@ def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:
     def start(command: list[str]) -> subprocess.Popen[bytes]:
         # -P keeps a stray `togaki` folder in the working directory off the path.
         program = [sys.executable, "-P", "-m", "togaki", *command, "--supervised"]
-        return subprocess.Popen(program, stdin=subprocess.PIPE, env=environment)
+        output = subprocess.DEVNULL if command[0] == "worker" else None  # Celery's farewell; logs go to stderr
+        # A terminal sends Ctrl-C to the children too. They inherit this mask, and so stop only once, when told to.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            return subprocess.Popen(program, stdin=subprocess.PIPE, stdout=output, env=environment)
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
     if settings.ASSETS != settings.PACKAGE:  # a checkout, which need not be installed
         paths = [str(settings.ASSETS), environment.get("PYTHONPATH")]
