@@ -10,7 +10,7 @@ from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from annotator.jobs.workers import unserved_queues
-from annotator.projects.permissions import Can, granted
+from annotator.projects.permissions import Can
 
 
 class Section(NamedTuple):
@@ -40,16 +40,13 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         Section(_("Find similar"), "classifier:similar", "tree", Can.SEE_ALL, "segments"),
         Section(_("Categories"), "classifier:categories", "tag", Can.TRAIN, "segments"),
         Section(_("Experiment"), "classifier:experiment", "scales", Can.TRAIN, "segments"),
-        #
         Section(_("Pre-training"), "rewriter:pretraining", "book", Can.TRAIN, "descriptions"),
-        #
         Section(_("Evaluation"), "evaluation:home", "chart", Can.SEE_ALL, "descriptions"),
         Section(_("Align"), "evaluation:align", "link", Can.ANNOTATE, "descriptions"),
     ],
     _("Metadata"): [
         Section(_("Review"), "review:suggestions", "inbox", Can.SEE_ALL),
         Section(_("Entries"), "review:entries", "list"),
-        #
         Section(_("Export"), "transfer:export", "download", Can.EXPORT),
     ],
     _("Project"): [
@@ -65,7 +62,7 @@ def frame(request: HttpRequest) -> dict[str, Any]:
     project = getattr(request, "project", None)
     if project is None:
         return {}
-    allowed = granted(request.user, project)
+    allowed = vars(request)["granted"]
     return {
         "project": project,
         "can": {permission.value: permission in allowed for permission in Can},

@@ -9,17 +9,12 @@ from togaki import views
 # Each has a `urls` module for its pages and an `api` module for its routes, both below a project's address.
 PROJECT_APPS = [
     "classifier",
-    #
     "rewriter",
-    #
     "rewriter.evaluation",
-    #
     "annotator.transfer",
     "annotator.search",
     "annotator.review",
-    #
     "annotator.labelling",
-    #
     "annotator.runs",
     "annotator.corpus",
     "annotator.jobs",
