@@ -79,6 +79,11 @@ def test_a_bad_filter_is_a_400(stage, cast, api, query):
     assert answer.status_code == 400
 
 
+def test_a_lone_surrogate_is_no_reason(stage, cast, api):
+    route = f"/api/projects/{stage.project.pk}/suggestions/{stage.suggest(*PASSAGES)[0].pk}/reject/"
+    assert api(cast.editor).post(route, r'{"reason": "\ud800"}', content_type="application/json").status_code == 400
+
+
 @pytest.mark.parametrize(
     ("role", "suggestions", "entries", "accept"),
     [("outsider", 404, 404, 404), ("annotator", 403, 200, 403), ("researcher", 200, 200, 403)],
