@@ -94,7 +94,8 @@ def _summarise(units: Sequence[Unit]) -> Agreement:
 
 def _on_marks(project: Project) -> Agreement:
     """Verdicts are positive or negative. Unsure is no verdict, and reading past another's mark is a negative one."""
-    rivalled = Mark.objects.filter(category__project=project, origin=Origin.ANNOTATED).exclude(standing="settled")
+    annotated = Mark.objects.filter(category__project=project, origin=Origin.ANNOTATED)
+    rivalled = annotated.exclude(standing=Standing.SETTLED)
     shared = rivalled.order_by("-programme_id").values_list("programme", "category").distinct()
     units, overlaps = [], []
     for programme_id, category_id in shared[:LATEST_PROGRAMMES]:
@@ -102,7 +103,8 @@ def _on_marks(project: Project) -> Agreement:
         cues = Cue.objects.filter(programme=programme_id).values_list("position", Length("text"))
         lengths = dict(cues)
         before = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
-        for group in rival_marks(mark for mark in marks_in(programme_id, category_id) if mark.origin == "annotated"):
+        marks = (mark for mark in marks_in(programme_id, category_id) if mark.origin == Origin.ANNOTATED)
+        for group in rival_marks(marks):
             labels = {mark.author_id or 0: mark.label for mark in group}
             labels = dict.fromkeys(readers if readers & labels.keys() else (), Label.NEGATIVE.value) | labels
             units.append({person: label for person, label in labels.items() if label != Label.UNSURE})

@@ -15,6 +15,8 @@ from annotator.labelling.sight import Sight
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
+__all__ = ["Stale"]
+
 LONGEST_NOTE = 5000
 # The same words on the same cue within this time are a request sent twice.
 REPEAT = timedelta(hours=12)

@@ -2,7 +2,7 @@
 
 import random
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -23,7 +23,7 @@ from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, granted, require
 from annotator.text.messages import InputError
 
-__all__ = ["add_random_negatives", "remove_mark", "save_mark", "settle_mark", "sign_off"]
+__all__ = ["add_random_negatives", "remove_random_negatives", "settle_mark", "sign_off"]
 
 PLACE = ("first_cue", "start_offset", "last_cue", "end_offset")
 MOST_RANDOM = 1000
@@ -31,6 +31,8 @@ MOST_RANDOM = 1000
 
 def _key_in(text: str, key: str, label: str) -> str:
     """The key term as the passage spells it. One typed at another width is found too."""
+    if label not in Label.values:
+        raise InputError("The label must be one of: %(known)s.", known=", ".join(Label.values))
     spellings = (key.strip(), unicodedata.normalize("NFKC", key).strip())
     found = next((spelling for spelling in spellings if spelling in text and "\n" not in spelling), None)
     if found is None:
@@ -48,6 +50,15 @@ def _candidates_under(mark: Mark) -> list[Item]:
         last_cue__position__gte=mark.first_cue.position,
     )
     return [item for item in items.select_related("cue", "last_cue") if segment_of_item(item).overlaps(mark)]
+
+
+def _serve_again(items: Sequence[Item], mark: Mark, user: User) -> None:
+    """Give back the candidates that a mark has left, unless another of the user's marks covers them."""
+    marks = marks_in(mark.programme_id, mark.category_id) if items else []
+    own = [other for other in marks if other.author_id == user.pk and other.origin == Origin.ANNOTATED]
+    for item in items:
+        if not any(map(segment_of_item(item).overlaps, own)):
+            withdraw_turn(item, user)
 
 
 @transaction.atomic
@@ -84,11 +95,13 @@ def save_mark(
         if uuid and Mark.objects.filter(uuid=uuid).exists():
             raise InputError("This id belongs to another mark.")
         mark = Mark(category=category, author=by, **({"uuid": uuid} if uuid else {}))
+    left = _candidates_under(named) if named and not twin else []
     if not twin:
         for name, value in segment.items():
             setattr(mark, name, value)
     mark.key, mark.label, mark.version = key, label, (version or 0) + 1
     mark.save()
+    _serve_again(left, mark, by)
     for item in _candidates_under(mark):
         end_turn(item, by)
     weigh_marks(mark.programme_id, category.pk)
@@ -109,9 +122,9 @@ def remove_mark(mark: Mark, *, version: int | None = None, by: User) -> None:
     if version not in (None, current.version):
         raise Stale(current)
     record(current, Activity.Action.REMOVED, by)
-    for item in _candidates_under(current):
-        withdraw_turn(item, by)
+    left = _candidates_under(current) if current.origin == Origin.ANNOTATED else []
     current.delete()
+    _serve_again(left, mark, by)
     weigh_marks(mark.programme_id, mark.category_id)
 
 

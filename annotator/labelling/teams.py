@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
@@ -30,13 +29,24 @@ def annotators_of(project: Project) -> QuerySet[User]:
 
 
 @transaction.atomic
-def change_teamwork(project: Project, *, by: User | None, **settings: Any) -> Teamwork:
-    """Change the fields of `Teamwork`. A new overlap applies to the items that nobody has finished yet."""
+def change_teamwork(
+    project: Project,
+    *,
+    overlap_percent: int | None = None,
+    overlap_people: int | None = None,
+    hints_on_test_data: bool | None = None,
+    by: User | None,
+) -> Teamwork:
+    """What is left out stays. A new overlap applies to the items that nobody has finished yet."""
     require(by, Can.MANAGE, project)
     intake.lock(project)
     teamwork = intake.teamwork_of(project.pk)
-    for name, value in settings.items():
-        setattr(teamwork, name, value)
+    if overlap_percent is not None:
+        teamwork.overlap_percent = overlap_percent
+    if overlap_people is not None:
+        teamwork.overlap_people = overlap_people
+    if hints_on_test_data is not None:
+        teamwork.hints_on_test_data = hints_on_test_data
     if not (0 <= teamwork.overlap_percent <= 100 and 2 <= teamwork.overlap_people <= MOST_PEOPLE):
         raise InputError("Overlap is from 0 to 100 per cent, among 2 to %(most)s people.", most=MOST_PEOPLE)
     teamwork.save()

@@ -1,3 +1,4 @@
+import json
 import random
 import uuid
 from datetime import timedelta
@@ -7,11 +8,13 @@ from django.utils import timezone
 
 from annotator.corpus.segments import segment_of_sentences, sentences_of
 from annotator.labelling import passages, ranking
+from annotator.labelling.marking import settle_mark
 from annotator.labelling.models import Item, Mark, Turn
 from annotator.labelling.settled import settled_marks
 from annotator.labelling.storing import store_marks
 from annotator.runs.interface import segment_app
 from annotator.runs.services import start_training
+from annotator.text.messages import InputError
 
 
 @pytest.fixture
@@ -58,6 +61,13 @@ def test_stale_edits_and_deletions_are_refused(mark, ann, manager, cast):
 )
 def test_bad_marks_are_refused(mark, cast, wrong):
     assert mark(cast.annotator, 1, 1, **{"key": "尾道"} | wrong).status_code == 400
+
+
+@pytest.mark.parametrize("field", ["label", "key", "category", "id"])
+def test_a_lone_surrogate_is_refused(api, segments, cast, field):
+    body = json.dumps({field: "\ud800"})
+    answer = api(cast.annotator).post(f"/api/projects/{segments.pk}/marks/", body, content_type="application/json")
+    assert answer.status_code == 400
 
 
 def test_marks_that_agree_count_once_and_those_that_differ_wait_for_a_ruling(mark, ann, pages, segments, cast):
@@ -134,6 +144,22 @@ def test_quick_mode_serves_each_unmarked_candidate_once(mark, ann, manager, prog
             assert answer(client, item.data).status_code == 201
     assert keys and len(set(keys)) == len(keys) and not {"尾道", "函館"} & set(keys)
     assert ann.post("next/").status_code == 204
+
+
+def test_a_candidate_is_served_again_when_the_last_mark_on_it_leaves(mark, ann, cast):
+    item = ann.post("next/").data
+    moved, removed = (answer(ann, item | {"key": key}).data["id"] for key in (item["key"], ""))
+    done = Turn.objects.filter(item=item["id"], state=Turn.State.DONE)
+    ann.delete(f"marks/{removed}/")
+    assert done.exists()
+    mark(cast.annotator, 0, 0, "", "negative", id=moved, version=1)
+    assert not done.exists()
+
+
+def test_a_ruling_needs_a_label_that_exists(mark, cast):
+    mark(cast.annotator, 1, 2, "尾道")
+    with pytest.raises(InputError, match="must be one of"):
+        settle_mark(Mark.objects.get(), "yes", by=None)
 
 
 def test_with_a_run_the_most_informative_comes_first_and_hints_skip_test_data(
