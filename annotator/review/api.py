@@ -117,6 +117,13 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
         decision = services.add_entry(**self.valid(shapes.AdditionSerializer, request.data), by=self.user)
         return Response(self.get_serializer(decision.entry).data, 201)
 
+    @extend_schema(request=shapes.EditSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Correct the entry. What is left out stays, and the caller becomes its approver."""
+        entry = self.get_object()
+        entry = services.correct_entry(entry, **self.valid(shapes.EditSerializer, request.data), by=self.user)
+        return Response(self.get_serializer(entry).data)
+
     def perform_destroy(self, instance: Entry) -> None:
         services.undo_decision(instance.decision, by=self.user)
 

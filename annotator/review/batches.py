@@ -98,11 +98,18 @@ def fill(batch: Batch, last: int, progress: Progress) -> None:
         time.sleep(PAUSE)
 
 
+@transaction.atomic
+def _undo_some(batch: Batch, rows: list[tuple[int, int]]) -> None:
+    """Undo those of these (decision, programme) that an editor has not corrected or undone in the meantime."""
+    covering.lock(programme_id for _, programme_id in rows)
+    if still := list(batch.decisions.filter(pk__in=[pk for pk, _ in rows]).select_related(*covering.CUES)):
+        remove(still)
+
+
 def empty(batch: Batch, progress: Progress) -> None:
     done = 0
-    while decisions := list(batch.decisions.select_related(*covering.CUES)[:ROWS_A_TRANSACTION]):
+    while rows := list(batch.decisions.values_list("pk", "programme")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.count)
-        with transaction.atomic():
-            remove(decisions)
-        done += len(decisions)
+        _undo_some(batch, rows)
+        done += len(rows)
         time.sleep(PAUSE)

@@ -76,7 +76,7 @@ def overlapping_in(suggestions: Sequence[Suggestion], category_id: int | None) -
 
 def entries_like(entry: Entry) -> list[Entry]:
     """The entries that this one would double: the same item, under the same key term."""
-    near = _near(Entry.objects.filter(key=entry.key).order_by(), [entry], entry.category_id)
+    near = _near(Entry.objects.filter(key=entry.key).exclude(pk=entry.pk).order_by(), [entry], entry.category_id)
     others = near[_place(entry, entry.category_id)]
     return [other for other in others if other.category_id == entry.category_id and same_item(entry, other)]
 

@@ -5,10 +5,13 @@ from typing import Any
 import django_filters
 from django import forms
 from django.db.models import QuerySet
+from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
+from annotator.corpus.segments import sentences_in
 from annotator.labelling.ids import IdFilter
 from annotator.projects.models import Project
+from annotator.review.cards import SENTENCES_AROUND
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.queue import Order, Selection
 from annotator.review.services import MAX_CHARACTERS
@@ -79,3 +82,38 @@ class AdditionForm(forms.Form):
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
         self.fields["category"] = category_field(project)
+
+
+class CorrectionForm(forms.Form):
+    """An entry of a segments project also has a key term and boundaries."""
+
+    def __init__(self, entry: Entry, *args: Any) -> None:
+        super().__init__(*args)
+        self.entry = entry
+        language = {"lang": entry.project.language}
+        if entry.category_id:
+            self.fields["key"] = forms.CharField(
+                label=_("Key term"), initial=entry.key, max_length=200, widget=forms.TextInput(language)
+            )
+        if entry.category_id and (near := sentences_in(entry, SENTENCES_AROUND)):
+            choices = [(one.position, Truncator(one.text).chars(40)) for one in near]
+            inside = [one.position for one in near if one.overlaps(entry)]
+            for name, label, end in (("first", _("Starts with"), inside[0]), ("last", _("Ends with"), inside[-1])):
+                self.fields[name] = forms.TypedChoiceField(
+                    label=label, initial=end, choices=choices, coerce=int, widget=forms.Select(language)
+                )
+        self.fields["wording"] = forms.CharField(
+            label=_("The entry's text") if entry.category_id else _("Action sentences, one a line"),
+            help_text=_("Unless it has been reworded, it follows the boundaries.") if entry.category_id else "",
+            initial=entry.wording,
+            widget=forms.Textarea({"rows": 6, **language}),
+        )
+
+    def changes(self) -> dict[str, Any]:
+        """Keyword arguments for `correct_entry`: only what the editor changed."""
+        values, sentences = self.cleaned_data, self.cleaned_data["wording"].splitlines()
+        return {
+            "key": values.get("key"),
+            "span": (values["first"], values["last"]) if {"first", "last"} & set(self.changed_data) else None,
+            "sentences": None if sentences == self.entry.wording.splitlines() else sentences,
+        }

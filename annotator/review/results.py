@@ -9,7 +9,7 @@ from annotator.corpus.models import Category
 from annotator.projects.models import Project
 from annotator.review.models import Decision, Entry, Reason, Verdict
 
-__all__ = ["Example", "entries_of", "training_decisions", "training_examples"]
+__all__ = ["Example", "entries_of", "training_examples"]
 
 
 class Example(NamedTuple):

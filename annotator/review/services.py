@@ -1,11 +1,12 @@
 """What an editor does to one item."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.dispatch import Signal
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Cue, Programme, Segment, Sentence
@@ -18,12 +19,21 @@ from annotator.review.models import Decision, Entry, Reason, Verdict, Waiting
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError, gettext_noop
 
-__all__ = ["AlreadyDecided", "accept_suggestion", "add_entry", "edit_suggestion", "reject_suggestion", "undo_decision"]
+__all__ = [
+    "AlreadyDecided",
+    "accept_suggestion",
+    "add_entry",
+    "correct_entry",
+    "edit_suggestion",
+    "reject_suggestion",
+    "undo_decision",
+]
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 20_000
 
 # Each is sent with `project_id` and `entries`, in the transaction that stores them, or just before they are deleted.
+# A corrected entry is removed and then added.
 entries_added = Signal()
 entries_removed = Signal()
 
@@ -58,11 +68,6 @@ def _refuse(cover: Decision | Entry) -> AlreadyDecided:
     if person is None:
         return AlreadyDecided(gettext_noop("This item has already been decided."))
     return AlreadyDecided(gettext_noop("%(name)s has already decided this item."), name=person.username)
-
-
-def _refuse_a_double(entry: Entry) -> None:
-    if covering.entries_like(entry):
-        raise InputError("There is already an entry for this passage. Undo that one first.")
 
 
 def _store(decision: Decision, entry: Entry | None) -> Decision:
@@ -115,13 +120,37 @@ def _passage(programme: Programme, first: int, last: int) -> dict[str, Any]:
     return segment_of_sentences(sentences)
 
 
-def _check_text(entry: Entry) -> None:
+def _check(entry: Entry) -> None:
     if entry.category_id and not (entry.key and entry.wording):
         raise InputError("An entry needs a key term and some text.")
+    if covering.entries_like(entry):
+        raise InputError("There is already an entry for this passage. Correct or undo that one.")
 
 
-def _bounds(segment: Segment) -> tuple[int, ...]:
-    return segment.first_cue_id, segment.start_offset, segment.last_cue_id, segment.end_offset
+def _content(item: Entry | Suggestion) -> tuple[object, ...]:
+    """All that an edit can change."""
+    wording = item.wording if isinstance(item, Entry) else suggested_wording(item)
+    return wording, item.key, item.first_cue_id, item.start_offset, item.last_cue_id, item.end_offset
+
+
+def _move(segment: Segment, place: Mapping[str, Any]) -> None:
+    for name, value in place.items():
+        setattr(segment, name, value)
+
+
+def _edit(entry: Entry, sentences: Sequence[str] | None, key: str | None, span: tuple[int, int] | None) -> None:
+    """Wording that is the passage's own follows the boundaries, and wording that an editor wrote stays."""
+    if entry.category_id is None and (span is not None or key):
+        raise InputError("A description has no key term, and its boundaries are its caption's.")
+    if span is not None:
+        passage = _passage(entry.programme, *span)
+        if entry.wording == entry.text:
+            entry.wording = passage["text"]
+        _move(entry, passage)
+    if key is not None:
+        entry.key = key.strip()
+    if sentences is not None:
+        entry.wording = _checked_wording(sentences)
 
 
 @transaction.atomic
@@ -146,20 +175,11 @@ def edit_suggestion(
     """
     decision = _claim(suggestion, Verdict.EDIT, by)
     entry = entry_of(decision, suggested_wording(suggestion))
-    if suggestion.description is None:
-        if span is not None:
-            passage = _passage(suggestion.programme, *span)
-            entry = entry_of(decision, passage["text"], **passage)
-        entry.key = suggestion.key if key is None else key.strip()
-    elif span is not None or key:
-        raise InputError("A description has no key term, and its boundaries are its caption's.")
-    if sentences is not None:
-        entry.wording = _checked_wording(sentences)
-    if (entry.wording, entry.key, _bounds(entry)) == (suggested_wording(suggestion), decision.key, _bounds(decision)):
+    _edit(entry, sentences, key, span)
+    if _content(entry) == _content(suggestion):
         decision.verdict = Verdict.ACCEPT
     else:
-        _check_text(entry)
-        _refuse_a_double(entry)
+        _check(entry)
     return _store(decision, entry)
 
 
@@ -197,9 +217,50 @@ def add_entry(
             raise InputError("Write at least one action sentence.")
     decision = Decision(**passage, project=project, category=category, key=key.strip(), verdict=Verdict.ADD, by=by)
     entry = entry_of(decision, wording)
-    _check_text(entry)
-    _refuse_a_double(entry)
+    _check(entry)
     return _store(decision, entry)
+
+
+@transaction.atomic
+def correct_entry(
+    entry: Entry,
+    *,
+    sentences: Sequence[str] | None = None,
+    key: str | None = None,
+    span: tuple[int, int] | None = None,
+    by: User | None,
+) -> Entry:
+    """Change an entry as `edit_suggestion` would have, and return it as it now is. It keeps its id, run and score.
+
+    Its decision becomes this editor's, and made one by one: it leaves its batch, and the next training reads it.
+    """
+    require(by, Can.REVIEW, entry.project)
+    covering.lock([entry.programme_id])
+    current = Entry.objects.filter(pk=entry.pk).select_related("decision").first()
+    if current is None:
+        raise InputError("This entry is gone, because its decision was undone.")
+    entry, decision, before, earlier_wording = current, current.decision, _content(current), current.wording
+    covered = covering.covered_by([entry], entry.category_id)
+    _edit(entry, sentences, key, span)
+    if _content(entry) == before:
+        return entry
+    _check(entry)
+    if not entry.wording:
+        raise InputError("Write at least one action sentence.")
+    if decision.verdict == Verdict.ADD:
+        _move(decision, entry.segment_fields())
+        decision.key = entry.key
+    else:
+        as_suggested = decision.suggestion and _content(decision.suggestion) == _content(entry)
+        decision.verdict = Verdict.ACCEPT if as_suggested else Verdict.EDIT
+    decision.by, decision.at, decision.batch = by, timezone.now(), None
+    entry.approver, entry.approved_at, entry.bulk = by, decision.at, False
+    entries_removed.send(Entry, project_id=entry.project_id, entries=[entry])
+    _store(decision, entry)
+    covering.open_uncovered(covered, entry.category_id)
+    title = entry.programme.title
+    audit(entry.project, by, "Corrected an entry in %(title)s: %(text)s", title=title, text=earlier_wording[:80])
+    return entry
 
 
 def remove(decisions: Sequence[Decision]) -> None:

@@ -12,6 +12,7 @@ urlpatterns = [
     path("review/bulk/accept/", views.accept_above, name="accept-above"),
     path("review/bulk/<int:batch_id>/undo/", views.undo_batch, name="undo-batch"),
     path("entries/", views.entries, name="entries"),
+    path("entries/<int:entry_id>/", views.entry, name="entry"),
     path("programmes/open/", views.open_cue, name="open"),
     path("programmes/<int:programme_id>/timeline/", views.timeline, name="timeline"),
 ]

@@ -20,7 +20,7 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.review import batches, queue, services
 from annotator.review.cards import Card, card_of
-from annotator.review.forms import AdditionForm, DecisionFilter, EntryFilter, SelectionForm
+from annotator.review.forms import AdditionForm, CorrectionForm, DecisionFilter, EntryFilter, SelectionForm
 from annotator.review.models import Batch, Reason, Verdict
 from annotator.review.precision import ENOUGH, estimates
 from annotator.review.timeline import ROWS_A_PAGE, Timeline, lines_of, position_of
@@ -98,6 +98,18 @@ def entries(request: PageRequest, project: Project) -> HttpResponse:
     filters = EntryFilter(request.GET, rows)
     context = {"origins": filters.filters["origin"].extra["choices"]} | _list(request, project, filters.qs)
     return render(request, "review/entries.html", context)
+
+
+@project_page(Can.REVIEW)
+def entry(request: PageRequest, project: Project, entry_id: int) -> HttpResponse:
+    entry = get_object_or_404(project.entries, pk=entry_id, programme__published=True)
+    form = CorrectionForm(entry, request.POST or None)
+    if form.is_valid():
+        with errors_on(form):
+            corrected = services.correct_entry(entry, **form.changes(), by=request.user)
+            messages.success(request, _("Saved."))
+            return redirect(_line_url(entry.programme, position_of(corrected.first_cue)))
+    return render(request, "review/entry.html", {"entry": entry, "form": form})
 
 
 @project_page(Can.SEE_ALL)
