@@ -3,6 +3,13 @@
 // Holding an arrow key down must not send a request for every line passed.
 const SEEK_DELAY = 120;
 
+/** A time in the media, as h:mm:ss. */
+export function clock(seconds) {
+  if (seconds === null) return "–";
+  const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
+  return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
+}
+
 export class Player {
   #figure;
   #video;

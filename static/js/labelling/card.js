@@ -1,8 +1,8 @@
 // What the two queues draw alike: where an item comes from, and the text around it.
 
-import { Player } from "../player.js";
+import { Player, clock } from "../player.js";
 import { showHistory } from "./notes.js";
-import { byId, clock, element } from "./given.js";
+import { byId, element } from "./given.js";
 
 export const player = new Player();
 

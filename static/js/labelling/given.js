@@ -11,12 +11,6 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-export function clock(seconds) {
-  if (seconds === null) return "–";
-  const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
-  return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
-}
-
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** `crypto.randomUUID` is missing on the plain HTTP of a closed network. */

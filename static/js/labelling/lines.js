@@ -1,6 +1,7 @@
 // Draws a transcript. A key press redraws only the lines that it touches, however long the programme is.
 
-import { byId, clock, element, given, words } from "./given.js";
+import { clock } from "../player.js";
+import { byId, element, given, words } from "./given.js";
 import { find, paint } from "./spans.js";
 
 const list = byId("lines");

@@ -1,9 +1,8 @@
 // One suggestion on screen: its boundaries, and the edits that go with accepting it.
 
-const LINES_AROUND = 2;
+import { clock } from "../player.js";
 
-const twoDigits = (number) => String(Math.floor(number) % 60).padStart(2, "0");
-const clock = (seconds) => `${Math.floor(seconds / 3600)}:${twoDigits(seconds / 60)}:${twoDigits(seconds)}`;
+const LINES_AROUND = 2;
 
 export class Card {
   constructor(element) {

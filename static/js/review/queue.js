@@ -1,9 +1,9 @@
 // The review queue. A decision shows the next card at once, and comes back with its cause if the server refuses it.
 
+import { belongsToIme, nameOf } from "../labelling/keys.js";
 import { showProblem } from "../page.js";
 import { Player } from "../player.js";
 import { Deck } from "./deck.js";
-import { isTyping, keyOf } from "./keys.js";
 import { inTurn, request } from "./server.js";
 
 const byId = (id) => document.getElementById(id);
@@ -99,9 +99,9 @@ const DECIDING = {
   endLater: (card) => card.move(1, 1),
 };
 const KEYS = {
-  a: "accept", e: "edit", r: "reject", u: "undo", Escape: "reset", Space: "play",
-  j: "next", ArrowRight: "next", k: "previous", ArrowLeft: "previous",
-  q: "startEarlier", w: "startLater", o: "endEarlier", p: "endLater",
+  A: "accept", "Ctrl+Enter": "accept", E: "edit", R: "reject", U: "undo", "Ctrl+Z": "undo", Esc: "reset",
+  J: "next", "→": "next", K: "previous", "←": "previous", Space: "play",
+  Q: "startEarlier", W: "startLater", O: "endEarlier", P: "endLater",
 };
 
 function perform(action) {
@@ -111,22 +111,23 @@ function perform(action) {
   follow();
 }
 
+const isTyping = ({ target }) => target.matches("textarea, select, input:not([type=checkbox])");
+
 function actionOf(event, key) {
-  const command = event.ctrlKey || event.metaKey;
-  if (key === "Enter" && command) return "accept";
-  if (isTyping(event)) return key === "Enter" && event.target.matches(".edits input") ? "accept" : undefined;
-  if (command) return key === "z" ? "undo" : undefined;
-  if (event.altKey || (key === "Space" && event.target.matches("button, summary, video, audio"))) return undefined;
-  return KEYS[key];
+  if (key === "Enter" && event.target.matches(".edits input")) return "accept";
+  if (isTyping(event) && key !== "Ctrl+Enter") return undefined;
+  return key === "Space" && event.target.matches("button, summary, video, audio") ? undefined : KEYS[key];
 }
 
 document.addEventListener("keydown", (event) => {
-  const key = keyOf(event);
+  if (isTyping(event) && belongsToIme(event)) return;
+  const key = nameOf(event);
   if (reasons.open) {
-    const choice = !isTyping(event) && [...reasons.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
-    if (choice) event.preventDefault();
-    if (choice) choice.click();
-  } else if (key === "Escape" && event.target.closest(".edits")) {
+    const choice = [...reasons.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
+    if (!choice || isTyping(event)) return;
+    event.preventDefault();
+    choice.click();
+  } else if (key === "Esc" && event.target.closest(".edits")) {
     deck.current.element.focus({ preventScroll: true });
   } else if (actionOf(event, key)) {
     event.preventDefault();

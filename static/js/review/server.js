@@ -1,11 +1,10 @@
 // Requests that go out one after another, so that an undo never overtakes its decision.
 
-const token = document.querySelector("#queue [name=csrfmiddlewaretoken]").value;
 const { offline, failed } = document.getElementById("toast").dataset;
 let last = Promise.resolve();
 let unsent = 0;
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
@@ -13,6 +12,8 @@ export class Refusal extends Error {
 }
 
 export async function request(method, url, body, headers = {}) {
+  // Read each time, because signing in again changes it.
+  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
   const options = { method, body, headers: { "X-CSRFToken": token, ...headers }, redirect: "manual" };
   const response = await fetch(url, options).catch(() => Promise.reject(new Refusal(offline)));
   if (response.ok) return response;
