@@ -1,13 +1,13 @@
 import pytest
-from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from annotator.labelling.describing import save_description
+from annotator.labelling.describing import draft_for, save_description
 from annotator.labelling.models import Activity, Description
 
 
 @pytest.fixture
 def page(visit, cast, descriptions, cues):
+    draft_for(cues[0])  # loads the English pipeline, which on a busy machine can outlast a request
     page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/")
     shows(page, cues[0])
     return page
@@ -36,10 +36,12 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     page.keyboard.press("Enter")
 
     shows(page, cues[1])
+    expect(page.locator("#draft")).to_contain_text("She slices the bread.")  # a draft counts only once it was shown
     page.keyboard.type("She sliced the bread.\n")
     expect(page.locator("#checks .hint")).to_contain_text("present tense")
     expect(page.locator("#caption .linked")).to_have_text("She slices the bread")
     page.keyboard.press("Alt+L")
+    expect(page.locator("#pick-text")).to_be_focused()
     page.locator("#pick-text").evaluate("field => field.setSelectionRange(31, 33)")  # within "talking", after 🍞
     page.keyboard.press("Enter")
     expect(page.locator("#checks .quote")).to_have_text(["She slices the bread", "talking."])
@@ -51,6 +53,7 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     page.keyboard.press("?")
     expect(page.locator("#help")).to_contain_text("Save as None")
     page.keyboard.press("Escape")
+    expect(page.locator("#help")).to_be_hidden()
     page.keyboard.press("ArrowLeft")
     shows(page, cues[3])
     page.keyboard.press("Alt+Z")
@@ -58,6 +61,7 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     submit(page, "Someone rolls.")
     shows(page, cues[3])
     page.keyboard.press("Alt+X")
+    expect(page.locator("#note-text")).to_be_focused()
     page.keyboard.type("Too short\n")
     expect(page.locator("#finished")).to_be_visible()
     state(page, "saved")
@@ -68,6 +72,12 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     assert 0 < written.draft_change < 1
     assert (corrected.sentences, corrected.version) == (["Someone rolls."], 2)
     assert Activity.objects.get(action="skipped").note == "Too short"
+
+
+def test_a_sentence_may_be_any_word(page):
+    submit(page, "constructor\n__proto__")
+    state(page, "saved")
+    assert stored() == [["constructor", "__proto__"]]
 
 
 def test_the_enter_that_confirms_a_conversion_does_not_submit(page, cues):
@@ -87,6 +97,7 @@ def test_the_enter_that_confirms_a_conversion_does_not_submit(page, cues):
     convert()
     expect(page.locator("#sentences")).to_have_value("A woman bakes.\n確認")
     page.keyboard.press("Alt+C")
+    expect(page.locator("#note-text")).to_be_focused()
     convert()
     expect(page.locator("#note-text")).to_be_visible()
     assert not Activity.objects.exists()
@@ -125,7 +136,7 @@ def test_work_waits_for_its_own_author_to_sign_in_again(page, cast, pages, live_
         cookie = pages(user).cookies["sessionid"]
         page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
 
-    Session.objects.all().delete()
+    page.context.clear_cookies(name="sessionid")
     submit(page, "A woman bakes.")
     state(page, "signedOut")
     expect(page.locator("#signed-out")).to_be_visible()
@@ -144,6 +155,7 @@ def test_a_second_tab_shares_the_typing_and_a_stale_edit_shows_both_versions(pag
     shows(other, cues[0])
     page.keyboard.type("A woman bakes.")
     expect(other.locator("#sentences")).to_have_value("A woman bakes.")
+    expect(page.locator("#checks .quote").first).to_be_visible()  # or the links would follow in a save of their own
     page.keyboard.press("Control+Enter")
     shows(page, cues[1])
     state(page, "saved")

@@ -38,7 +38,7 @@ def silence(seconds):
     return ContentFile(file.getvalue(), "silence.wav")
 
 
-def press(page, *keys, answered=""):
+def press(page, *keys, answered):
     """Press the keys, and wait for the server's answer to the request that the last one makes."""
     with page.expect_response(lambda response: answered in response.url and "/api/" in response.url):
         for key in keys:
@@ -91,7 +91,7 @@ def test_a_refused_decision_loses_nothing_and_a_late_one_names_who_was_first(sta
     page.keyboard.press("e")
     page.fill("[name=wording]:visible", "鹿の町。")
     page.fill("[name=key]:visible", "")
-    press(page, "Control+Enter")
+    press(page, "Control+Enter", answered="/edit/")
     expect(page.locator("#toast")).to_contain_text("needs a key term")
     expect(page.locator("[name=wording]:visible")).to_have_value("鹿の町。")
 
@@ -99,10 +99,11 @@ def test_a_refused_decision_loses_nothing_and_a_late_one_names_who_was_first(sta
     page.context.set_offline(True)
     page.keyboard.press("Enter")
     expect(page.locator("#toast")).to_contain_text("cannot be reached")
+    expect(page.locator("#decided")).to_have_text("0")  # the toast may be about fetching ahead, which fails too
     page.context.set_offline(False)
     page.keyboard.press("j")
     expect(heading).to_have_text("奈良")
-    press(page, "a")
+    press(page, "a", answered="/edit/")
     assert Entry.objects.get().wording == "鹿の町。"
 
 

@@ -18,7 +18,8 @@ const lines = (sentences) => sentences.map((sentence) => `${sentence}\n`).join("
 const savedText = (item) => lines(item.description?.sentences ?? []);
 
 async function prepare(item) {
-  Object.assign(item, { checks: new Map(), corrected: {}, draft: null, draftShown: null });
+  // Sentences are the keys of `corrected`, and one may be "constructor".
+  Object.assign(item, { checks: new Map(), corrected: Object.create(null), draft: null, draftShown: null });
   let answer;
   for (let attempt = 0; attempt < DRAFT_ATTEMPTS && !answer?.ok && !done.includes(item); attempt++) {
     if (attempt) await new Promise((resolve) => setTimeout(resolve, RETRY));

@@ -6,9 +6,16 @@ import { pointsBefore } from "./spans.js";
 
 function ask(dialog, title) {
   if (title) dialog.querySelector("h2").textContent = title;
-  dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+  return new Promise((resolve) => {
+    // The close event comes a frame later, and so after the next key of a quick hand.
+    dialog.onsubmit = dialog.oncancel = (event) => {
+      event.preventDefault();
+      dialog.close();
+      resolve(event.submitter?.value ?? "");
+    };
+    dialog.onclose = () => dialog.open || resolve("");
+  });
 }
 
 for (const field of document.querySelectorAll("dialog textarea")) {

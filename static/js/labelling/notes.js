@@ -9,6 +9,7 @@ const DELAY = 400;
 
 let timer;
 let shown = "";
+let loads = 0;
 
 /** Show the history of what lies from one cue to another. */
 export function showHistory(first, last = first) {
@@ -20,10 +21,10 @@ export function showHistory(first, last = first) {
 }
 
 async function loadHistory() {
-  const address = shown;
+  const [address, load] = [shown, ++loads];
   const response = await fetch(address, { redirect: "error" }).catch(() => null);
   const html = response?.ok && (await response.text().catch(() => ""));
-  if (html && address === shown) byId("history").innerHTML = html;
+  if (html && address === shown && load === loads) byId("history").innerHTML = html;
 }
 
 /** Says whether a comment was written. */

@@ -28,7 +28,7 @@ export function send(entry) {
   return flush();
 }
 
-/** Say whether the page holds text that has not been submitted. */
+/** Say whether the page holds work that has not been submitted. */
 export function setTyping(value) {
   typing = value;
   showState();
@@ -39,8 +39,11 @@ export function flush() {
   clearTimeout(timer);
   running ??= (navigator.locks?.request(`togaki:${given.scope}`, sendAll) ?? sendAll()).finally(() => {
     running = null;
-    if (pending().length) timer = setTimeout(flush, trouble ? RETRY : 0);
     showState();
+    if (!pending().length) return;
+    // Without trouble, this is a change that came just as the sending ended.
+    if (!trouble) return flush();
+    timer = setTimeout(flush, RETRY);
   });
   return running;
 }

@@ -15,13 +15,16 @@ export function paint(node, text, styles) {
   const letters = [...text];
   const present = styles.filter(([span]) => span);
   const cuts = [...new Set([0, letters.length, ...present.flatMap(([span]) => span)])].sort((a, b) => a - b);
-  node.replaceChildren(
+  const painted = node.cloneNode();
+  painted.append(
     ...cuts.slice(1).map((end, index) => {
       const piece = letters.slice(cuts[index], end).join("");
       const names = present.filter(([span]) => span[0] < end && end <= span[1]).map(([, name]) => name);
       return names.length ? element("span", names.join(" "), piece) : piece;
     }),
   );
+  // Answers arrive at any moment, and drawing the same again would drop what the mouse is selecting.
+  if (!painted.isEqualNode(node)) node.replaceChildren(...painted.childNodes);
 }
 
 /** The part of a node's text that the mouse has selected, which is empty after a plain click, or null. */

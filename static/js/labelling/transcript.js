@@ -18,7 +18,7 @@ import {
 } from "./lines.js";
 import { removeMark, sameMark, saveMark } from "./marks.js";
 import { comment, skip } from "./notes.js";
-import { flush, onSaved, pending } from "./outbox.js";
+import { flush, onSaved, pending, setTyping } from "./outbox.js";
 import { byId, given, kept, same, words } from "./given.js";
 import {
   choose,
@@ -40,7 +40,6 @@ const categories = [...byId("categories").children].map((button) => button.value
 const undos = [];
 let holding = given.holding;
 let begun = false;
-let correcting = false;
 
 function put(id, mark) {
   const earlier = marks.get(id);
@@ -80,7 +79,9 @@ async function label(verdict) {
   if (waiting) {
     // A quick hand can outrun the proposed terms. The cursor moves on, and the mark follows when they come.
     moveTo(last + 1);
+    setTyping(true);
     await loadTerms(passage.category, texts);
+    setTyping(false);
     key = termsOf(passage.category, texts)?.[0] ?? "";
   }
   const earlier = editing ? marks.get(editing.id) : own.find((mark) => mark.key === key);
@@ -116,12 +117,9 @@ function remove() {
 
 /** Split a sentence before code point `at`, or without it join the next. Says whether that was done. */
 async function correct(index, at) {
-  if (correcting) return false;
-  correcting = true;
   await flush();
   const body = { position: given.offset + index, text: sentences[index].text, at };
   const answer = await request("POST", `programmes/${given.programme}/${at ? "split" : "join"}/`, body);
-  correcting = false;
   if (!answer.ok) return void showProblem(reasonOf(answer));
   replaceSentences(index, at ? 1 : 2, answer.data);
   moveTo(index);
@@ -191,7 +189,7 @@ const writing = {
   "select-term": async () => choose(await selectTerm(selectedTexts().join("\n"), view.key)),
   edit,
   remove,
-  undo: () => void (correcting || undos.pop()?.()),
+  undo: () => undos.pop()?.(),
   split,
   join,
   skip: async () => (await skip(given.programme, given.title, WHOLE)) && leaveBy("next-programme"),
