@@ -21,6 +21,12 @@ class QuerySerializer(serializers.Serializer[Any]):
     programme = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
     category = CategoryField(required=False)
     series = serializers.CharField(required=False, allow_blank=True)
+    before = serializers.IntegerField(
+        required=False,
+        min_value=0,
+        max_value=2**63 - 1,
+        help_text="With `kind`: its value in the last answer's `older`.",
+    )
 
 
 class HitSerializer(serializers.Serializer[Any]):
@@ -47,8 +53,13 @@ class HitPagination(Pagination):
 
     def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
         page = super().get_paginated_response_schema(schema)
-        capped = f"More match than `count` says: only the newest {WINDOW:,} of each kind are counted and ranked."
-        page["properties"] |= {"capped": {"type": "boolean", "description": capped}, "facets": {"type": "object"}}
+        older = {
+            "type": "object",
+            "additionalProperties": {"type": "integer"},
+            "description": f"Each kind with more than the {WINDOW:,} matches that are counted and ranked at a time, "
+            "and the `before` that gives the next of them.",
+        }
+        page["properties"] |= {"older": older, "facets": {"type": "object"}}
         return page
 
 
@@ -68,7 +79,7 @@ class Search(ProjectAPI, generics.GenericAPIView[Any]):
         context = {"opening": reverse("review:open", args=[self.project.pk])}
         hits = HitSerializer(self.paginate_queryset(results), many=True, context=context)
         response = self.get_paginated_response(hits.data)
-        response.data |= {"capped": results.is_capped, "facets": results.facets()}
+        response.data |= {"older": results.older, "facets": results.facets()}
         return response
 
 

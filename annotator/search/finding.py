@@ -26,7 +26,7 @@ from annotator.text.messages import InputError
 
 __all__ = ["search"]
 
-# Of each kind, only so many of the newest matches are counted and ranked.
+# Of each kind, only so many matches are counted and ranked at a time, from the newest back.
 WINDOW = 1000
 MAX_TERMS, MAX_LENGTH = 12, 200
 TERM = re.compile(r'["“”＂「]([^"“”＂「」]*)["“”＂」]|(\S+)')
@@ -71,11 +71,14 @@ class Hit:
 class Results:
     """Hits, best first. Slicing it reads them; a paginator can."""
 
-    def __init__(self, project: Project, terms: list[list[Phrase]], found: dict[Kind, list[Found]], kind: Kind | None):
+    def __init__(
+        self, project: Project, terms: list[list[Phrase]], found: dict[Kind, list[Found]], kind: Kind | None
+    ) -> None:
         self.project, self.terms = project, terms
         self.kinds = {each: (min(len(rows), WINDOW), len(rows) > WINDOW) for each, rows in found.items()}
         shown = [each for each in found if kind in (None, each)]
-        self.is_capped = any(self.kinds[each][1] for each in shown)
+        # For each kind that has more matches, the `before` that gives the next of them.
+        self.older = {each.name.lower(): found[each][WINDOW - 1].id for each in shown if len(found[each]) > WINDOW}
         windows = chain.from_iterable(found[each][:WINDOW] for each in shown)
         self.ranked = sorted(windows, key=attrgetter("relevance"), reverse=True)
 
@@ -155,13 +158,20 @@ def _spaced(phrase: Phrase) -> str:
 
 
 def _matches(
-    project: Project, kind: Kind, terms: Sequence[Sequence[Phrase]], programme: int | None, filters: dict[str, Any]
+    project: Project,
+    kind: Kind,
+    terms: Sequence[Sequence[Phrase]],
+    programme: int | None,
+    before: int | None,
+    filters: dict[str, Any],
 ) -> list[tuple[Any, ...]]:
     """The newest matches, one more than the window holds, as (id, programme, category, series, tokens)."""
     first, last = low, high = kind.ids(project.pk)
     if programme is not None:
         ids = Document.objects.filter(programme=programme, pk__range=(first, last)).values_list("pk", flat=True)
         low, high = ids.order_by("pk").first() or 0, ids.order_by("pk").last() or 0
+    if before is not None:
+        high = min(high, first + before - 1)
     match = backend().match(terms)
     conditions = [match.condition, f"{match.id_column} BETWEEN %s AND %s", "p.published"]
     parameters = [*match.parameters, low, high]
@@ -214,17 +224,23 @@ def search(
     programme: int | None = None,
     category: Category | None = None,
     series: str = "",
+    before: int | None = None,
     by: User | None,
 ) -> Results:
     """Entries, cues and the promoted runs' undecided suggestions that hold every term of the query.
 
     `kind` is "entry", "suggestion" or "cue". Only those who may see suggestions find them.
+    `before` goes on to that kind's older matches, and comes from the `older` of the last results.
     """
+    if before is not None and not kind:
+        raise InputError("Choose a kind to see its older matches.")
+    chosen = Kind[kind.upper()] if kind else None
     allowed, terms = granted(by, project), parse(query)
     kinds = [one for one in Kind if (Can.SEE_ALL if one == Kind.SUGGESTION else Can.VIEW) in allowed]
     filters = {"d.programme_id": programme, "d.category": category and category.pk, "p.series": series or None}
     found: dict[Kind, list[Found]] = {one: [] for one in kinds}
     for one in kinds:
         if terms and not (category and one == Kind.CUE):
-            found[one] = _rank(one, _matches(project, one, terms, programme, filters), terms)
-    return Results(project, terms, found, Kind[kind.upper()] if kind else None)
+            rows = _matches(project, one, terms, programme, before if one == chosen else None, filters)
+            found[one] = _rank(one, rows, terms)
+    return Results(project, terms, found, chosen)

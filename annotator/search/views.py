@@ -22,6 +22,7 @@ class SearchForm(forms.Form):
     kind = forms.ChoiceField(choices=KINDS, required=False)
     programme = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
     series = forms.CharField(required=False)
+    before = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
@@ -35,6 +36,7 @@ def _facets(request: PageRequest, results: Results) -> list[dict[str, Any]]:
         for value in values:
             query = request.GET.copy()
             query.pop("page", None)
+            query.pop("before", None)
             value["chosen"] = query.pop(name, [""])[-1] == str(value["value"])
             if not value["chosen"]:
                 query[name] = value["value"]
@@ -54,4 +56,5 @@ def search_page(request: PageRequest, project: Project) -> HttpResponse:
             results = search(project, query, **filters, by=request.user)
             context |= {"results": results, "page": page_of(request, results, HITS_A_PAGE)}
             context |= {"facets": _facets(request, results), "is_filtered": any(filters.values())}
+            context["older"] = [(kind, KINDS[kind], before) for kind, before in results.older.items()]
     return render(request, "search/search.html", context)

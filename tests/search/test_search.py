@@ -1,3 +1,6 @@
+import html
+import re
+
 import pytest
 
 from annotator.review.services import accept_suggestion, undo_decision
@@ -84,7 +87,7 @@ def test_the_api_gives_highlights_facets_and_a_link_to_the_time(stage, cast, api
     client, route = api(cast.editor), f"/api/projects/{stage.project.pk}/search/"
     answer = client.get(route, {"q": "京都"}).json()
     counts = {name: {one["value"]: one["count"] for one in values} for name, values in answer["facets"].items()}
-    assert (answer["count"], answer["capped"]) == (3, False)
+    assert (answer["count"], answer["older"]) == (3, {})
     assert counts == {
         "kind": {"entry": 0, "suggestion": 1, "cue": 2},
         "category": {"place": 1},
@@ -105,9 +108,29 @@ def test_a_capped_count_says_so_and_a_filter_reaches_older_matches(descriptions,
     old = programme_of(descriptions, ["An old dog."], "Old")
     programme_of(descriptions, ["A dog."] * 3, "New")
     answer = api(cast.editor).get(f"/api/projects/{descriptions.pk}/search/?q=dog").json()
-    assert (answer["count"], answer["capped"]) == (3, True)
+    assert (answer["count"], list(answer["older"])) == (3, ["cue"])
     assert "More than 3 hits" in pages(cast.editor).get(f"/projects/{descriptions.pk}/search/?q=dog").text
     assert found(descriptions, "dog", programme=old.pk) == [("cue", "An old dog.")]
+
+
+def test_older_matches_follow_until_each_has_been_seen_once(descriptions, cast, api, pages, monkeypatch):
+    monkeypatch.setattr(finding, "WINDOW", 3)
+    texts = [f"Dog {number}." for number in range(7)]
+    programme_of(descriptions, texts)
+    route, page = f"/api/projects/{descriptions.pk}/search/", f"/projects/{descriptions.pk}/search/"
+    seen, query = [], {"q": "dog"}
+    for _ in range(3):
+        answer = api(cast.editor).get(route, query).json()
+        seen += [hit["text"] for hit in answer["results"]]
+        query |= {"kind": "cue", "before": answer["older"].get("cue")}
+    assert (sorted(seen), answer["older"]) == (texts, {})
+    assert api(cast.editor).get(route, {"q": "dog", "before": 5}).status_code == 400
+
+    shown = pages(cast.editor).get(page, {"q": "dog"}).text
+    link = html.unescape(re.search(r'href="([^"]*)">Cues: older hits', shown)[1])
+    older = pages(cast.editor).get(page + link).text
+    assert re.findall(r"</mark> (\d)", older) == ["3", "2", "1"]
+    assert "Back to the newest" in older
 
 
 @pytest.mark.parametrize("query", ['"', "*", "AND", "NEAR(a b)", "a' OR 1=1 --", "%s", "100%_\\", "。", "{a,b}", "ｰ"])
