@@ -1,6 +1,8 @@
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from annotator.corpus.services import change_programme
 from annotator.transfer.services import import_files
 
 DROP = """([name, text]) => {
@@ -47,6 +49,12 @@ def test_lost_work_is_listed_on_a_page_and_by_the_api(segments, cast, files, api
 def test_an_import_is_not_reached_through_another_project(segments, descriptions, cast, files, pages):
     record = import_files(segments, {"lake.srt": files.srt()})
     assert pages(cast.manager).post(f"/projects/{descriptions.pk}/imports/{record.pk}/delete/").status_code == 404
+
+
+def test_a_misspelt_detail_is_not_passed_over(segments, files):
+    import_files(segments, {"lake.srt": files.srt()})
+    with pytest.raises(TypeError, match="titel"):
+        change_programme(segments.programmes.get(), titel="Lake", by=None)
 
 
 def test_dropped_files_are_previewed_imported_and_deleted_in_the_browser(segments, cast, files, visit, run_jobs):
