@@ -1,15 +1,33 @@
-"""The API's pagination and error answers."""
+"""The API's JSON parser, pagination and error answers."""
 
+import json
+import re
 from typing import Any
 
 from django.utils.translation import gettext
 from rest_framework import serializers
+from rest_framework.exceptions import ParseError
 from rest_framework.pagination import PageNumberPagination
+from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from annotator.pages.tags import message
 from annotator.text.messages import InputError
+
+
+class TextJSONParser(JSONParser):
+    """JSON can spell a NUL and half a surrogate pair, which can be neither stored nor quoted in an answer."""
+
+    def parse(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            data = super().parse(*args, **kwargs)
+            text = json.dumps(data, ensure_ascii=False)
+        except RecursionError:
+            raise ParseError(gettext("The JSON is nested too deeply.")) from None
+        if re.search(r"\\u0000|[\ud800-\udfff]", text.replace("\\\\", "")):
+            raise ParseError(gettext("The request holds a NUL or a broken character."))
+        return data
 
 
 class Pagination(PageNumberPagination):

@@ -6,7 +6,6 @@ from rest_framework import serializers
 
 from annotator.corpus.api import SEGMENT_FIELDS, CategoryField
 from annotator.corpus.models import Programme
-from annotator.labelling.api.base import ChoiceField
 from annotator.labelling.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
 from annotator.review.queue import Order
@@ -80,7 +79,7 @@ class EditSerializer(Plain):
 
 
 class RejectionSerializer(Plain):
-    reason = ChoiceField(Reason.choices, default=Reason.WRONG.value)
+    reason = serializers.ChoiceField(Reason.choices, default=Reason.WRONG.value)
     note = serializers.CharField(required=False, allow_blank=True, max_length=500)
 
 

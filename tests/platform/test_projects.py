@@ -62,3 +62,17 @@ def test_refusal_is_shown_on_the_page_that_sent_the_form(cast, segments, pages):
     origin = {"Referer": f"http://testserver{page}"}
     answer = pages(cast.manager).post(f"{page}{cast.manager.pk}/", {"roles": "editor"}, headers=origin, follow=True)
     assert "manager is the only manager" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (r'{"name": "a", "task": "\ud800"}', 400),
+        (r'{"name": "a", "task": "segments", "\u0000": 1}', 400),
+        ("[" * 100_000, 400),
+        (r'{"name": "\ud842\udfb7 C:\\u0000", "task": "segments"}', 201),
+    ],
+    ids=["half a pair", "NUL", "nesting", "a whole pair and a backslash"],
+)
+def test_json_that_cannot_be_stored_is_refused(api, cast, body, status):
+    assert api(cast.manager).post("/api/projects/", body, content_type="application/json").status_code == status

@@ -3,7 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -50,12 +49,6 @@ class LabellingAPI(ProjectAPI, GenericAPIView[Any]):
 class CountField(serializers.IntegerField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=0, max_value=10**9, **kwargs)
-
-
-class ChoiceField(serializers.ChoiceField):
-    """Its refusal does not quote the input, because an answer that holds a lone surrogate cannot be encoded."""
-
-    default_error_messages = {"invalid_choice": forms.ModelChoiceField.default_error_messages["invalid_choice"]}
 
 
 class ExtentField(serializers.ListField):

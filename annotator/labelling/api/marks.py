@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from annotator.corpus.api import CategoryField
 from annotator.labelling import marking, passages
 from annotator.labelling.api.base import (
-    ChoiceField,
     ConflictSerializer,
     CountField,
     CueField,
@@ -37,7 +36,7 @@ class MarkSerializer(serializers.Serializer[Mark]):
     text = serializers.CharField(read_only=True)
     category = CategoryField()
     key = serializers.CharField(max_length=200, allow_blank=True, default="")
-    label = ChoiceField(Label.choices)  # type: ignore[assignment]
+    label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
     version = CountField(required=False, allow_null=True, help_text="To change a mark: the stored version.")
     author = serializers.CharField(read_only=True, allow_null=True)
     origin = serializers.ChoiceField(Origin.choices, read_only=True)
@@ -57,7 +56,7 @@ class VersionSerializer(serializers.Serializer[Any]):
 
 
 class RulingSerializer(serializers.Serializer[Any]):
-    label = ChoiceField(Label.choices)  # type: ignore[assignment]
+    label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
 
 
 class Marks(LabelsAPI):
