@@ -1,8 +1,10 @@
 import shutil
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import expect, sync_playwright
@@ -97,7 +99,28 @@ def chromium():
 
 
 @pytest.fixture
-def browser_page(chromium):
+def answered(monkeypatch):
+    """Waits for requests in flight. On PostgreSQL, emptying the tables during a page's write can deadlock."""
+    handle, quiet, answering = WSGIHandler.get_response, threading.Condition(), set()
+
+    def get_response(handler, request):
+        with quiet:
+            answering.add(request)
+        try:
+            return handle(handler, request)
+        finally:
+            with quiet:
+                answering.remove(request)
+                quiet.notify()
+
+    monkeypatch.setattr(WSGIHandler, "get_response", get_response)
+    yield
+    with quiet:
+        quiet.wait_for(lambda: not answering, timeout=60)
+
+
+@pytest.fixture
+def browser_page(chromium, answered):
     """A tab. A script error, or anything that the content security policy blocks, fails the test."""
     context = chromium.new_context(viewport={"width": 1360, "height": 860}, locale="en")
     expect.set_options(timeout=30_000)  # a wait ends as soon as it can; this only spares a busy machine

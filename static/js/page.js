@@ -3,6 +3,9 @@
 const toast = document.getElementById("toast");
 let timer;
 
+/** Read afresh for each request, because signing in again changes it. */
+export const csrfToken = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+
 export function showProblem(text) {
   toast.textContent = text || toast.dataset.offline;
   toast.hidden = false;
@@ -16,7 +19,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("htmx:configRequest", (event) => {
-  event.detail.headers["X-CSRFToken"] = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+  event.detail.headers["X-CSRFToken"] = csrfToken();
 });
 document.addEventListener("htmx:sendError", () => showProblem());
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {

@@ -1,8 +1,6 @@
-import threading
 from types import SimpleNamespace
 
 import pytest
-from django.core.handlers.wsgi import WSGIHandler
 
 from annotator import formats
 from annotator.accounts.models import User
@@ -29,28 +27,6 @@ CAPTIONS = [
 
 def timed(texts):
     return [formats.Cue(4.0 * index, 4.0 * index + 3.5, text) for index, text in enumerate(texts)]
-
-
-@pytest.fixture
-def browser_page(browser_page, monkeypatch):
-    """These pages write in the background. On PostgreSQL, emptying the tables during such a write can deadlock."""
-    handle, quiet, answering = WSGIHandler.get_response, threading.Condition(), set()
-
-    def get_response(handler, request):
-        with quiet:
-            answering.add(request)
-        try:
-            return handle(handler, request)
-        finally:
-            with quiet:
-                answering.remove(request)
-                quiet.notify()
-
-    monkeypatch.setattr(WSGIHandler, "get_response", get_response)
-    yield browser_page
-    browser_page.context.close()
-    with quiet:
-        quiet.wait_for(lambda: not answering, timeout=60)
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import { csrfToken } from "../page.js";
 import { given } from "./given.js";
 
 export const RETRY = 2000;
@@ -13,7 +14,7 @@ export async function request(method, route, body) {
       headers: {
         "Content-Type": "application/json",
         // Read each time, because signing in again changes it.
-        "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "",
+        "X-CSRFToken": csrfToken(),
         "X-Togaki-User": given.user,
       },
     });

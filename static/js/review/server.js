@@ -1,5 +1,7 @@
 // Requests that go out one after another, so that an undo never overtakes its decision.
 
+import { csrfToken } from "../page.js";
+
 const { offline, failed } = document.getElementById("toast").dataset;
 let last = Promise.resolve();
 let unsent = 0;
@@ -13,8 +15,7 @@ class Refusal extends Error {
 
 export async function request(method, url, body, headers = {}) {
   // Read each time, because signing in again changes it.
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
-  const options = { method, body, headers: { "X-CSRFToken": token, ...headers }, redirect: "manual" };
+  const options = { method, body, headers: { "X-CSRFToken": csrfToken(), ...headers }, redirect: "manual" };
   const response = await fetch(url, options).catch(() => Promise.reject(new Refusal(offline)));
   if (response.ok) return response;
   const answer = [400, 409].includes(response.status) ? await response.json().catch(() => ({})) : {};
