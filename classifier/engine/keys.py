@@ -67,7 +67,7 @@ class KeyFinder:
         while first < last and words[first].text in paraphrases:
             if len(words[first].text) == 1 and not _KATAKANA_START.match(words[first + 1].text):
                 break
-            first += 1 + (words[first + 1].text in _JOINERS)
+            first += 1 + (first + 1 < last and words[first + 1].text in _JOINERS)
 
         def term(begin: int, end: int, source: str) -> KeyTerm:
             start, stop = sentence.starts[begin], sentence.starts[end] + len(words[end].text)

@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from annotator.text.japanese import tagger
 
-# MeCab stops at a NUL and cannot be given a lone surrogate.
-_UNREADABLE = re.compile("[\x00-\x1f\u3000\ud800-\udfff]")
+# MeCab stops at a NUL and cannot be given a lone surrogate. Private-use characters, which is what a broadcaster's own
+# glyphs decode to, would be taken for the labels of `trees`.
+_UNREADABLE = re.compile("[\x00-\x1f\u3000\ud800-\udfff\ue000-\uf8ff]")
 
 
 class Kind(Enum):

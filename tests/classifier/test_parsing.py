@@ -49,6 +49,7 @@ awkward = st.lists(
             "こと",
             "です",
             "町",
+            "ケ",
             "ベルン",
             "及び",
             "a b",
@@ -87,6 +88,7 @@ def test_any_piece_of_a_text_can_be_its_key(text, start, length):
         ("京都市の寺", "京都", "地名の 地言換"),
         ("京都大学の門", "京都", "地名〜の 門"),
         ("星の降る里は遠い", "星の降る里", "地名は 遠い"),
+        ("京都の\ue000", "京都", "地名の"),
         ("ＵＳＪへ行く", "USJ", "地名へ 行く"),
     ],
 )
@@ -100,6 +102,9 @@ def test_the_key_and_its_paraphrases_are_abstracted(text, key, expected):
     [
         (PLACE, "京都から奈良へ向かいます", [("京都", "dictionary"), ("奈良", "dictionary")]),
         (PLACE, "ロワール川を下ります", [("ロワール川", "suffix")]),
+        (PLACE, "太平洋側の熊野灘と釧路湿原", [("太平洋", "suffix"), ("熊野灘", "suffix"), ("釧路湿原", "suffix")]),
+        (PLACE, "中国山地と八ヶ岳連峰", [("中国山地", "suffix"), ("八ヶ岳連峰", "suffix")]),
+        (PLACE, "港町ケ", []),
         (PLACE, "小さな港町 ポルトベーネレ", [("ポルトベーネレ", "apposition")]),
         (PLACE, "海沿いの町ポルトベーネレ", [("ポルトベーネレ", "apposition")]),
         (PLACE, "塩舟と呼ぶ村があります", [("塩舟", "apposition")]),
