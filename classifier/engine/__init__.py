@@ -18,9 +18,15 @@ if TYPE_CHECKING:
 
 __all__ = ["CATEGORIES", "Category", "Classifier", "Example", "Options", "fit", "scan"]
 
-_MODULES = dict(
-    zip(__all__, ("categories", "categories", "model", "trees", "options", "training", "scanning"), strict=True)
-)
+_MODULES = {
+    "CATEGORIES": "categories",
+    "Category": "categories",
+    "Classifier": "model",
+    "Example": "trees",
+    "Options": "options",
+    "fit": "training",
+    "scan": "scanning",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -24,7 +24,7 @@ def _load(name: str) -> tuple[Any, Any]:
 
     try:
         model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model.eval()
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model.float().eval()
     except (OSError, ValueError):
         raise InputError(
             "The embedding model %(name)s could not be loaded. Without a network, copy the model's folder to this "

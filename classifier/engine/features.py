@@ -44,11 +44,6 @@ def _class(node: Node, category: Category) -> str:
     return word.tag.partition("-")[0]
 
 
-def _topic(sentence: SentenceTree) -> Node | None:
-    """The first bunsetsu marked with は."""
-    return next((node for node in sentence.nodes if node.functions[-1:] == ("は",)), None)
-
-
 def _predicate(sentence: SentenceTree) -> Node:
     """The root, or in 「港町として知られる」 and 「港町の一つ」 the noun that says what the subject is."""
     root = sentence.nodes[-1]
@@ -71,7 +66,7 @@ def _statement(sentence: SentenceTree, category: Category) -> tuple[str, str]:
     """The classes of what a sentence is about, and of what it says of that."""
     if _is_headline(sentence, category):
         return KEY, PARAPHRASE
-    topic = _topic(sentence)
+    topic = sentence.topic
     return "なし" if topic is None else _class(topic, category), _class(_predicate(sentence), category)
 
 

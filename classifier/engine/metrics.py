@@ -1,11 +1,12 @@
 """Scores of a classifier and of a scan."""
 
 from collections.abc import Sequence
-from math import comb, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import bdtr
 
 Span = tuple[float, float]
 # A found segment is a hit when it shares this much of its union with a marked one.
@@ -84,5 +85,4 @@ def reliability(probabilities: NDArray, labels: NDArray[np.bool_]) -> list[tuple
 
 def sign_test(wins: int, losses: int) -> float:
     """McNemar's exact two-sided p for two classifiers that differ on `wins + losses` segments."""
-    total = wins + losses
-    return min(1.0, 2 * sum(comb(total, count) for count in range(min(wins, losses) + 1)) / 2**total)
+    return min(1.0, 2 * float(bdtr(min(wins, losses), wins + losses, 0.5)))

@@ -94,7 +94,11 @@ class Classifier:
 
     def shift(self, positive_share: float | None) -> float:
         """What to add to log odds where this share of segments is positive, and not the training data's."""
-        return 0.0 if positive_share is None else float(logit(positive_share) - logit(self.labels.mean()))
+        if positive_share is None:
+            return 0.0
+        if not 0 < positive_share < 1:
+            raise ValueError("positive_share must be more than 0 and less than 1")
+        return float(logit(positive_share) - logit(self.labels.mean()))
 
     def log_odds(self, trees: Sequence[Tree], positive_share: float | None = None) -> NDArray[np.float64]:
         return self.contributions(trees).sum(axis=1) + self.intercept + self.shift(positive_share)

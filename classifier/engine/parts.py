@@ -1,6 +1,6 @@
 """The fitted parts of a classifier. Each scores trees, and turns into JSON and back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -91,7 +91,7 @@ class Vocabulary:
         """Shape (trees, features). A sentence that several trees share is read once."""
         columns = self.columns
 
-        def look_up(names: Any) -> list[int]:
+        def look_up(names: Iterable[str]) -> list[int]:
             if grow:
                 return [columns.setdefault(name, len(columns)) for name in names]
             return [column for column in map(columns.get, names) if column is not None]
@@ -111,7 +111,7 @@ class Vocabulary:
         counts.sum_duplicates()
         return counts
 
-    def _names(self, sentence: SentenceTree, key: str) -> Any:
+    def _names(self, sentence: SentenceTree, key: str) -> Iterable[str]:
         if self.kind == "wording":
             return features.wording(sentence, key)
         return features.key_context(sentence, key, self.category) if sentence.keys else ()

@@ -79,7 +79,7 @@ class Transcript:
     def changes_subject(self, index: int, key: str) -> bool:
         """Whether a sentence leaves the key for a name of another kind, as 「モネは…」 does after a town."""
         sentence = self.keyed(index, key)
-        topic = next((node for node in sentence.nodes if node.functions[-1:] == ("は",)), None)
+        topic = sentence.topic
         if sentence.keys or topic is None:
             return False
         tag = topic.bunsetsu.head.tag

@@ -28,8 +28,17 @@ class Example:
     programme: str | None = None
     id: str = ""
 
+    def __post_init__(self) -> None:
+        # Either slip would go unnoticed: a text is a sequence of letters, and "negative" is true.
+        if isinstance(self.sentences, str):
+            raise TypeError("sentences must be a list of texts, not one text")
+        if self.label not in (True, False, None):
+            raise TypeError(f"label must be True, False or None, not {self.label!r}")
+
 
 def check_enough(examples: Sequence[Example], file: str = "") -> None:
+    if any(example.label is None for example in examples):
+        raise ValueError("every example to train on needs a label")
     positives = sum(bool(example.label) for example in examples)
     missing = [max(0, FEWEST_OF_EACH - count) for count in (positives, len(examples) - positives)]
     if any(missing):
@@ -57,6 +66,11 @@ class SentenceTree:
     parse: Parse
     nodes: list[Node]
     keys: dict[int, int]  # For each node that holds the key term, the offset at which the term starts.
+
+    @property
+    def topic(self) -> Node | None:
+        """The first bunsetsu marked with は."""
+        return next((node for node in self.nodes if node.functions[-1:] == ("は",)), None)
 
 
 @dataclass(slots=True, eq=False)

@@ -93,7 +93,7 @@ def test_the_embedding_option_joins_in_and_a_page_can_do_without_it(places, quic
         tmp_path
     )
     sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
-    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).save_pretrained(tmp_path)
+    BertModel(BertConfig(vocab_size=len(tokens), **sizes)).bfloat16().save_pretrained(tmp_path)
 
     fit(places, options=Options(embedding=str(tmp_path), **quick)).save(tmp_path / "model")
     classifier = Classifier.load(tmp_path / "model")
@@ -163,6 +163,7 @@ def test_a_scan_of_nothing_finds_nothing(best):
 def test_metrics_by_hand():
     assert metrics.Share(8, 10).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert metrics.sign_test(1, 5) == pytest.approx(14 / 64)
+    assert metrics.sign_test(0, 0) == metrics.sign_test(3, 3) == 1
     # 3 of 10 is just enough, a second find of the same passage is no hit, and 2 of 10 is too little.
     assert metrics.count_hits([(0, 3), (5, 10), (20, 22)], [(0, 10), (20, 30)]) == 1
     assert metrics.count_hits([(0, 3)], [(0, 10)]) == 1
@@ -178,3 +179,14 @@ spans = st.lists(st.tuples(st.integers(0, 20), st.integers(1, 6)).map(lambda pai
 def test_hits_are_one_to_one(found, marked):
     assert metrics.count_hits(found, marked) <= min(len(found), len(marked))
     assert metrics.count_hits(found, found) == len(found)
+
+
+def test_slips_in_a_notebook_are_refused_and_not_scored(best, places):
+    with pytest.raises(TypeError, match="not one text"):
+        Example("彦根は城下町です。", "彦根")
+    with pytest.raises(TypeError, match="not 'negative'"):
+        Example(["彦根は城下町です。"], "彦根", "negative")
+    with pytest.raises(ValueError, match="needs a label"):
+        fit([*places, *NEW])
+    with pytest.raises(ValueError, match="less than 1"):
+        scan(best, [], positive_share=20)
