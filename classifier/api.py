@@ -112,7 +112,7 @@ class NeighbourSerializer(serializers.Serializer[Any]):
 
 
 class Similar(ProjectAPI, generics.GenericAPIView[Any]):
-    """The nearest segments to a text, among the project's first 1,500 marks, entries and suggestions, newest first."""
+    """The nearest segments to a text, among at most 1,500: marks, then entries, then suggestions, the newest first."""
 
     task, needs_to_write = Task.SEGMENTS, Can.SEE_ALL
     serializer_class = SimilarQuerySerializer

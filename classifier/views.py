@@ -24,7 +24,7 @@ from classifier.forms import LONGEST_QUERY, CategoryForm, ExperimentForm, Simila
 from classifier.panels import subtree_cards, tellingness
 from classifier.passages import KINDS, passages, rows_of
 from classifier.rules import key_finder, rules_of
-from classifier.similar import AT_ONCE, find_similar
+from classifier.similar import AT_ONCE, find_similar, written_key
 
 PREVIEW_SENTENCES = 300
 
@@ -89,7 +89,10 @@ def _query(request: PageRequest, project: Project) -> dict[str, Any] | None:
         if kind in request.GET:
             row = get_object_or_404(rows_of(project, kind), pk__in=_ids([request.GET[kind]]))
             category = row.run.category if kind == "suggestion" else row.category
-            return {"category": category.name, "text": row.text[:LONGEST_QUERY], "key": row.key}
+            key = written_key(row.text, row.key, key_finder(category))
+            # Of a passage too long for the form, the part that begins with the key's sentence.
+            start = row.text.rfind("\n", 0, row.text.find(key)) + 1 if len(row.text) > LONGEST_QUERY else 0
+            return {"category": category.name, "text": row.text[start : start + LONGEST_QUERY], "key": key}
     return {"category": first and first.name} | request.GET.dict() if "text" in request.GET else None
 
 

@@ -1,5 +1,6 @@
 """The classifier's own pages and API routes."""
 
+import re
 from itertools import pairwise
 
 import pytest
@@ -9,6 +10,7 @@ from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
 from annotator.labelling.models import Mark
 from annotator.projects.services import add_project
+from annotator.review.services import accept_suggestion, reject_suggestion
 from annotator.runs.archives import folder_of
 from annotator.runs.interface import segment_app
 from classifier import similar
@@ -72,6 +74,39 @@ def test_find_similar_ranks_the_same_phrasing_first(marked, cast, pages, api):
     assert mark not in [passage.segment for passage, _, _ in neighbours]
     assert neighbours[0][0].example.label
     assert "is not in its segment" in pages(cast.editor).get(url("similar", marked), query | {"key": "箱根"}).text
+
+
+def follow_find_similar(client, address, kind):
+    link = re.search(rf'href="([^"]*/similar/\?{kind}=\d+)"', client.get(address).text)[1]
+    context = client.get(link).context
+    assert not context["form"].errors
+    return context["result"]["key"], [passage.example.key for passage, _, _ in context["neighbours"]]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"key": "", "label": "negative"}, {"text": "もう夕方です。\n" * 200 + "山中温泉は、湯の町です。"}],
+    ids=["as marked", "without a key", "too long for the form"],
+)
+def test_find_similar_opens_from_a_mark_and_leaves_it_out(marked, cast, pages, change):
+    mark = Mark.objects.get(key="山中温泉")
+    Mark.objects.filter(pk=mark.pk).update(**change)
+    key, others = follow_find_similar(pages(cast.editor), mark.get_absolute_url(), "mark")
+    assert key == "山中温泉"
+    assert len(others) == similar.SHOWN
+    assert not {key, ""} & set(others)
+
+
+def test_find_similar_opens_from_a_respelt_entry_and_offers_nothing_rejected(segments, train, cast, pages):
+    passages = ["彦根は、湖の東にある城下町です。", "小樽は、運河の残る港町です。", "函館は、坂の多い港町です。"]
+    add_programme(segments, "町", [Cue(30 * at, 30 * at + 4, text) for at, text in enumerate(passages)])
+    first = train(segments, samples=True, threshold=0)
+    accept_suggestion(first.suggestions.get(key="彦根"), by=None)
+    segments.entries.update(key="彦根市")
+    reject_suggestion(first.suggestions.get(key="小樽"), "wrong", by=None)
+    train(segments, samples=True, threshold=0)
+    entries = reverse("review:entries", args=[segments.pk])
+    assert follow_find_similar(pages(cast.editor), entries, "entry") == ("彦根", ["函館"])
 
 
 def test_find_similar_stays_inside_the_project(marked, cast, pages):
