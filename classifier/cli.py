@@ -17,7 +17,7 @@ from classifier.engine.options import DEFAULT_EMBEDDING, DEFAULT_POSITIVE_SHARE,
 from classifier.engine.parsing import PARSERS
 from classifier.engine.scanning import scan
 from classifier.engine.trees import Example, check_enough
-from classifier.engine.words import normalise
+from classifier.engine.words import as_written, normalise
 
 Rows = Iterator[dict[str, Any]]
 
@@ -163,13 +163,14 @@ def run_scan(arguments: Namespace) -> Rows:
             classifier, sentences, positive_share=arguments.positive_share, threshold=arguments.threshold
         ):
             within = sentences[found.first : found.last + 1]
+            text = "".join(one.text if one.text.endswith("。") else f"{one.text} " for one in within).strip()
             yield {
                 "file": name,
                 "start": within[0].start,
                 "end": within[-1].end,
-                "key": found.key,
+                "key": as_written(found.key, text),
                 "score": round(found.score, 6),
-                "text": "".join(s.text if s.text.endswith("。") else f"{s.text} " for s in within).strip(),
+                "text": text,
             }
 
 
