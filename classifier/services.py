@@ -57,6 +57,7 @@ def save_category(category: Category, values: Mapping[str, Any], *, by: User | N
 @transaction.atomic
 def delete_category(category: Category, *, by: User | None) -> None:
     require(by, Can.TRAIN, category.project)
+    category.project.lock()
     if category.project.categories.count() == 1:
         raise InputError("A project needs at least one category.")
     try:
