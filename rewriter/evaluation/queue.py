@@ -40,6 +40,7 @@ def require_aligner(user: User | None, project: Project) -> None:
 def next_item(project: Project, study: Study | None = None, *, by: User) -> tuple[Item | None, int]:
     """The first unsettled item that nobody else holds, now leased to the caller, and how many are unsettled."""
     require_aligner(by, project)
+    newest = project.manual_alignments.values_list("pk", flat=True).first() or 0
     verdicts = verdicts_of(project)
     unsettled = {
         item.id: item
@@ -49,6 +50,9 @@ def next_item(project: Project, study: Study | None = None, *, by: User) -> tupl
     now = timezone.now()
     with transaction.atomic():
         project.lock()
+        # Whoever saved an item while the queue was being worked out may have let go of its lease already.
+        for saved in project.manual_alignments.filter(pk__gt=newest).values_list("item", flat=True):
+            unsettled.pop(saved, None)
         leases = project.alignment_leases
         leases.filter(expires_at__lt=now).delete()
         holders = dict(leases.values_list("reference", "holder"))
@@ -77,10 +81,15 @@ def save_alignment(project: Project, item_id: str, links: Any, *, by: User | Non
     with transaction.atomic():
         project.lock()
         last = project.manual_alignments.filter(item=item.id).first()
-        if last and last.author == by and last.links == distinct:
+        # A verdict on another rewrite may have overruled the last one since, and then saying it again is news.
+        if last and last.author == by and last.links == distinct == _known_links(project, item):
             return last, False
         sides = {"references": item.references, "candidates": item.candidates}
         return project.manual_alignments.create(item=item.id, links=distinct, author=by, **sides), True
+
+
+def _known_links(project: Project, item: Item) -> list[list[int]]:
+    return [list(link) for link in verdicts_of(project).known_links(item.references, item.candidates)]
 
 
 def item_before(project: Project, user: User, item_id: str) -> str | None:

@@ -25,3 +25,10 @@ def test_the_latest_verdict_stands():
 
 def test_a_repeat_left_unlinked_stays_surplus():
     assert Verdicts([([NAPS], [SLEEPS, SLEEPS], [(0, 0)])]).alignment([NAPS], [SLEEPS, SLEEPS]).surplus == (1,)
+
+
+def test_a_later_verdict_on_another_rewrite_overrules_this_one_both_ways():
+    unlinked = Verdicts([([NAPS], [SLEEPS], [(0, 0)]), ([NAPS], [SLEEPS, WAVES], [])])
+    assert unlinked.alignment([NAPS], [SLEEPS]).ae == 0
+    linked = Verdicts([([NAPS], [SLEEPS], []), ([NAPS], [SLEEPS, WAVES], [(0, 0)])])
+    assert linked.alignment([NAPS], [SLEEPS]).ae == 1

@@ -17,17 +17,21 @@ class Verdicts:
     def __init__(self, judged: Iterable[tuple[Sequence[str], Sequence[str], Links]]) -> None:
         self._pairs: dict[tuple[str, str], bool] = {}
         # Kept whole too, because a person may link only one copy of a repeated sentence.
-        self._captions: dict[tuple[tuple[str, ...], tuple[str, ...]], Links] = {}
+        self._captions: dict[tuple[tuple[str, ...], tuple[str, ...]], set[tuple[int, int]]] = {}
         for references, candidates, links in judged:
-            self._captions[tuple(references), tuple(candidates)] = links
+            self._captions[tuple(references), tuple(candidates)] = {(row, column) for row, column in links}
             linked = {(references[row], candidates[column]) for row, column in links}
             self._pairs.update((pair, pair in linked) for pair in product(references, candidates))
 
     def known_links(self, references: Sequence[str], candidates: Sequence[str]) -> Links:
-        if (links := self._captions.get((tuple(references), tuple(candidates)))) is not None:
-            return links
         positions = product(range(len(references)), range(len(candidates)))
-        return [(row, column) for row, column in positions if self._agree(references[row], candidates[column])]
+        pairs = {(row, column): (references[row], candidates[column]) for row, column in positions}
+        own = self._captions.get((tuple(references), tuple(candidates)))
+        if own is None:
+            return [link for link, pair in pairs.items() if self._agree(*pair)]
+        # Whether two sentences agree is the latest verdict's to say. This caption's own says which copies are linked.
+        linked = {pairs[link] for link in own}
+        return [link for link, pair in pairs.items() if self._pairs[pair] and (link in own or pair not in linked)]
 
     def alignment(self, references: Sequence[str], candidates: Sequence[str]) -> Alignment | None:
         """The manual alignment, or None while an unjudged pair could still give some sentence its first link."""
