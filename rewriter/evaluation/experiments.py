@@ -19,9 +19,10 @@ from rewriter.engine.evaluation.experiment import result_tables, score_settings
 from rewriter.engine.evaluation.retrieval import METHODS
 from rewriter.engine.evaluation.tables import Table, manual_table
 from rewriter.engine.interface import PRESETS, TAGS, Example
-from rewriter.evaluation.models import Experiment
+from rewriter.evaluation.captions import held_out_by_all
+from rewriter.evaluation.models import Experiment, next_number
+from rewriter.evaluation.notes import stored
 from rewriter.evaluation.scores import measure_for, searchers_for
-from rewriter.evaluation.shared import held_out_by_all, next_number, stored
 from rewriter.evaluation.studies import add_study, standing_of
 from rewriter.heldout import read_trained_on
 

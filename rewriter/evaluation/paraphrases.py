@@ -36,14 +36,16 @@ def upload_table(project: Project, file: File, *, by: User | None) -> Paraphrase
 
 
 def read_table(table: ParaphraseTable) -> None:
+    # Updates, not saves: the table may be removed while it is read, and a save would fail or bring it back.
+    row = ParaphraseTable.objects.filter(pk=table.pk)
     if table.pairs is None:
         with table.upload.open() as file:
             read = read_paraphrases(table.name, file.read())
-        table.text, table.pairs, table.skipped_lines = read.as_text(), read.count, read.skipped
-        table.save(update_fields=["text", "pairs", "skipped_lines"])
-    table.upload.delete()
-    for older in tables_of(table.project).filter(pk__lt=table.pk):
-        _discard(older)
+        row.update(text=read.as_text(), pairs=read.count, skipped_lines=read.skipped)
+    table.upload.delete(save=False)
+    if row.update(upload=""):
+        for older in tables_of(table.project).filter(pk__lt=table.pk):
+            _discard(older)
 
 
 @transaction.atomic

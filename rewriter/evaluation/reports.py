@@ -9,8 +9,8 @@ from annotator.runs.models import Run
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation import Alignment, summarise
 from rewriter.engine.evaluation.uncertainty import compare
+from rewriter.evaluation.captions import Counterparts, held_out, nothing_in_common
 from rewriter.evaluation.models import Score
-from rewriter.evaluation.shared import caption_key, held_out, nothing_in_common
 from rewriter.heldout import HeldOut
 
 MANY_SENTENCES = 5
@@ -73,10 +73,12 @@ def comparable_scores(first: Run, second: Run) -> list[tuple[Score, Score]]:
 
 def compare_scores(first: Score, second: Score) -> tuple[dict[str, Any], list[tuple[Scored, Scored]]]:
     """A paired test on the captions that both runs held out, and those rewritten differently, widest gap first."""
-    ours, theirs = scored_captions(first), {caption_key(one.row): one for one in scored_captions(second)}
+    ours, theirs = scored_captions(first), scored_captions(second)
     if first.measure != second.measure:
         raise InputError("These scores were made with different aligners, thresholds or resources.")
-    pairs = [(one, theirs[caption_key(one.row)]) for one in ours if caption_key(one.row) in theirs]
+    lookup = Counterparts(one.row for one in theirs)
+    found = [(one, lookup.find(one.row.caption, one.row.reference, one.row.programme_id)) for one in ours]
+    pairs = [(one, theirs[position]) for one, position in found if position is not None]
     if not pairs:
         raise nothing_in_common()
     ones, others = [one.alignment.ae for one, _ in pairs], [other.alignment.ae for _, other in pairs]

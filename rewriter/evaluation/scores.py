@@ -1,7 +1,6 @@
 """A run's automatic scores: AE and retrieval."""
 
 from collections.abc import Sequence
-from itertools import product
 from typing import Any
 
 from django.conf import settings
@@ -15,14 +14,15 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
 from annotator.text.messages import InputError, Message
-from annotator.text.progress import Progress, Stage
+from annotator.text.progress import Progress
 from rewriter.engine.evaluation import Measure, make_measure, summarise
 from rewriter.engine.evaluation.measure import missing_resources, usable_aligner
-from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, mean_reciprocal_rank
+from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, search_pools
 from rewriter.engine.evaluation.uncertainty import estimate
+from rewriter.evaluation.captions import held_out
 from rewriter.evaluation.models import Retrieval, Score
+from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
-from rewriter.evaluation.shared import held_out, stored, those_available
 
 # These take seconds, so they need not wait for a training to end.
 QUICK_ALIGNERS = ("paper", "rouge", "sultan")
@@ -109,12 +109,10 @@ def compute_retrieval(retrieval: Retrieval, progress: Progress) -> None:
     references = [row.reference for row in rows]
     pools = {"captions": [[row.caption] for row in rows], "descriptions": [row.rewrite for row in rows]}
     searchers, notes = searchers_for(retrieval.methods)
-    results: dict[str, dict[str, Any]] = {
-        method: {"method": method, "searcher": searcher.resource} for method, searcher in searchers.items()
-    }
-    for number, (method, pool) in enumerate(product(searchers, pools)):
-        part = Stage(progress, 0, 1).piece(number, len(searchers) * len(pools))
-        results[method][pool] = mean_reciprocal_rank(searchers[method], references, pools[pool], part)
-    retrieval.queries, retrieval.results = sum(map(bool, references)), list(results.values())
+    retrieval.queries = sum(map(bool, references))
+    retrieval.results = [
+        {"method": method, "searcher": searchers[method].resource, **by_pool}
+        for method, by_pool in search_pools(searchers, references, pools, progress).items()
+    ]
     retrieval.notes = stored(notes)
     retrieval.save(update_fields=["queries", "results", "notes"])

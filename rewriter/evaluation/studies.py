@@ -23,16 +23,10 @@ from rewriter.engine.evaluation.calibration import Judged, analyse
 from rewriter.engine.evaluation.measure import SCORERS, make_scorer, missing_resources, similarity_matrices
 from rewriter.engine.evaluation.uncertainty import compare, estimate
 from rewriter.engine.evaluation.verdicts import Verdicts
-from rewriter.evaluation.models import Study
+from rewriter.evaluation.captions import Counterparts, held_out, held_out_by_all
+from rewriter.evaluation.models import Study, next_number
+from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
-from rewriter.evaluation.shared import (
-    caption_key,
-    held_out,
-    held_out_by_all,
-    next_number,
-    stored,
-    those_available,
-)
 
 SAMPLE_SIZE = 200
 MAX_SAMPLE_SIZE = 2000
@@ -46,7 +40,7 @@ def add_study(
     """Draw from the captions that every run held out; all of them, if there are fewer than `size`."""
     require(by, Can.TRAIN, project)
     # Sorted first, so that the sample depends on the seed and not on which run is named first.
-    common = sorted(held_out_by_all(runs), key=lambda rows: caption_key(rows[0]))
+    common = sorted(held_out_by_all(runs), key=lambda rows: (rows[0].caption, rows[0].reference))
     random.Random(seed).shuffle(common)
     sample = [
         {
@@ -68,18 +62,20 @@ def add_study(
 @transaction.atomic
 def add_run(study: Study, run: Run, *, by: User | None) -> None:
     require(by, Can.TRAIN, study.project)
-    rewrites = {caption_key(row): row.rewrite for row in held_out(run)}
+    rows = held_out(run)
+    theirs = Counterparts(rows)
     study.project.lock()
     study.refresh_from_db()
-    keys = [(drawn["caption"], tuple(drawn["reference"])) for drawn in study.sample]
-    if lacking := sum(key not in rewrites for key in keys):
+    found = [theirs.find(drawn["caption"], drawn["reference"], drawn["video"]) for drawn in study.sample]
+    positions = [position for position in found if position is not None]
+    if lacking := len(found) - len(positions):
         raise InputError(
             "Run %(number)s was not tested on %(count)s of this study's captions. Start a new study with it.",
             number=run.number,
             count=lacking,
         )
-    for drawn, key in zip(study.sample, keys, strict=True):
-        drawn["rewrites"][str(run.pk)] = rewrites[key]
+    for drawn, position in zip(study.sample, positions, strict=True):
+        drawn["rewrites"][str(run.pk)] = rows[position].rewrite
     study.save(update_fields=["sample"])
     study.runs.add(run)
     audit(study.project, by, "Added run %(run)s to study %(number)s", run=run.number, number=study.number)
@@ -113,7 +109,8 @@ class Standing:
 
     def figures(self) -> dict[str, Any]:
         """Each run's manual AE with its interval, and a paired test of every two."""
-        runs = list(self.study.runs.order_by("pk").values_list("pk", flat=True)) if self.finished else []
+        # From the sample and not from `study.runs`, which a run may have joined since the sample was read.
+        runs = sorted(map(int, self.finished[0][1])) if self.finished else []
         videos = [drawn["video"] for drawn, _ in self.finished]
         alignments = {run: [by_run[str(run)] for _, by_run in self.finished] for run in runs}
         scores = {run: [alignment.ae for alignment in alignments[run]] for run in runs}

@@ -6,6 +6,7 @@ from django.urls import reverse
 from annotator.projects.services import add_project
 from annotator.runs.tasks import run_ready
 from rewriter.engine import english
+from rewriter.evaluation import paraphrases, reports
 from rewriter.evaluation.models import Score
 from rewriter.evaluation.paraphrases import paraphrases_of, upload_table
 from rewriter.evaluation.scores import start_score
@@ -103,6 +104,27 @@ def test_a_bad_table_leaves_the_last_in_use_and_a_good_one_replaces_it(cast, des
     files.append(upload("second.tsv", b"sofa\tcouch"))
     assert [table.name for table in descriptions.paraphrase_tables.all()] == ["second.tsv"]
     assert not any(map(default_storage.exists, files))
+
+
+def test_a_table_removed_while_it_is_read_leaves_the_last_in_use(descriptions, run_jobs, monkeypatch):
+    upload_table(descriptions, SimpleUploadedFile("first.tsv", b"lad\tboy"), by=None)
+    run_jobs()
+    table = upload_table(descriptions, SimpleUploadedFile("second.tsv", b"sofa\tcouch"), by=None)
+    read = paraphrases.read_paraphrases
+
+    def remove_and_read(name, data):
+        paraphrases.remove_table(descriptions.paraphrase_tables.get(name=name), by=None)
+        return read(name, data)
+
+    monkeypatch.setattr(paraphrases, "read_paraphrases", remove_and_read)
+    paraphrases.read_table(table)
+    assert descriptions.paraphrase_tables.get().name == "first.tsv"
+
+
+def test_runs_that_rewrite_a_recurring_caption_alike_do_not_differ(add_run, run_jobs):
+    sides = [(["He naps."], ["He naps."]), (["He naps."], [])]
+    summary, differing = reports.compare_scores(*(scored(add_run(sides), run_jobs) for _ in range(2)))
+    assert (summary["first"], summary["second"], differing) == (0.5, 0.5, [])
 
 
 def test_two_runs_are_compared_on_the_captions_that_both_held_out(cast, descriptions, add_run, api, pages, run_jobs):

@@ -76,6 +76,51 @@ def test_two_people_get_different_captions_until_a_lease_runs_out(cast, descript
     assert queue.next_item(descriptions, by=cast.researcher) == (held, 2)
 
 
+def test_a_rewrite_saved_while_the_queue_is_worked_out_is_not_served_again(cast, descriptions, add_run, monkeypatch):
+    studies.add_study(descriptions, [add_run(rewriting("bows"))], 1, by=None)
+    held, _ = queue.next_item(descriptions, by=cast.annotator)
+
+    def overtaken(project):
+        monkeypatch.undo()
+        verdicts = studies.verdicts_of(project)
+        queue.save_alignment(project, held.id, [], by=cast.annotator)
+        queue.next_item(project, by=cast.annotator)
+        return verdicts
+
+    monkeypatch.setattr(queue, "verdicts_of", overtaken)
+    assert queue.next_item(descriptions, by=cast.researcher) == (None, 0)
+
+
+def test_links_that_another_verdict_overruled_can_be_restored(cast, descriptions, add_run):
+    runs = [add_run([(["He naps."], rewrite)]) for rewrite in (["He sleeps."], ["He sleeps.", "He waves."])]
+    study = studies.add_study(descriptions, runs[:1], by=None)
+    first, _ = queue.next_item(descriptions, by=cast.annotator)
+    queue.save_alignment(descriptions, first.id, [[0, 0]], by=cast.annotator)
+    studies.add_run(study, runs[1], by=None)
+
+    def aes():
+        return [row["ae"] for row in studies.standing_of(study).figures()["runs"]]
+
+    align_all(descriptions, cast.annotator, lambda item: False)
+    assert aes() == [0, 0]
+    assert [queue.save_alignment(descriptions, first.id, [[0, 0]], by=cast.annotator)[1] for _ in "ab"] == [True, False]
+    assert aes() == [1, 0.5]
+
+
+def test_a_study_has_figures_while_a_run_joins_it(descriptions, add_run):
+    study = studies.add_study(descriptions, [add_run(rewriting("waves"))], by=None)
+    standing = studies.standing_of(study)
+    studies.add_run(study, add_run(rewriting("bows")), by=None)
+    assert [row["ae"] for row in standing.figures()["runs"]] == [1]
+
+
+def test_a_caption_that_recurs_keeps_each_programmes_rewrite(descriptions, add_run):
+    sides = [(["He naps."], ["He naps."]), (["He naps."], [])]
+    study = studies.add_study(descriptions, [add_run(sides), add_run(sides)], by=None)
+    studies.add_run(study, add_run(sides), by=None)
+    assert [row["ae"] for row in studies.standing_of(study).figures()["runs"]] == [0.5] * 3
+
+
 def test_aligning_by_api_names_no_run_and_can_be_repeated(cast, descriptions, add_run, api):
     studies.add_study(descriptions, [add_run(rewriting("bows"))], 1, by=None)
     client, base = api(cast.annotator), f"/api/projects/{descriptions.pk}/alignments/"

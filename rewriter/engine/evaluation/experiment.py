@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, product
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ from rewriter.engine.interface import TAGS, Example, Options
 
 from . import tables
 from .measure import Measure, missing_resources
-from .retrieval import Searcher, mean_reciprocal_rank
+from .retrieval import Searcher, search_pools
 from .uncertainty import compare, estimate
 
 # For each tag setting, the sentences that its rewriter wrote for each test caption.
@@ -70,10 +70,6 @@ def score_settings(
 
     progress.log("Searching the captions and the rewrites.")
     pools = {"captions": [[example.caption] for example in test], **rewrites}
-    mrr: dict[str, dict[str, float]] = {method: {} for method in searchers}
-    for number, (method, pool) in enumerate(product(searchers, pools)):
-        part = Stage(progress, 0, 1).piece(number, len(searchers) * len(pools))
-        mrr[method][pool] = mean_reciprocal_rank(searchers[method], references, pools[pool], part)
     return {
         "captions": len(test),
         "queries": sum(map(bool, references)),
@@ -81,7 +77,7 @@ def score_settings(
         "ae": {tags: estimate(scores[tags], videos)._asdict() for tags in TAGS},
         "comparisons": comparisons,
         "searchers": {method: searcher.resource for method, searcher in searchers.items()},
-        "mrr": mrr,
+        "mrr": search_pools(searchers, references, pools, progress),
     }
 
 

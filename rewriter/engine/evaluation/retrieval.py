@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from statistics import fmean
 from typing import Protocol
 
 import numpy as np
 
 from annotator.text.messages import InputError
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
 
 from .embeddings import BERT_MODEL, Encoder
 from .search_server import TIE, SearchServer
@@ -105,6 +106,20 @@ def mean_reciprocal_rank(
         raise InputError("Every reference is None, so there is nothing to search for.")
     ranks = searcher.ranks([query for query, _ in items], [document for _, document in items], progress)
     return fmean(1 / rank for rank in ranks)
+
+
+def search_pools(
+    searchers: Mapping[str, Searcher],
+    references: Sequence[Sequence[str]],
+    pools: Mapping[str, Sequence[Sequence[str]]],
+    progress: Progress = SILENT,
+) -> dict[str, dict[str, float]]:
+    """The MRR by method, then by pool."""
+    mrr: dict[str, dict[str, float]] = {method: {} for method in searchers}
+    for number, (method, pool) in enumerate(product(searchers, pools)):
+        part = Stage(progress, 0, 1).piece(number, len(searchers) * len(pools))
+        mrr[method][pool] = mean_reciprocal_rank(searchers[method], references, pools[pool], part)
+    return mrr
 
 
 def _own_ranks(scores_of: Callable[[slice], np.ndarray], count: int, progress: Progress) -> list[int]:

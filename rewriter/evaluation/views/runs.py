@@ -14,9 +14,9 @@ from annotator.projects.models import Project
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation.tables import METHOD_NAMES
 from rewriter.evaluation import reports, scores
+from rewriter.evaluation.captions import held_out
 from rewriter.evaluation.forms import RetrievalForm, ScoreForm, run_label
 from rewriter.evaluation.models import Score
-from rewriter.evaluation.shared import held_out
 from rewriter.evaluation.views.common import cleaned, measure_label, number, ready_run, to_change, to_read
 
 CAPTIONS_A_PAGE = 10
