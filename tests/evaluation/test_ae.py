@@ -68,3 +68,8 @@ def test_ae_is_bounded_symmetric_and_survives_storage(references, candidates):
     assert alignment.ae == loose.align(candidates, references).ae
     assert strict.align(references, references[::-1]).ae == 1
     assert Alignment.from_json(alignment.as_json()) == alignment
+
+
+def test_one_text_is_not_taken_for_a_list_of_sentences():
+    with pytest.raises(TypeError, match="not one text"):
+        make_measure("rouge").align("He naps.", ["He naps."])

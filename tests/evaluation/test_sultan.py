@@ -122,3 +122,7 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(files, "MAX_MEGABYTES", 0)
     with pytest.raises(InputError, match="at most 0 MB"):
         files.read_paraphrases("big.tsv", b"lad\tboy")
+
+
+def test_a_table_made_in_a_notebook_ignores_case_too():
+    assert Paraphrases([("Couch", "SOFA")]).of("sofa") == ["couch"]

@@ -67,12 +67,12 @@ def _load(model: str) -> tuple[Any, Any]:
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     try:
-        tokenizer = AutoTokenizer.from_pretrained(model)
-        network = AutoModel.from_pretrained(model, use_safetensors=True)
+        tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+        network = AutoModel.from_pretrained(model, use_safetensors=True, trust_remote_code=False)
     except (OSError, ValueError) as error:
         raise InputError(
             "The encoder %(model)s could not be loaded. Check its name. Without a network, run “hf download "
             "%(model)s” on another machine and copy the Hugging Face cache here.",
             model=model,
         ) from error
-    return tokenizer, network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
+    return tokenizer, network.to("cuda" if torch.cuda.is_available() else "cpu").float().eval()

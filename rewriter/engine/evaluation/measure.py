@@ -78,6 +78,8 @@ class Measure:
 
     def align_all(self, captions: Sequence[Sides], progress: Progress = SILENT) -> list[Alignment]:
         """Much faster than one caption at a time, for the aligners that parse or embed."""
+        if any(isinstance(side, str) for sides in captions for side in sides):
+            raise TypeError("references and candidates must be lists of sentences, not one text")
         for_missed = similarity_matrices(self.for_missed, captions, progress)
         same = self.for_surplus is self.for_missed
         for_surplus = for_missed if same else similarity_matrices(self.for_surplus, captions)

@@ -16,11 +16,12 @@ SEPARATORS = (PPDB, "\t", ";", ",", " ")
 
 
 class Paraphrases:
-    """Pairs of single words in lower case, each valid both ways round. `skipped` counts the lines that held none."""
+    """Pairs of single words, each valid both ways round and in any case. `skipped` counts the lines that held none."""
 
     def __init__(self, pairs: Iterable[tuple[str, str]], name: str = "", skipped: int = 0) -> None:
         self.name, self.skipped = name, skipped
-        self._lines = sorted({f"{a}\t{b}" if a < b else f"{b}\t{a}" for a, b in pairs if a != b})
+        lowered = ((a.lower(), b.lower()) for a, b in pairs)
+        self._lines = sorted({f"{a}\t{b}" if a < b else f"{b}\t{a}" for a, b in lowered if a != b})
         self._others: dict[str, list[str]] = defaultdict(list)
         for line in self._lines:
             first, second = line.split("\t")
