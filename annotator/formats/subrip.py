@@ -22,7 +22,8 @@ _SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
 _COLOUR = re.compile(r"""(?:<[^<>]{1,300}>|\{[^{}]{1,300}\}){0,8}<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
 _POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
-_USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}")
+_USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}", re.ASCII)
+_USUAL_TIMING = re.compile(f"({_USUAL_TIME.pattern}) --> ({_USUAL_TIME.pattern})", re.ASCII)
 _FFMPEG_SIZE = 36
 
 
@@ -42,6 +43,8 @@ def read_sbv(text: str, document: Document) -> None:
 
 def _srt_times(line: str) -> tuple[str, str] | None:
     """The two times of a line that is meant as a timing, however badly they are spelled."""
+    if usual := _USUAL_TIMING.fullmatch(line):
+        return usual[1], usual[2]
     line = line[:200] if line.isascii() else normal_width(line[:200])
     match = SRT_TIMING.fullmatch(line.strip())
     if match and (":" in match[1] or ":" in match[2]):
@@ -62,7 +65,7 @@ def _read(lines: list[str], timings: list[tuple[int, tuple[str, str]]], document
         document.note(Message("Text before the first cue was left out."), heading[0] + 1)
     events = []
     for (at, times), stop in zip(timings, [*starts[1:], len(lines)], strict=True):
-        start, end = (_seconds(time, document, at + 1) for time in times)
+        start, end = _seconds(times[0], document, at + 1), _seconds(times[1], document, at + 1)
         raw = "\n".join(_body(lines, at + 1, stop, document, numbered))
         event = Event(start, end, [Run(raw, _FFMPEG_SIZE)], raw, at + 1)
         if "<" in raw or "{" in raw or "&" in raw:
