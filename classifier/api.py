@@ -11,6 +11,7 @@ from rest_framework.routers import SimpleRouter
 from annotator.corpus.api import CategoryField
 from annotator.corpus.models import Category
 from annotator.jobs.api import JobSerializer
+from annotator.pages.api import page_answer
 from annotator.projects.access import ProjectAPI
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can
@@ -94,7 +95,7 @@ class Subtrees(ProjectAPI, generics.GenericAPIView[Run]):
             }
             for index, subtree in enumerate(part.subtrees)
         ]
-        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
+        return page_answer(self, rows)
 
 
 class SimilarQuerySerializer(serializers.Serializer[Any]):

@@ -25,7 +25,7 @@ from classifier.engine.parsing import parse
 from classifier.engine.scanning import propose
 from classifier.engine.selection import informativeness
 from classifier.engine.trees import Example, check_enough
-from classifier.engine.words import as_written
+from classifier.engine.words import as_written, normalise
 from classifier.forms import TrainingOptions, engine_options
 from classifier.rules import key_finder, rules_of
 from classifier.scans import Scanner
@@ -103,7 +103,8 @@ class ClassifierApp(SegmentModelApp):
 
     def key_terms(self, category: Category, sentences: Sequence[str]) -> list[list[str]]:
         finder = key_finder(category)
-        return [finder.ranked(parsed) for parsed in parse(sentences)]
+        parses = zip(sentences, parse(map(normalise, sentences)), strict=True)
+        return [[as_written(term, text) for term in finder.ranked(parsed)] for text, parsed in parses]
 
     def candidates(self, category: Category, sentences: Sequence[str]) -> list[Candidate]:
         found = propose(sentences, key_finder(category))

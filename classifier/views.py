@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Category, Sentence
 from annotator.pages.forms import errors_on
+from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
@@ -27,10 +28,6 @@ from classifier.rules import key_finder, rules_of
 from classifier.similar import AT_ONCE, find_similar, written_key
 
 PREVIEW_SENTENCES = 300
-
-
-def _ids(values: list[str]) -> list[int]:
-    return [int(value) for value in values if value.isdecimal() and len(value) < 18]
 
 
 def _ready_run(project: Project, run_id: int) -> Run:
@@ -87,7 +84,7 @@ def _query(request: PageRequest, project: Project) -> dict[str, Any] | None:
     first = project.categories.first()
     for kind in KINDS:
         if kind in request.GET:
-            row = get_object_or_404(rows_of(project, kind), pk__in=_ids([request.GET[kind]]))
+            row = get_object_or_404(rows_of(project, kind), pk=id_in(request.GET, kind))
             category = row.run.category if kind == "suggestion" else row.category
             key = written_key(row.text, row.key, key_finder(category))
             # Of a passage too long for the form, the part that begins with the key's sentence.
@@ -186,7 +183,7 @@ def start_from_samples(request: PageRequest, project: Project, category_id: int)
 @project_page(Can.TRAIN, task=Task.SEGMENTS)
 @require_POST
 def score_runs(request: PageRequest, project: Project) -> HttpResponse:
-    runs = list(project.runs.ready().filter(pk__in=_ids(request.POST.getlist("run"))[:6]))
+    runs = list(project.runs.ready().filter(pk__in=ids_in(request.POST, "run")[:6]))
     if not runs:
         raise InputError("Choose a finished run.")
     return redirect(services.start_test(runs, by=request.user).link)

@@ -36,6 +36,8 @@ def positive(value: str) -> float:
 
 
 def names(value: str) -> list[str]:
+    if not value.strip(", "):
+        raise ValueError("expected names with commas between")
     return [name.strip() for name in value.split(",") if name.strip()]
 
 

@@ -190,10 +190,10 @@ SPECTACULAR_SETTINGS = {
 SEARCH_SERVER_URL = env.read("TOGAKI_SEARCH_SERVER_URL", lambda url: env.url("https", "http")(url).geturl(), "")
 BERT_MODEL = env.read("TOGAKI_BERT_MODEL", str, "google-bert/bert-base-uncased")
 # Members choose among these, so that nothing they type or upload makes a worker download a model or read a folder.
-BASE_MODELS = env.read("TOGAKI_BASE_MODELS", env.names, []) or ["google-t5/t5-small", "facebook/bart-base"]
-EMBEDDING_MODELS = env.read("TOGAKI_EMBEDDING_MODELS", env.names, []) or [
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-]
+BASE_MODELS = env.read("TOGAKI_BASE_MODELS", env.names, ["google-t5/t5-small", "facebook/bart-base"])
+EMBEDDING_MODELS = env.read(
+    "TOGAKI_EMBEDDING_MODELS", env.names, ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
+)
 
 # Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
 WORKER_TIMEOUT = env.read("TOGAKI_WORKER_TIMEOUT", env.positive, 30.0)

@@ -12,6 +12,7 @@ from rest_framework.routers import SimpleRouter
 from annotator.corpus.forms import ProgrammeFilter
 from annotator.corpus.models import Category, Cue, Programme, Sentence
 from annotator.corpus.services import DETAILS, change_programme, set_test_programme
+from annotator.pages.api import page_answer
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 
@@ -27,6 +28,9 @@ class CategoryField(serializers.SlugRelatedField[Category]):
 
     def get_queryset(self) -> QuerySet[Category]:
         return Category.objects.filter(project=getattr(self.context.get("view"), "project", None))
+
+    def to_internal_value(self, data: Any) -> Category:
+        return super().to_internal_value(serializers.CharField().run_validation(data))  # a form may hold a NUL
 
 
 class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
@@ -64,18 +68,15 @@ class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelView
     filterset_class: type[ProgrammeFilter] | None = ProgrammeFilter
     http_method_names = ["get", "patch"]
 
-    def _page(self, rows: QuerySet[Any]) -> Response:
-        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
-
     @extend_schema(responses=CueSerializer(many=True))
     @action(detail=True, serializer_class=CueSerializer, filterset_class=None)
     def cues(self, request: Request, pk: str) -> Response:
-        return self._page(self.get_object().cues.all())
+        return page_answer(self, self.get_object().cues.all())
 
     @extend_schema(responses=SentenceSerializer(many=True))
     @action(detail=True, serializer_class=SentenceSerializer, filterset_class=None)
     def sentences(self, request: Request, pk: str) -> Response:
-        return self._page(Sentence.objects.filter(programme=self.get_object()))
+        return page_answer(self, Sentence.objects.filter(programme=self.get_object()))
 
 
 router = SimpleRouter()

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext
 from rest_framework import serializers
@@ -14,6 +14,9 @@ from rest_framework.views import exception_handler
 
 from annotator.pages.tags import message
 from annotator.text.messages import InputError
+
+if TYPE_CHECKING:  # it imports this module, for the pagination
+    from rest_framework.generics import GenericAPIView
 
 
 class TextJSONParser(JSONParser):
@@ -34,6 +37,11 @@ class Pagination(PageNumberPagination):
     page_size = 100
     page_size_query_param = "page_size"
     max_page_size = 1000
+
+
+def page_answer(view: "GenericAPIView[Any]", rows: Any) -> Response:
+    """One page of rows other than the view's own, through its serializer."""
+    return view.get_paginated_response(view.get_serializer(view.paginate_queryset(rows), many=True).data)
 
 
 class MessageField(serializers.CharField):

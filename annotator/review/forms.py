@@ -9,7 +9,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.segments import sentences_in
-from annotator.labelling.ids import IdFilter
+from annotator.pages.ids import IdFilter
 from annotator.projects.models import Project
 from annotator.review.cards import SENTENCES_AROUND
 from annotator.review.models import Decision, Entry, Verdict

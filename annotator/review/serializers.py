@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from annotator.corpus.api import SEGMENT_FIELDS, CategoryField
 from annotator.corpus.models import Programme
-from annotator.labelling.ids import IdField
+from annotator.pages.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
 from annotator.review.queue import Order
 from annotator.runs.models import Run, Suggestion

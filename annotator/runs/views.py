@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.jobs.views import curves_of
 from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.ids import ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
@@ -75,8 +76,7 @@ def detail(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
 
 @project_page(Can.SEE_ALL)
 def compare(request: PageRequest, project: Project) -> HttpResponse:
-    ids = [value for value in request.GET.getlist("run") if value.isdecimal() and len(value) < 18]
-    runs = list(project.runs.ready().filter(pk__in=ids).order_by("pk")[: MOST_COMPARED + 1])
+    runs = list(project.runs.ready().filter(pk__in=ids_in(request.GET, "run")).order_by("pk")[: MOST_COMPARED + 1])
     if not 2 <= len(runs) <= MOST_COMPARED or len({run.category_id for run in runs}) > 1:
         messages.warning(request, _("Tick two to six finished runs of one category to compare them."))
         return redirect("runs:list", project.pk)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -15,7 +14,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from annotator.formats.writers import WRITERS
-from annotator.pages.api import MessageField
+from annotator.pages.api import MessageField, page_answer
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 from annotator.transfer import exporting, services
@@ -66,9 +65,6 @@ class Imports(ProjectAPI, viewsets.ReadOnlyModelViewSet[Import]):
     serializer_class = ImportSerializer
     parser_classes = [MultiPartParser]
 
-    def _page(self, rows: QuerySet[Any]) -> Response:
-        return self.get_paginated_response(self.get_serializer(self.paginate_queryset(rows), many=True).data)
-
     @extend_schema(request=FilesSerializer, responses={202: ImportSerializer})
     def create(self, request: Request) -> Response:
         form = FilesSerializer(data=request.data)
@@ -98,13 +94,13 @@ class Imports(ProjectAPI, viewsets.ReadOnlyModelViewSet[Import]):
     @action(detail=True, serializer_class=ReportSerializer)
     def files(self, request: Request, pk: str) -> Response:
         """What became of each file."""
-        return self._page(self.get_object().reports.all())
+        return page_answer(self, self.get_object().reports.all())
 
     @extend_schema(responses=LostWorkSerializer(many=True))
     @action(detail=True, url_path="lost-work", serializer_class=LostWorkSerializer)
     def lost_work(self, request: Request, pk: str) -> Response:
         """Labels and decisions whose text a corrected file no longer has."""
-        return self._page(self.get_object().lost_work.select_related("author"))
+        return page_answer(self, self.get_object().lost_work.select_related("author"))
 
 
 class AnyAccepted(BaseContentNegotiation):

@@ -13,12 +13,12 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from annotator.jobs.api import JobSerializer
+from annotator.pages.ids import id_in
 from annotator.projects.access import ProjectAPI
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can
 from rewriter.evaluation import paraphrases, queue, reports, serializers, studies
 from rewriter.evaluation.models import Experiment, ManualAlignment, ParaphraseTable, Retrieval, Score, Study
-from rewriter.evaluation.views.common import number
 from rewriter.evaluation.views.experiments import table_response
 
 PAGING = [OpenApiParameter("page", int), OpenApiParameter("page_size", int)]
@@ -75,7 +75,7 @@ class Scores(EvaluationAPI):
     @action(detail=True)
     def compare(self, request: Request, pk: str) -> Response:
         """A paired test against another score under the same measure, and the captions that the runs differ on."""
-        other = get_object_or_404(self.get_queryset(), pk=number(request.query_params.get("with")))
+        other = get_object_or_404(self.get_queryset(), pk=id_in(request.query_params, "with"))
         summary, differing = reports.compare_scores(self.get_object(), other)
         rows: Any = differing
         page = [{"first": one.as_json(), "second": two.as_json()} for one, two in self.paginate_queryset(rows) or ()]

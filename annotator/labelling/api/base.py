@@ -13,9 +13,9 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling.history import Stale
-from annotator.labelling.ids import IdField
 from annotator.labelling.serving import cues_in
 from annotator.labelling.sight import Sight
+from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 

@@ -12,9 +12,9 @@ from annotator.labelling import describing
 from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
 from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
 from annotator.labelling.api.queue import ItemSerializer
-from annotator.labelling.ids import IdFilter
 from annotator.labelling.models import Description, Origin
 from annotator.labelling.serving import caption_data, cues_in
+from annotator.pages.ids import IdFilter
 from annotator.pages.tags import message
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can

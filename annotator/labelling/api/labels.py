@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from rest_framework import mixins, serializers, viewsets
 
 from annotator.labelling.api.base import LabellingAPI
-from annotator.labelling.ids import IdFilter
 from annotator.labelling.models import Description, Mark, Standing
+from annotator.pages.ids import IdFilter
 from annotator.projects.permissions import Can
 
 

@@ -14,9 +14,9 @@ from annotator.corpus.models import Cue, Programme
 from annotator.labelling import leases
 from annotator.labelling.api.base import LabellingAPI
 from annotator.labelling.history import LONGEST_NOTE
-from annotator.labelling.ids import IdField
 from annotator.labelling.models import Item
 from annotator.labelling.serving import cues_in, item_data
+from annotator.pages.ids import IdField
 from annotator.projects.models import Task
 from annotator.text.messages import InputError
 

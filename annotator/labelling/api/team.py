@@ -16,9 +16,9 @@ from annotator.labelling import history, teams
 from annotator.labelling.agreement import agreement_in
 from annotator.labelling.api.base import CueField, LabellingAPI
 from annotator.labelling.dashboard import dashboard_of
-from annotator.labelling.ids import IdField, IdFilter
 from annotator.labelling.intake import teamwork_of
 from annotator.labelling.models import Activity, Assignment, Teamwork
+from annotator.pages.ids import IdField, IdFilter
 from annotator.projects.permissions import Can
 
 

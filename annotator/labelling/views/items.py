@@ -16,12 +16,12 @@ from annotator.labelling.dashboard import disputed_labels
 from annotator.labelling.describing import settle_caption
 from annotator.labelling.guidelines import guidelines_of
 from annotator.labelling.history import add_comment, history_of
-from annotator.labelling.ids import id_in
 from annotator.labelling.marking import rivals_of, settle_mark
 from annotator.labelling.models import Label, Mark, Standing
 from annotator.labelling.standing import readers_of
 from annotator.labelling.views.base import return_to, sight_of
 from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task

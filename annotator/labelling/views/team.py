@@ -13,12 +13,12 @@ from annotator.corpus.forms import ProgrammeFilter
 from annotator.labelling import dashboard as figures
 from annotator.labelling import teams
 from annotator.labelling.agreement import agreement_in
-from annotator.labelling.ids import ids_in
 from annotator.labelling.intake import teamwork_of
 from annotator.labelling.leases import leases_held
 from annotator.labelling.sight import NOTES
 from annotator.labelling.views.base import sight_of
 from annotator.labelling.views.work import balance_rows
+from annotator.pages.ids import ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task

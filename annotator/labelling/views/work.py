@@ -16,12 +16,12 @@ from annotator.jobs.models import ACTIVE
 from annotator.labelling import keys, leases, marking, ranking, serving
 from annotator.labelling.dashboard import balance_of, progress_of
 from annotator.labelling.guidelines import guidelines_of
-from annotator.labelling.ids import id_in
 from annotator.labelling.intake import hints_hidden
 from annotator.labelling.media import media_source
 from annotator.labelling.models import Assignment, Turn
 from annotator.labelling.standing import readers_of
 from annotator.labelling.views.base import return_to, sight_of
+from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task

@@ -14,11 +14,6 @@ to_read = project_page(Can.SEE_ALL, task=Task.DESCRIPTIONS)
 to_change = project_page(Can.TRAIN, task=Task.DESCRIPTIONS)
 
 
-def number(text: str | None) -> int:
-    """An id from a query or a form. Anything else is 0, which names nothing."""
-    return int(text) if text and text.isdecimal() and len(text) < 18 else 0
-
-
 def ready_run(project: Project, run_id: int) -> Run:
     return get_object_or_404(project.runs.ready(), pk=run_id)
 

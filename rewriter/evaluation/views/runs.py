@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.jobs.models import ACTIVE, State
 from annotator.pages.charts import Chart, Series
+from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest
 from annotator.projects.models import Project
@@ -17,7 +18,7 @@ from rewriter.evaluation import reports, scores
 from rewriter.evaluation.captions import held_out
 from rewriter.evaluation.forms import RetrievalForm, ScoreForm, run_label
 from rewriter.evaluation.models import Score
-from rewriter.evaluation.views.common import cleaned, measure_label, number, ready_run, to_change, to_read
+from rewriter.evaluation.views.common import cleaned, measure_label, ready_run, to_change, to_read
 
 CAPTIONS_A_PAGE = 10
 
@@ -27,7 +28,7 @@ def run_page(request: PageRequest, project: Project, run_id: int) -> HttpRespons
     run = ready_run(project, run_id)
     stored = list(run.ae_scores.defer("alignments").select_related("job"))
     done = [score for score in stored if score.summary]
-    asked = next((score for score in stored if score.pk == number(request.GET.get("score"))), None)
+    asked = next((score for score in stored if score.pk == id_in(request.GET, "score")), None)
     shown = asked or next(iter(done or stored), None)
     retrieval = run.retrievals.select_related("job").first()
     context: dict[str, Any] = {
@@ -83,7 +84,7 @@ def measure_retrieval(request: PageRequest, project: Project, run_id: int) -> Ht
 
 @to_read
 def compare(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
-    first, second = ready_run(project, run_id), ready_run(project, number(request.GET.get("with")))
+    first, second = ready_run(project, run_id), ready_run(project, id_in(request.GET, "with"))
     pairs = reports.comparable_scores(first, second)
     newest = (run.ae_scores.defer("alignments").select_related("job").first() for run in (first, second))
     context: dict[str, Any] = {
@@ -95,7 +96,7 @@ def compare(request: PageRequest, project: Project, run_id: int) -> HttpResponse
         "score_form": ScoreForm(),
     }
     if pairs:
-        chosen = next((pair for pair in pairs if pair[0].pk == number(request.GET.get("score"))), pairs[0])
+        chosen = next((pair for pair in pairs if pair[0].pk == id_in(request.GET, "score")), pairs[0])
         try:
             summary, differing = reports.compare_scores(*chosen)
         except InputError as error:
@@ -110,7 +111,7 @@ def compare(request: PageRequest, project: Project, run_id: int) -> HttpResponse
 @to_change
 @require_POST
 def score_both(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
-    runs = ready_run(project, run_id), ready_run(project, number(request.POST.get("with")))
+    runs = ready_run(project, run_id), ready_run(project, id_in(request.POST, "with"))
     for run in runs:
         scores.start_score(run, **cleaned(ScoreForm(request.POST)), by=request.user)
     return redirect(f"{reverse('evaluation:compare', args=[project.pk, run_id])}?with={runs[1].pk}")

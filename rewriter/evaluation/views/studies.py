@@ -10,12 +10,13 @@ from django.views.decorators.http import require_POST
 
 from annotator.pages.charts import Chart, Series
 from annotator.pages.forms import errors_on
+from annotator.pages.ids import id_in
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
 from rewriter.evaluation import queue, studies
 from rewriter.evaluation.forms import ALIGNER_NAMES, AnalysisForm, StudyForm, run_label
-from rewriter.evaluation.views.common import cleaned, number, ready_run, to_change, to_read
+from rewriter.evaluation.views.common import cleaned, ready_run, to_change, to_read
 
 SETTINGS = ("default", "fitted")
 AGREEMENT = ("ae", "pearson", "spearman")
@@ -73,7 +74,7 @@ def _side(aligners: list[dict[str, Any]], side: str, title: str) -> dict[str, An
 @require_POST
 def add_run(request: PageRequest, project: Project, study_id: int) -> HttpResponse:
     study = get_object_or_404(project.studies, pk=study_id)
-    studies.add_run(study, ready_run(project, number(request.POST.get("run"))), by=request.user)
+    studies.add_run(study, ready_run(project, id_in(request.POST, "run")), by=request.user)
     return redirect(study)
 
 
@@ -96,7 +97,7 @@ def delete(request: PageRequest, project: Project, study_id: int) -> HttpRespons
 def align(request: PageRequest, project: Project) -> HttpResponse:
     """The queue, of one study or of all. `?item=` opens a rewrite again, to correct its links."""
     queue.require_aligner(request.user, project)
-    study = project.studies.filter(pk=number(request.GET.get("study"))).first()
+    study = project.studies.filter(pk=id_in(request.GET, "study")).first()
     if request.method == "POST":
         try:
             links = json.loads(request.POST.get("links", ""))
