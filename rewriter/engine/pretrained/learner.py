@@ -16,6 +16,7 @@ from annotator.text.messages import InputError
 from rewriter.engine.captions import longest_rewrite
 from rewriter.engine.interface import Example, Options
 from rewriter.engine.pretrained.serving import CONVERTED, FINE_TUNED
+from rewriter.engine.pretrained.shortlist import write_shortlist
 from rewriter.engine.pretrained.text import Codec, Encoded
 from rewriter.engine.training import Recipe, device
 from rewriter.engine.waiting import while_ticking
@@ -34,7 +35,8 @@ class PretrainedLearner:
         # With the embeddings frozen, words that training never meets keep their place among those that it does.
         network.get_input_embeddings().requires_grad_(False)
         network.get_output_embeddings().requires_grad_(False)
-        items = map(self.encode, examples)
+        items = [self.encode(example) for example in examples]
+        self.written = {token for item in items for token in item.target}
         self.seen = torch.tensor(sorted({token for item in items for token in item.source + item.target}))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
@@ -89,6 +91,7 @@ class PretrainedLearner:
         self.tokenizer.save_pretrained(folder / FINE_TUNED)
         converter = TransformersConverter(str(folder / FINE_TUNED))
         while_ticking(lambda: converter.convert(str(folder / CONVERTED), quantization="int8", force=True), tick)
+        while_ticking(lambda: write_shortlist(folder / CONVERTED, self.codec.tokenizer, self.written), tick)
         return {"unknown_id": self.tokenizer.unk_token_id, "end_token": self.tokenizer.eos_token}
 
     def _sources(self, batch: Sequence[Encoded]) -> tuple[torch.Tensor, torch.Tensor]:

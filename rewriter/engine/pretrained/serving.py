@@ -57,6 +57,7 @@ class PretrainedRewriter:
                 length_penalty=0,
                 max_input_length=0,
                 max_decoding_length=longest_rewrite(len(sources[group[-1]])),
+                use_vmap=True,
                 return_scores=True,
                 return_end_token=True,
             )
