@@ -27,9 +27,7 @@ def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
     cues = project.programmes.aggregate(cues=Sum("cue_count"))["cues"] or 0
     labels = (settled_marks if project.task == Task.SEGMENTS else settled_descriptions)(project).count()
     runs, waiting, entries = project.runs.ready().count(), count_waiting(project), project.entries.count()
-    # The first of these that holds is the step to take next.
-    due = [not cues, not labels and not runs, not runs, waiting > 0, entries > 0, True]
-    following = [0, 1, 2, 3, 4, 1][due.index(True)]
+    due = [(0, not cues), (1, not labels and not runs), (2, not runs), (3, waiting), (4, entries), (1, True), (2, True)]
 
     def link(name: str, needs: Can) -> str:
         return reverse(name, args=[project.pk]) if needs in allowed else ""
@@ -52,4 +50,8 @@ def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
         (link("review:suggestions", Can.REVIEW), _("Editor")),
         (link("transfer:export", Can.EXPORT), _("Editor")),
     ]
+    # The first step that is due, or the first that the reader may take, once there is something to take it on.
+    pending = [index for index, is_due in due if is_due]
+    own = [index for index in pending if places[index][0] and (runs or index == 1) and cues]
+    following = own[0] if own and not places[pending[0]][0] else pending[0]
     return [Step(*row, *place, index == following) for index, (row, place) in enumerate(zip(rows, places, strict=True))]

@@ -1,6 +1,9 @@
 import pytest
+from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.corpus.storing import add_programme
+from annotator.formats import Cue
 from annotator.projects import services
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
@@ -76,3 +79,15 @@ def test_refusal_is_shown_on_the_page_that_sent_the_form(cast, segments, pages):
 )
 def test_json_that_cannot_be_stored_is_refused(api, cast, body, status):
     assert api(cast.manager).post("/api/projects/", body, content_type="application/json").status_code == status
+
+
+def test_the_next_step_is_one_that_the_reader_may_take(descriptions, cast, pages):
+    def next_steps():
+        shown = (pages(user).get(descriptions.get_absolute_url()) for user in (cast.annotator, cast.researcher))
+        return [step.title for page in shown for step in page.context["steps"] if step.is_next]
+
+    assert next_steps() == ["Import", "Import"]
+    add_programme(descriptions, "Baking", [Cue(0, 3, "A woman bakes.")])
+    assert next_steps() == ["Annotate", "Annotate"]
+    descriptions.runs.create(number=1, ready_at=timezone.now())
+    assert next_steps() == ["Annotate", "Train a run"]
