@@ -20,6 +20,7 @@ from rewriters import read, strict_ae
 from rewriter.engine import models
 from rewriter.engine.captions import longest_rewrite
 from rewriter.engine.pretrained.serving import BATCH_SIZE, FINE_TUNED
+from rewriter.engine.second_opinion import WithRules
 
 
 def main() -> None:
@@ -31,11 +32,15 @@ def main() -> None:
     cores = len(os.sched_getaffinity(0))
     torch.set_num_threads(cores)
     rewriter = models.load(folder)
+    model = rewriter.model if isinstance(rewriter, WithRules) else rewriter
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder / FINE_TUNED)
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder / FINE_TUNED)
 
     def ours(captions: list[str]) -> list[list[str]]:
         return [rewrite.sentences for rewrite in rewriter.rewrite(captions)]
+
+    def alone(captions: list[str]) -> list[list[str]]:
+        return [rewrite.sentences for rewrite in model.rewrite(captions)]
 
     def plain(captions: list[str]) -> list[list[str]]:
         order = sorted(range(len(captions)), key=lambda index: len(tokenizer(captions[index]).input_ids))
@@ -45,12 +50,12 @@ def main() -> None:
             inputs = tokenizer([captions[index] for index in group], return_tensors="pt", padding=True)
             written = network.generate(**inputs, max_new_tokens=longest_rewrite(inputs.input_ids.size(1)))
             for index, target in zip(group, written.tolist(), strict=True):
-                outputs[index] = rewriter.codec.sentences(target, captions[index])
+                outputs[index] = model.codec.sentences(target, captions[index])
         return [outputs[index] for index in range(len(captions))]
 
     def measure(rewrite: Callable[[list[str]], list[list[str]]]) -> dict[str, float]:
         captions = [pair.caption for pair in pairs]
-        rewrite(captions[:4])
+        rewrite(captions[:BATCH_SIZE])
         wall, cpu = time.perf_counter(), time.process_time()
         outputs = rewrite(captions)
         return {
@@ -66,6 +71,7 @@ def main() -> None:
         "ratio": fast["captions_a_second"] / slow["captions_a_second"],
         "cpu_ratio": fast["captions_a_cpu_second"] / slow["captions_a_cpu_second"],
         "strict_ae_lost": slow["strict_ae"] - fast["strict_ae"],
+        "strict_ae_lost_without_rules": slow["strict_ae"] - measure(alone)["strict_ae"],
     }
     print(json.dumps({name: round(value, 4) for name, value in figures.items()}, indent=4))
 

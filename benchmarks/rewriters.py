@@ -23,6 +23,7 @@ from annotator.text.progress import ConsoleProgress
 from rewriter.cli import as_examples, read_pretraining
 from rewriter.engine import models
 from rewriter.engine.interface import PRESETS, TAGS, Options, Rewrite
+from rewriter.engine.second_opinion import WithRules
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data" / "en"
@@ -108,10 +109,12 @@ def main() -> None:
     rows = ({"id": pair.id, "sentences": rewrite.sentences} for pair, rewrite in zip(pairs, rewrites, strict=True))
     (arguments.folder / "dev.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     figures |= score(pairs, rewrites)
+    if isinstance(rewriter, WithRules):
+        figures["share_by_rules"] = float(np.mean([rewrite.by_rules for rewrite in rewrites]))
+        figures["without_rules"] = score(pairs, rewriter.model.rewrite(*inputs))
     for size in arguments.beam_sizes:
-        figures[f"strict_ae_beam_{size}"] = score(pairs, replace(rewriter, beam_size=size).rewrite(*inputs))[
-            "strict_ae"
-        ]
+        searched = replace(rewriter, beam_size=size).rewrite(*inputs)
+        figures[f"strict_ae_beam_{size}"] = score(pairs, searched)["strict_ae"]
     print(json.dumps({"folder": arguments.folder.name} | figures))
 
 

@@ -13,6 +13,7 @@ from annotator.text.messages import InputError, Message
 from annotator.text.progress import ConsoleProgress
 from rewriter.engine import models
 from rewriter.engine.interface import PRESETS, TAGS, Example, Options, Rewriter
+from rewriter.engine.rules import RuleRewriter
 from rewriter.evaluation.cli import add_commands
 
 CHUNK = 2000
@@ -39,6 +40,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     fit.add_argument("--epochs", type=int, metavar="N", help="the most passes over the pairs")
     fit.add_argument("--seed", type=int, default=defaults.seed, metavar="N")
     fit.add_argument("--base-model", default=defaults.base_model, metavar="NAME", help="for best: a hub id or a folder")
+    fit.add_argument("--no-rules", dest="ask_rules", action="store_false", help="for best: never ask the rules")
     fit.add_argument("--coverage", action="store_true", help="for the pointer-generator")
     fit.add_argument("--beam-size", type=int, default=defaults.beam_size, metavar="N", help="for the pointer-generator")
     fit.set_defaults(run=run_fit)
@@ -100,8 +102,4 @@ def read_pretraining(names: Sequence[str]) -> list[Example]:
 
 
 def _rewriter(name: str) -> Rewriter:
-    if name != "rules":
-        return models.load(Path(name))
-    from rewriter.engine.rules import RuleRewriter
-
-    return RuleRewriter()
+    return RuleRewriter() if name == "rules" else models.load(Path(name))

@@ -57,6 +57,7 @@ def explain(suggestion: Suggestion) -> Panel:
         "has_attention": bool(attention),
         "notes": evidence.get("notes", ()),
         "trained_on": evidence.get("trained_on", False),
+        "by_rules": evidence.get("by_rules", False),
         "alignment": None,
     }
     reference = settled_descriptions(suggestion.run.project).filter(cue=suggestion.first_cue_id).first()

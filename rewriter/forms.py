@@ -10,6 +10,12 @@ from rewriter.engine.interface import MAX_EPOCHS, Options
 
 RULES = "rules"
 DEFAULTS = Options()
+_TRAINED = ("preset", "seed", "pretraining", "epochs", "tags", "undescribed")
+USED_BY = {
+    "best": (*_TRAINED, "base_model", "ask_rules"),
+    "pointer-generator": (*_TRAINED, "beam_size", "coverage"),
+    RULES: ("preset", "seed"),
+}
 
 
 class RewriterOptions(OptionsForm):
@@ -53,6 +59,12 @@ class RewriterOptions(OptionsForm):
         label=_("Base model"),
         help_text=_("For best. The server's operator can add hub ids and folders to TOGAKI_BASE_MODELS."),
     )
+    ask_rules = forms.BooleanField(
+        label=_("Ask the rules when unsure"),
+        initial=DEFAULTS.ask_rules,
+        required=False,
+        help_text=_("For best. Their rewrite is taken where they are more confident than the model."),
+    )
     beam_size = forms.IntegerField(
         label=_("Beam size"),
         initial=DEFAULTS.beam_size,
@@ -75,12 +87,8 @@ class RewriterOptions(OptionsForm):
 
     def clean(self) -> dict[str, Any]:
         """A run records only the options that its model uses."""
-        unused = {
-            "best": ("beam_size", "coverage"),
-            "pointer-generator": ("base_model",),
-            RULES: ("pretraining", "epochs", "tags", "undescribed", "base_model", "beam_size", "coverage"),
-        }.get(self.cleaned_data.get("preset", ""), ())
-        return {name: value for name, value in self.cleaned_data.items() if name not in unused}
+        used = USED_BY.get(self.cleaned_data.get("preset", ""), self.cleaned_data)
+        return {name: value for name, value in self.cleaned_data.items() if name in used}
 
 
 def engine_options(options: dict[str, Any]) -> Options:

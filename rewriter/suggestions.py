@@ -51,6 +51,7 @@ def _suggestion(run: Run, cue: Cue, rewrite: Rewrite, found: Sequence[checks.Fin
         "notes": [asdict(note) for note in rewrite.notes],
         "attention": [astuple(source) for source in rewrite.sources or ()],
         "trained_on": trained_on,
+        "by_rules": rewrite.by_rules,
     }
     kinds = {finding.kind for finding in found} | ({HAS_NOTE} if rewrite.notes else set())
     return Suggestion(

@@ -46,6 +46,8 @@ class Rewrite:
     """Copy attention, from a rewriter that has it."""
     notes: list[Message] = field(default_factory=list)
     """What a reader must know: the caption was empty, was not English, or was rewritten in parts."""
+    by_rules: bool = False
+    """`best` was unsure, and took the rules' rewrite in place of its own."""
 
 
 class Rewriter(Protocol):
@@ -70,6 +72,8 @@ class Options:
     """For the pointer-generator."""
     beam_size: int = 4
     """For the pointer-generator. 1 is greedy search."""
+    ask_rules: bool = True
+    """For `best`: take the rules' rewrite where they are more confident."""
 
     def __post_init__(self) -> None:
         for name, choices in (("preset", PRESETS), ("tags", TAGS)):

@@ -11,9 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from annotator.text.messages import InputError
-from annotator.text.progress import SILENT, Progress
+from annotator.text.progress import SILENT, Progress, Stage
+from rewriter.engine import english
 from rewriter.engine.captions import refusal
 from rewriter.engine.interface import Example, Options, Rewriter
+from rewriter.engine.second_opinion import WithRules, choose_trust
 from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
 from rewriter.engine.teaching import taught_by_rules
@@ -65,7 +67,7 @@ def fit(
     preset = while_ticking(lambda: import_module(f"{_PACKAGES[options.preset]}.learner"), starting)
 
     from rewriter.engine.checkpoints import Checkpoints
-    from rewriter.engine.training import Trainer, device, reproducible
+    from rewriter.engine.training import Trainer, development_measure, device, reproducible
 
     progress.log(
         "Training on %(training)s pairs, with %(development)s held out, on %(device)s.",
@@ -83,6 +85,13 @@ def fit(
     # The manifest goes last, so that a half-written folder never passes for a model.
     (folder / MANIFEST).unlink(missing_ok=True)
     model = learner.save(folder, trainer.tick)
+    trust = None
+    if options.preset == "best" and options.ask_rules and english.is_available():
+        served = while_ticking(lambda: _serve(folder, model, options, tagger), trainer.tick)
+        untagged = _usable([examples[index] for index in sorted(held_out)])
+        trust = choose_trust(served, len(training), untagged, development_measure(), Stage(progress, 1, 1))
+        if trust is None:
+            progress.log("The rules made the held-out rewrites worse, so this model will not ask them.")
     summary = {
         "preset": options.preset,
         "pairs": len(training),
@@ -91,6 +100,7 @@ def fit(
         "epochs": len(history.scores),
         "kept_epoch": history.kept_epoch,
         "development_ae": round(history.scores[history.kept_epoch - 1], 4),
+        "asks_rules": trust is not None,
         "device": device().type,
         "seconds": round(time.monotonic() - started, 1),
     }
@@ -101,6 +111,7 @@ def fit(
         "data": fingerprint,
         "summary": summary,
         "model": model,
+        "trust": trust,
     }
     (folder / MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
     if store:
@@ -119,12 +130,20 @@ def load(folder: Path) -> Rewriter:
             raise InputError("This rewriter was made by a newer Togaki. Upgrade to use it.", file=str(folder))
         options = Options(**manifest["options"])
         tagger = Tagger(options.tags, list(manifest["labels"]), options.seed)
-        return import_module(f"{_PACKAGES[options.preset]}.serving").load(folder, manifest["model"], options, tagger)
+        served = _serve(folder, manifest["model"], options, tagger)
+        if manifest.get("trust") is None:
+            return served
+        english.require()
+        return WithRules(served, abs(float(manifest["trust"])))
     except (InputError, ImportError):
         raise
     except Exception as error:  # The tokenizers library raises nothing narrower.
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
         raise InputError("This rewriter's files are damaged (%(cause)s).", cause=cause, file=str(folder)) from error
+
+
+def _serve(folder: Path, model: dict[str, Any], options: Options, tagger: Tagger) -> Rewriter:
+    return import_module(f"{_PACKAGES[options.preset]}.serving").load(folder, model, options, tagger)
 
 
 def _usable(examples: Sequence[Example]) -> list[Example]:

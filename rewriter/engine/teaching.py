@@ -7,6 +7,7 @@ from dataclasses import replace
 from annotator.text.progress import Progress
 from rewriter.engine import english
 from rewriter.engine.interface import Example
+from rewriter.engine.rules import RuleRewriter
 
 ENOUGH_PAIRS = 4500
 CHUNK = 100
@@ -29,8 +30,6 @@ def taught_by_rules(
     if not english.is_available():
         progress.log("The English pipeline is not installed, so the undescribed captions were not used.")
         return []
-
-    from rewriter.engine.rules import RuleRewriter
 
     rules, taught = RuleRewriter(), []
     for start in range(0, len(chosen), CHUNK):

@@ -15,7 +15,7 @@ import torch
 
 from annotator.text.progress import Progress
 from rewriter.engine.checkpoints import Checkpoints
-from rewriter.engine.evaluation import make_measure
+from rewriter.engine.evaluation import Measure, make_measure
 from rewriter.engine.interface import Example
 from rewriter.engine.variations import Variations
 
@@ -104,6 +104,11 @@ def reproducible(seed: int) -> Iterator[None]:
         finally:
             if on_gpu:
                 torch.use_deterministic_algorithms(before)
+
+
+def development_measure() -> Measure:
+    """Stricter than the paper's, at whose threshold of 0.5 nearly every epoch looks alike."""
+    return replace(make_measure("rouge", one_to_one=True), thresholds=(0.85, 0.85))
 
 
 def batches(items: Sequence[Encoded], size: int, tokens: int) -> list[list[int]]:
@@ -275,9 +280,8 @@ class Trainer:
             references = [self.development[index].sentences for index in group]
             sides += zip(references, self.learner.rewrite(batch, self.tick), strict=True)
             self.done += self.scoring_work * len(group) / len(items)
-        # At the paper's threshold of 0.5 nearly every epoch looks alike.
-        measure = replace(make_measure("rouge", one_to_one=True), thresholds=(0.85, 0.85))
-        return [alignment.ae for alignment in measure.align_all(sides)], loss / sum(len(item.target) for item in items)
+        scores = [alignment.ae for alignment in development_measure().align_all(sides)]
+        return scores, loss / sum(len(item.target) for item in items)
 
     @contextmanager
     def _averaged(self) -> Iterator[None]:

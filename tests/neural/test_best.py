@@ -1,17 +1,18 @@
 import socket
 import time
+from dataclasses import replace
 from functools import partial
 
 import pytest
 import torch
 import transformers
 from tokenizers import Tokenizer, decoders, pre_tokenizers, processors, trainers
-from tokenizers.models import BPE
+from tokenizers.models import BPE, WordLevel
 
 from annotator.text.messages import InputError
-from rewriter.engine import models, training
+from rewriter.engine import english, models, training
 from rewriter.engine.interface import Options
-from rewriter.engine.pretrained import learner
+from rewriter.engine.pretrained import learner, shortlist
 from rewriter.engine.pretrained.text import Codec
 
 SPECIAL = {"pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0, "d_model": 32}
@@ -49,7 +50,7 @@ def options(request, tokenizer, tmp_path):
     config = CONFIGS[request.param](vocab_size=len(tokenizer))
     transformers.AutoModelForSeq2SeqLM.from_config(config).save_pretrained(tmp_path / "base")
     tokenizer.save_pretrained(tmp_path / "base")
-    return Options(base_model=str(tmp_path / "base"), epochs=2)
+    return Options(base_model=str(tmp_path / "base"), epochs=2, ask_rules=False)
 
 
 @pytest.fixture
@@ -72,6 +73,26 @@ def test_a_resumed_run_gives_the_same_files_and_they_load(options, examples, rec
     empty, emoji = models.load(resumed).rewrite(["", "He lifts the cup 🙂."])
     assert (empty.sentences, str(empty.notes[0])) == ([], "The caption has no words.")
     assert str(emoji.notes[-1]) == "The model cannot read these characters: 🙂"
+
+
+@pytest.mark.skipif(not english.is_available(), reason="the English pipeline is not installed")
+def test_a_model_that_has_learnt_little_leans_on_the_rules(options, examples, tmp_path, monkeypatch):
+    assert models.fit(examples[:25], tmp_path / "model", replace(options, ask_rules=True))["asks_rules"]
+    [rewrite] = models.load(tmp_path / "model").rewrite(["He lifts the cup and waves."])
+    assert (rewrite.sentences, rewrite.by_rules) == (["He lifts the cup.", "He waves."], True)
+    monkeypatch.setenv("TOGAKI_ENGLISH_PIPELINE", "absent")
+    with pytest.raises(InputError, match="pipeline absent is not installed"):
+        models.load(tmp_path / "model")
+
+
+def test_the_shortlist_lets_a_word_change_its_form_and_case(tmp_path):
+    tokens = ["▁juggled", "▁juggles", "▁Juggle", "▁Jug", "▁is", "▁then", "▁zebra"]
+    words = Tokenizer(WordLevel({token: index for index, token in enumerate(tokens)}))
+    words.decoder = decoders.Metaspace()
+    shortlist.write_shortlist(tmp_path, words, [tokens.index("▁then")])
+    allowed = dict(line.split("\t") for line in (tmp_path / shortlist.FILE).read_text("utf-8").splitlines())
+    assert allowed[""] == "▁is ▁then"
+    assert allowed["▁juggled"] == "▁Jug ▁Juggle ▁juggled ▁juggles"
 
 
 def test_the_loss_is_the_model_s_own_when_no_token_is_left_out(options, examples):
@@ -121,7 +142,7 @@ def test_a_folder_that_holds_no_usable_model_gets_its_own_message(examples, tmp_
 def test_ctranslate2_rewrites_as_the_fine_tuned_default_model_does(examples, tmp_path):
     short = [example for example in examples if len(example.sentences) == 1][:20]
     try:
-        models.fit(short, tmp_path, Options(epochs=1))
+        models.fit(short, tmp_path, Options(epochs=1, ask_rules=False))
     except InputError as error:
         pytest.skip(str(error))
     caption = "A sailor ties a knot."
