@@ -20,8 +20,9 @@ _BATCH = 16
 
 @lru_cache(maxsize=1)
 def _load(name: str) -> tuple[Any, Any]:
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoModel, AutoTokenizer, logging
 
+    logging.disable_progress_bar()
     try:
         model = AutoModel.from_pretrained(name, use_safetensors=True, trust_remote_code=False)
         return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model.float().eval()
