@@ -103,7 +103,7 @@ def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PretrainedLearner:
     network, tokenizer = while_ticking(lambda: _fetch(options.base_model), tick)
-    recipe = Recipe(epochs=options.epochs or 3, mixed_epochs=1, batch_size=16, batch_tokens=1000)
+    recipe = Recipe(epochs=options.epochs or 5, mixed_epochs=1, batch_size=16, batch_tokens=1000)
     if len(training) < FEW_PAIRS:
         epochs = options.epochs or (3 if len(pretraining) >= FEW_PAIRS else 8)
         recipe = replace(recipe, epochs=epochs, batch_size=8, grafted_share=0.5, joined_share=0.2)
