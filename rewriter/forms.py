@@ -10,11 +10,11 @@ from rewriter.engine.interface import MAX_EPOCHS, Options
 
 RULES = "rules"
 DEFAULTS = Options()
-_TRAINED = ("preset", "seed", "pretraining", "epochs", "tags", "undescribed")
-USED_BY = {
-    "best": (*_TRAINED, "base_model", "ask_rules"),
-    "pointer-generator": (*_TRAINED, "beam_size", "coverage"),
-    RULES: ("preset", "seed"),
+_OF_BEST, _OF_POINTER = ("base_model", "ask_rules"), ("beam_size", "coverage")
+UNUSED_BY = {
+    "best": _OF_POINTER,
+    "pointer-generator": _OF_BEST,
+    RULES: ("pretraining", "epochs", "tags", "undescribed", *_OF_BEST, *_OF_POINTER),
 }
 
 
@@ -87,8 +87,8 @@ class RewriterOptions(OptionsForm):
 
     def clean(self) -> dict[str, Any]:
         """A run records only the options that its model uses."""
-        used = USED_BY.get(self.cleaned_data.get("preset", ""), self.cleaned_data)
-        return {name: value for name, value in self.cleaned_data.items() if name in used}
+        unused = UNUSED_BY.get(self.cleaned_data.get("preset", ""), ())
+        return {name: value for name, value in self.cleaned_data.items() if name not in unused}
 
 
 def engine_options(options: dict[str, Any]) -> Options:
