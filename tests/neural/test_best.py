@@ -139,7 +139,8 @@ def test_a_folder_that_holds_no_usable_model_gets_its_own_message(examples, tmp_
         models.fit(examples, tmp_path / "out", Options(base_model=str(tmp_path)))
 
 
-def test_ctranslate2_rewrites_as_the_fine_tuned_default_model_does(examples, tmp_path):
+def test_ctranslate2_rewrites_as_the_fine_tuned_default_model_does(examples, tmp_path, monkeypatch):
+    monkeypatch.setattr(shortlist, "SHORT_PIECE", 100)  # so little training leaves it wanting German words
     short = [example for example in examples if len(example.sentences) == 1][:20]
     try:
         models.fit(short, tmp_path, Options(epochs=1, ask_rules=False))

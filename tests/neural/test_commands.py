@@ -43,7 +43,7 @@ def test_fit_then_predict(togaki, pairs, small_pointer, tmp_path):
     assert f"{captions}, line 2: The caption does not look like English" in log
 
     rows, _ = togaki("predict", tmp_path / "model", captions, "--details")
-    assert list(rows[0]) == ["id", "sentences", "confidence", "sources", "notes"]
+    assert list(rows[0]) == ["id", "sentences", "confidence", "sources", "notes", "by_rules"]
 
 
 def test_bad_input_exits_with_the_file_and_the_cause(togaki, pairs, tmp_path):

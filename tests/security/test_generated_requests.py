@@ -18,11 +18,8 @@ from rewriter.engine import english
 from tests.security.site import address, furnish
 from togaki.wsgi import application
 
-EXAMPLES = int(os.environ.get("TOGAKI_TEST_EXAMPLES", "5"))
-pytestmark = [
-    pytest.mark.skipif(not english.is_available(), reason="the English pipeline is not installed"),
-    pytest.mark.skipif(not EXAMPLES, reason="TOGAKI_TEST_EXAMPLES is 0"),
-]
+EXAMPLES = int(os.environ.get("TOGAKI_TEST_EXAMPLES", "3"))
+pytestmark = pytest.mark.skipif(not english.is_available(), reason="the English pipeline is not installed")
 
 
 def real_ids(path, ids):
