@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
@@ -47,6 +49,11 @@ class Project(models.Model):
     def lock(self) -> None:
         """Make others who ask wait until this transaction ends. SQLite's one write lock already does."""
         Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+    def next_number(self, rows: models.Manager[Any]) -> int:
+        """For one of its runs, studies or experiments. Call it in the transaction that adds the row."""
+        self.lock()
+        return (rows.aggregate(last=models.Max("number"))["last"] or 0) + 1
 
     @property
     def language(self) -> str:

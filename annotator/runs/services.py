@@ -5,7 +5,6 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Max
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category
@@ -24,8 +23,7 @@ __all__ = ["promote_run", "start_scan", "start_training", "upload_run"]
 
 
 def _add_run(project: Project, **fields: Any) -> Run:
-    project.lock()
-    return project.runs.create(number=(project.runs.aggregate(last=Max("number"))["last"] or 0) + 1, **fields)
+    return project.runs.create(number=project.next_number(project.runs), **fields)
 
 
 def _start(kind: str, run: Run, by: User | None, **parameters: Any) -> Job:

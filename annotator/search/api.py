@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from annotator.corpus.api import CategoryField
 from annotator.pages.api import Pagination
+from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
 from annotator.search.finding import WINDOW, Hit, search
 from annotator.search.models import Kind
@@ -18,15 +19,10 @@ KINDS = [kind.name.lower() for kind in Kind]
 class QuerySerializer(serializers.Serializer[Any]):
     q = serializers.CharField(help_text="Every term must match. Put a phrase between quotation marks.")
     kind = serializers.ChoiceField(KINDS, required=False, allow_blank=True)
-    programme = serializers.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    programme = IdField(required=False)
     category = CategoryField(required=False)
     series = serializers.CharField(required=False, allow_blank=True)
-    before = serializers.IntegerField(
-        required=False,
-        min_value=0,
-        max_value=2**63 - 1,
-        help_text="With `kind`: its value in the last answer's `older`.",
-    )
+    before = IdField(required=False, help_text="With `kind`: its value in the last answer's `older`.")
 
 
 class HitSerializer(serializers.Serializer[Any]):

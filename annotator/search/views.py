@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
 
 from annotator.pages.forms import errors_on
+from annotator.pages.ids import LARGEST_ID
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
@@ -20,9 +21,9 @@ FACETS = {"kind": _("Kind"), "category": _("Category"), "series": _("Series"), "
 class SearchForm(forms.Form):
     q = forms.CharField(required=False)
     kind = forms.ChoiceField(choices=KINDS, required=False)
-    programme = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    programme = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
     series = forms.CharField(required=False)
-    before = forms.IntegerField(required=False, min_value=0, max_value=2**63 - 1)
+    before = forms.IntegerField(required=False, min_value=0, max_value=LARGEST_ID)
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)

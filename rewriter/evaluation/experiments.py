@@ -20,7 +20,7 @@ from rewriter.engine.evaluation.retrieval import METHODS
 from rewriter.engine.evaluation.tables import Table, manual_table
 from rewriter.engine.interface import PRESETS, TAGS, Example
 from rewriter.evaluation.captions import held_out_by_all
-from rewriter.evaluation.models import Experiment, next_number
+from rewriter.evaluation.models import Experiment
 from rewriter.evaluation.notes import stored
 from rewriter.evaluation.scores import measure_for, searchers_for
 from rewriter.evaluation.studies import add_study, standing_of
@@ -40,7 +40,7 @@ def start_experiment(
         raise InputError("%(name)s must be one of: %(choices)s.", name="preset", choices=", ".join(PRESETS))
     runs = [start_training(project, options | {"tags": tags}, promote=False, by=by) for tags in TAGS]
     experiment = project.experiments.create(
-        number=next_number(project, project.experiments),
+        number=project.next_number(project.experiments),
         methods=[method for method in METHODS if method in methods],
         created_by=by,
     )

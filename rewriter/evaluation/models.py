@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext
@@ -8,12 +6,6 @@ from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.runs.models import Run
-
-
-def next_number(project: Project, rows: models.Manager[Any]) -> int:
-    """For a study or an experiment. Call it in the transaction that adds the row."""
-    project.lock()
-    return (rows.aggregate(last=models.Max("number"))["last"] or 0) + 1
 
 
 class Requested(models.Model):

@@ -24,7 +24,7 @@ from rewriter.engine.evaluation.measure import SCORERS, make_scorer, missing_res
 from rewriter.engine.evaluation.uncertainty import compare, estimate
 from rewriter.engine.evaluation.verdicts import Verdicts
 from rewriter.evaluation.captions import Counterparts, held_out, held_out_by_all
-from rewriter.evaluation.models import Study, next_number
+from rewriter.evaluation.models import Study
 from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
 
@@ -51,9 +51,7 @@ def add_study(
         }
         for rows in common[:size]
     ]
-    study = project.studies.create(
-        number=next_number(project, project.studies), seed=seed, sample=sample, created_by=by
-    )
+    study = project.studies.create(number=project.next_number(project.studies), seed=seed, sample=sample, created_by=by)
     study.runs.set(runs)
     audit(project, by, "Started study %(number)s", number=study.number)
     return study

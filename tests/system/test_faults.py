@@ -21,6 +21,14 @@ def finished(api):
     return jobs
 
 
+def finished_after_a_retry(api, job_id, cause):
+    """The last job has outlived the fault, or has failed with its cause and finishes when it is retried."""
+    if (job := api.settle()[-1])["state"] == "failed":
+        assert cause in job["error"]
+        api.post(f"jobs/{job_id}/retry/")
+    finished(api)
+
+
 def kill_at_work(togaki, queue, api, job_id, least_progress=0.0):
     worker = togaki.child("worker", queue)
     wait_for(lambda: (job := api.job(job_id))["state"] != "queued" and job["progress"] >= least_progress, pause=0.02)
@@ -208,10 +216,7 @@ def test_the_disk_fills_during_submits_and_an_import(small_disk, tmp_path):
             (small_disk / "ballast").unlink()
             more_work_is_acknowledged(acknowledged)
         assert [refusal for refusal in refusals if '507 {"detail": "The disk is full.' not in refusal] == []
-        if (job := api.settle()[-1])["state"] == "failed":
-            assert "The disk is full" in job["error"]
-            api.post(f"jobs/{job_id}/retry/")
-        finished(api)
+        finished_after_a_retry(api, job_id, "The disk is full")
         assert api.count("programmes/") == 3200
         assert_each_is_stored_once(api, acknowledged)
 
@@ -249,9 +254,6 @@ def test_redis_flushed_and_restarted_then_postgresql_restarted(tmp_path, postgre
             wait_for(lambda: api.job(job_id)["state"] == "running", pause=0.02)
             postgres.control("restart", "-m", "immediate")
             more_work_is_acknowledged(acknowledged)
-        if (job := api.settle()[-1])["state"] == "failed":
-            assert "database" in job["error"]
-            api.post(f"jobs/{job_id}/retry/")
-        finished(api)
+        finished_after_a_retry(api, job_id, "database")
         assert api.count("programmes/") == 2303
         assert_each_is_stored_once(api, acknowledged)
