@@ -13,7 +13,6 @@ export async function request(method, route, body) {
       signal: AbortSignal.timeout(PATIENCE),
       headers: {
         "Content-Type": "application/json",
-        // Read each time, because signing in again changes it.
         "X-CSRFToken": csrfToken(),
         "X-Togaki-User": given.user,
       },

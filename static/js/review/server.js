@@ -14,7 +14,6 @@ class Refusal extends Error {
 }
 
 export async function request(method, url, body, headers = {}) {
-  // Read each time, because signing in again changes it.
   const options = { method, body, headers: { "X-CSRFToken": csrfToken(), ...headers }, redirect: "manual" };
   const response = await fetch(url, options).catch(() => Promise.reject(new Refusal(offline)));
   if (response.ok) return response;
