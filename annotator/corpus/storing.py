@@ -60,7 +60,7 @@ def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
 def insert_sentences(rows: Sequence[tuple[int, int, joining.Sentence, Sequence[int]]]) -> None:
     """Each row is a programme's id, a position, a sentence, and the ids of the programme's cues in order."""
     flat = [
-        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest)
+        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest[:4])
         for programme_id, position, (first, start_offset, last, *rest), cue_ids in rows
     ]
     names = ["first_cue_id", "start_offset", "last_cue_id", "end_offset", "text", "start", "end"]

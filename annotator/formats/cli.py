@@ -32,4 +32,7 @@ def run(arguments: Namespace) -> Iterator[dict[str, Any]]:
         print(Message("%(count)s more notes are not shown.", {"count": document.more_notes}, name), file=sys.stderr)
     for cues in programmes:
         for item in join_cues(cues) if arguments.sentences else cues:
-            yield {"start": item.start, "end": item.end, "text": item.text}
+            learnt = {"speaker": item.speaker.strip("?"), "narration": item.narration, "readings": item.readings}
+            yield {"start": item.start, "end": item.end, "text": item.text} | {
+                key: value for key, value in learnt.items() if value
+            }

@@ -9,9 +9,10 @@ from annotator.formats import limits
 from annotator.formats.activitynet import read_activitynet, videos_of
 from annotator.formats.archives import is_workbook, open_zip
 from annotator.formats.decoding import decode
+from annotator.formats.events import Event, Run
 from annotator.formats.jsonl import Row, pair_from, parse_json, rows, segment_from
 from annotator.formats.records import Cue, Document
-from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.screens import to_cues
 from annotator.formats.subrip import read_sbv, read_srt
 from annotator.formats.substation import read_substation
 from annotator.formats.tables import read_delimited, read_workbook

@@ -13,7 +13,9 @@ class Cue:
     """One timed piece of text.
 
     `text` is what was said: empty for a cue of sounds alone, with a line break only where the speaker changes.
-    `raw` is the cue as the file has it. `continues` says that it ended in a continuation arrow.
+    `raw` is the cue as the file has it. `continues` says that it ended in a continuation arrow, and `closed` in a
+    narration bracket. `speaker` and `narration` are of its first words; `?` is someone new and unnamed. `readings` are
+    words as written, each with its kana.
     """
 
     start: float
@@ -23,6 +25,9 @@ class Cue:
     speaker: str = ""
     continues: bool = False
     line: int | None = field(default=None, compare=False)
+    narration: bool = False
+    readings: tuple[tuple[str, str], ...] = ()
+    closed: bool = False
 
 
 @dataclass(frozen=True, slots=True)

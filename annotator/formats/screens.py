@@ -7,14 +7,14 @@ of its own, and a screen lasts until the next one, so end times may be missing.
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
 
 from annotator.formats import limits
+from annotator.formats.events import Event, Run
 from annotator.formats.records import Cue, Document
-from annotator.text.cleaning import clean
+from annotator.formats.repeats import without_repeats
+from annotator.text.cleaning import clean_all
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import Message
 
@@ -24,30 +24,6 @@ RUBY_SIZE = 0.62
 LAST_CUE_SECONDS = 5.0
 _DAY = 24 * 3600
 _KANA = re.compile(r"[\sぁ-ヿｦ-ﾟ]+")
-
-
-class Run(NamedTuple):
-    """Text in one size. A size of 0 is ruby by the file's own account."""
-
-    text: str
-    size: float = 1.0
-
-
-@dataclass(slots=True)
-class Event:
-    start: float
-    end: float  # infinite where the file leaves it open
-    runs: list[Run]
-    raw: str
-    line: int | None
-    speaker: str = ""
-    colour: str = ""
-    position: tuple[float, float] | None = None  # y, x
-    clears: bool = False  # it only wipes the screen
-
-    @property
-    def text(self) -> str:
-        return self.runs[0].text if len(self.runs) == 1 else "".join(run.text for run in self.runs)
 
 
 def to_cues(events: list[Event], document: Document, *, painted: bool = False) -> list[Cue]:
@@ -60,17 +36,30 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
     events.sort(key=attrgetter("start"))
     _close_open_ends(events)
     ruby_below = _ruby_size(events)
-    cues = []
+    shown = []
     for _, same_times in groupby((event for event in events if not event.clears), attrgetter("start", "end")):
         screen = list(same_times)
         if ruby_below is not None:
             _drop_ruby(screen, ruby_below)
         if painted and len(screen) > 1 and any(JAPANESE.search(event.raw) for event in screen):
             screen = _turns(screen, document.name)
-        for event in screen:
-            text, speaker, continues = clean(event.text)
-            cues.append(Cue(event.start, event.end, text, event.raw, speaker or event.speaker, continues, event.line))
-    return cues
+        shown += screen
+    shown = without_repeats(shown, painted=painted)
+    return [
+        Cue(
+            event.start,
+            event.end,
+            said.text,
+            event.raw,
+            said.speaker or event.speaker,
+            said.continues,
+            event.line,
+            said.narration,
+            said.readings,
+            said.closed,
+        )
+        for event, said in zip(shown, clean_all([event.text for event in shown]), strict=True)
+    ]
 
 
 def _pass_midnight(events: list[Event], document: Document) -> None:

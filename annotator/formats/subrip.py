@@ -5,8 +5,9 @@ import html
 import re
 
 from annotator.formats import limits
+from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
-from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.screens import to_cues
 from annotator.formats.timecodes import clock_seconds
 from annotator.text.cleaning import normal_width
 from annotator.text.messages import InputError, Message
@@ -21,7 +22,7 @@ _SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
 # Only a colour that the cue starts in can be its speaker's.
 _COLOUR = re.compile(r"""(?:<[^<>]{1,300}>|\{[^{}]{1,300}\}){0,8}<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
 _POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{1,6});")
+_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|lrm|rlm|#\d{1,6});")
 _USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}", re.ASCII)
 _USUAL_TIMING = re.compile(f"({_USUAL_TIME.pattern}) --> ({_USUAL_TIME.pattern})", re.ASCII)
 _FFMPEG_SIZE = 36

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from annotator.formats import limits
+from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
-from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.screens import to_cues
 from annotator.formats.timecodes import clock_seconds
 from annotator.text.japanese import without_reading_lines
 from annotator.text.messages import InputError, Message

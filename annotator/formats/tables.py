@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from annotator.formats import limits
+from annotator.formats.events import Event, Run
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
-from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.screens import to_cues
 from annotator.formats.sheets import Table, column_of, delimited_table, workbook_tables
 from annotator.formats.timecodes import SMPTE, FrameRate, parse_time, programme_timing
 from annotator.text.messages import InputError, Message

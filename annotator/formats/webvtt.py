@@ -4,8 +4,9 @@ import html
 import re
 
 from annotator.formats import limits
+from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
-from annotator.formats.screens import Event, Run, to_cues
+from annotator.formats.screens import to_cues
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 

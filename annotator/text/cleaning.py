@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotator.text.japanese import JAPANESE, separator
@@ -37,6 +38,9 @@ _TURN_INSIDE = re.compile(
 )
 _SOUND = re.compile(r"\[ ?(?:[A-Za-z][A-Za-z ,.'!-]{2,60}|音楽|拍手|笑い|笑|歓声) ?\]")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_READING = re.compile(r"([一-鿿々ヶ]{1,20})[(（]([ぁ-ゖァ-ヺー ]{1,40})[)）]")
+_DASH = re.compile(r"[―—]+(?=[”〞」』]?\s*$)")
+_NARRATOR = re.compile("語り手?|ナレーター|ナレーション|N|(?i:narrator)")
 _WIDE_OR_NARROW = re.compile("[\uff01-\uffee]+")
 _MARKED = re.compile(r"[^\w、。「」『』,.'\"?!’ ]|[\uff01-\uffee]|  ")
 _ENDS_POLITELY = re.compile(f"{POLITE_ENDING}$")
@@ -47,11 +51,32 @@ class Cleaned(NamedTuple):
     text: str
     speaker: str = ""
     continues: bool = False
+    narration: bool = False
+    readings: tuple[tuple[str, str], ...] = ()
+    closed: bool = False
 
 
 def normal_width(text: str) -> str:
     """Widen half-width kana and narrow full-width letters. NFKC throughout would also spoil `…`, `①` and `½`."""
     return _WIDE_OR_NARROW.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+
+
+def clean_all(shown: Sequence[str]) -> list[Cleaned]:
+    """Clean a programme's cues. Narration that one opens lasts until another closes it."""
+    cleaned, inside = [], False
+    for text in shown:
+        japanese = bool(JAPANESE.search(text))
+        readings = tuple((word, kana) for word, kana in _READING.findall(text))
+        text, dashes = _DASH.subn("", _READING.sub(r"\1", text)) if japanese else (text, 0)
+        said = clean(text)
+        brackets = re.findall("[<＜〈>＞〉]", text) if japanese else []
+        inside = inside or (bool(brackets) and brackets[0] in "<＜〈")
+        narration = inside or bool(_NARRATOR.fullmatch(said.speaker))
+        closed = bool(brackets) and inside and brackets[-1] in ">＞〉"
+        inside = inside and not closed
+        continues = said.continues or (bool(dashes) and not _ENDS_POLITELY.search(said.text))
+        cleaned.append(Cleaned(said.text, said.speaker, continues, narration, readings, closed))
+    return cleaned
 
 
 def clean(shown: str) -> Cleaned:

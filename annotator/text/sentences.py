@@ -37,9 +37,17 @@ class TimedText(Protocol):
     def speaker(self) -> str: ...
     @property
     def continues(self) -> bool: ...
+    @property
+    def narration(self) -> bool: ...
+    @property
+    def readings(self) -> tuple[tuple[str, str], ...]: ...
+    @property
+    def closed(self) -> bool: ...
 
 
 class Sentence(NamedTuple):
+    """`speaker` is a name, or empty where it is not known. `readings` are words as written, each with its kana."""
+
     first_cue: int
     start_offset: int
     last_cue: int
@@ -47,6 +55,9 @@ class Sentence(NamedTuple):
     text: str
     start: float
     end: float
+    speaker: str = ""
+    narration: bool = False
+    readings: tuple[tuple[str, str], ...] = ()
 
 
 def span_text(texts: Sequence[str], start_offset: int, end_offset: int) -> str:
@@ -94,7 +105,12 @@ def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
             within = cues[first : last + 1]
             text = span_text([cue.text for cue in within], start_offset, end_offset)
             end = max(cue.end for cue in within)
-        sentences.append(Sentence(first, start_offset, last, end_offset, text, cues[first].start, end))
+        opening = cues[first]
+        name = "" if "\n" in opening.text[:start_offset] else opening.speaker.strip("?")
+        readings = tuple(pair for cue in cues[first : last + 1] for pair in cue.readings if pair[0] in text)
+        sentences.append(
+            Sentence(first, start_offset, last, end_offset, text, opening.start, end, name, opening.narration, readings)
+        )
 
     for position, index in enumerate(spoken):
         cue = cues[index]
@@ -119,6 +135,7 @@ def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
             other_speaker = following.speaker == "?" or (
                 following.speaker not in ("", speaker) and bool(speaker or _POLITE.search(cue.text[-8:]))
             )
+            stopped = stopped or cue.closed
             ends = stopped or other_speaker or following.start - cue.end > LONGEST_PAUSE or not runs_on(cue.text)
         if ends:
             close(index, len(cue.text))

@@ -156,7 +156,7 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
         ids[programme_id].append(pk)
         cues[programme_id].append(CueRow(*cue))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields)
+    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields[:7])
     for programme_id, first, start_offset, last, *rest in sentences:
         found[programme_id].sentences.append(Sentence(index_of[first], start_offset, index_of[last], *rest))
     return found

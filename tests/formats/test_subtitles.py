@@ -201,7 +201,7 @@ def test_the_command_prints_cues_and_names_what_it_left_out(tmp_path, capsys):
     st.lists(
         st.tuples(st.integers(0, 10**7), st.text("あ町ab", min_size=1, max_size=9)),
         min_size=1,
-        unique_by=lambda cue: cue[0],
+        unique_by=(lambda cue: cue[0], lambda cue: cue[1]),
     )
 )
 def test_written_cues_read_back_in_time_order(cues):
@@ -237,3 +237,11 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(sample, data):
         assert error.message.file == "file"
     else:
         assert all(math.isfinite(each.end) for cues in document.programmes.values() for each in join_cues(cues))
+
+
+def test_sentences_know_their_speaker_narration_and_readings():
+    cues = read_cues("a", vtt("＜湖の東の→", "安土(あづち)です＞", "（船頭）舟が―", "出ます").encode())
+    assert [(each.text, each.speaker, each.narration, each.readings) for each in join_cues(cues)] == [
+        ("湖の東の安土です", "", True, (("安土", "あづち"),)),
+        ("舟が出ます", "船頭", False, ()),
+    ]

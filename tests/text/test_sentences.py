@@ -72,7 +72,7 @@ def test_what_only_looks_like_a_mark_stays(shown):
 
 @pytest.mark.parametrize("arrow", ["→", "➡", "➨", "￫", "・", "➡＞"])
 def test_an_arrow_says_that_the_sentence_goes_on(arrow):
-    assert clean("ﾋﾞﾜ湖の町" + arrow) == ("ビワ湖の町", "", True)
+    assert clean("ﾋﾞﾜ湖の町" + arrow)[:3] == ("ビワ湖の町", "", True)
 
 
 def test_punctuation_joins_and_splits():
