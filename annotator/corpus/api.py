@@ -17,6 +17,7 @@ from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 
 SEGMENT_FIELDS = ["programme", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
+SPOKEN_FIELDS = ["speaker", "narration", "readings"]
 
 
 @extend_schema_field(str)
@@ -50,13 +51,13 @@ class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
 class CueSerializer(serializers.ModelSerializer[Cue]):
     class Meta:
         model = Cue
-        fields = ["id", "programme", "position", "start", "end", "text", "raw", "external_id", "action"]
+        fields = ["id", "programme", "position", "start", "end", "text", "raw", "external_id", "action", *SPOKEN_FIELDS]
 
 
 class SentenceSerializer(serializers.ModelSerializer[Sentence]):
     class Meta:
         model = Sentence
-        fields = ["position", *SEGMENT_FIELDS]
+        fields = ["position", *SEGMENT_FIELDS, *SPOKEN_FIELDS]
 
 
 class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Programme]):

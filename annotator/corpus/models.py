@@ -72,7 +72,22 @@ class Programme(models.Model):
         return reverse("corpus:programme", args=[self.project_id, self.pk])
 
 
-class Cue(models.Model):
+class Spoken(models.Model):
+    """What cleaning learnt about a cue or a sentence. `speaker` and `narration` are of its first words."""
+
+    speaker = models.TextField(blank=True)  # in a cue, "?" is someone new and unnamed
+    narration = models.BooleanField(default=False)
+    readings = models.JSONField(default=list)  # of [word as written, its kana]
+
+    class Meta:
+        abstract = True
+
+    @property
+    def speaker_name(self) -> str:
+        return self.speaker.strip("?")
+
+
+class Cue(Spoken):
     """Times are seconds as the file has them, and empty for text that came without any."""
 
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="cues", db_index=False)
@@ -128,7 +143,7 @@ class Segment(models.Model):
         return {field.attname: getattr(self, field.attname) for field in Segment._meta.fields}
 
 
-class Sentence(Segment):
+class Sentence(Segment, Spoken):
     """Derived from the cues of a segments project, and correctable: nothing that people made points to one."""
 
     position = models.PositiveIntegerField()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.corpus.models import Cue, Programme, Segment, Sentence
+from annotator.corpus.storing import CueRow
 
 
 def segment_of_sentences(sentences: Sequence[Sentence]) -> dict[str, Any]:
@@ -28,6 +29,16 @@ def segment_of_cue(cue: Cue) -> dict[str, Any]:
         "text": cue.text,
         "start": cue.start,
         "end": cue.end,
+    }
+
+
+def spoken_in(cues: Sequence[Cue | CueRow], start_offset: int, text: str) -> dict[str, Any]:
+    """The `Spoken` fields of a sentence with this text, which lies in these cues."""
+    first = cues[0]
+    return {
+        "speaker": "" if "\n" in first.text[:start_offset] else first.speaker.strip("?"),
+        "narration": first.narration,
+        "readings": tuple((word, kana) for cue in cues for word, kana in cue.readings if word in text),
     }
 
 

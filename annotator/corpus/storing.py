@@ -1,5 +1,6 @@
 """Writes a programme's cues and sentences."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -25,6 +26,13 @@ class CueRow(NamedTuple):
     raw: str = ""
     external_id: str = ""
     action: str = ""
+    speaker: str = ""
+    narration: bool = False
+    readings: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, cue: formats.Cue) -> "CueRow":
+        return cls(cue.start, cue.end, cue.text, cue.raw, "", "", cue.speaker, cue.narration, cue.readings)
 
 
 def insert_rows(
@@ -51,19 +59,23 @@ def insert_rows(
     return ids
 
 
+def _json(readings: Sequence[Sequence[str]]) -> str:
+    return json.dumps(readings) if readings else "[]"
+
+
 def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
     """Each row is a programme's id, a position and a cue."""
-    flat = [(programme_id, position, *cue) for programme_id, position, cue in rows]
+    flat = [(programme_id, position, *cue[:-1], _json(cue.readings)) for programme_id, position, cue in rows]
     return insert_rows(Cue, ["programme_id", "position", *CueRow._fields], flat)
 
 
 def insert_sentences(rows: Sequence[tuple[int, int, joining.Sentence, Sequence[int]]]) -> None:
     """Each row is a programme's id, a position, a sentence, and the ids of the programme's cues in order."""
     flat = [
-        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest[:4])
-        for programme_id, position, (first, start_offset, last, *rest), cue_ids in rows
+        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest, _json(readings))
+        for programme_id, position, (first, start_offset, last, *rest, readings), cue_ids in rows
     ]
-    names = ["first_cue_id", "start_offset", "last_cue_id", "end_offset", "text", "start", "end"]
+    names = ["first_cue_id", "start_offset", "last_cue_id", *joining.Sentence._fields[3:]]
     insert_rows(Sentence, ["programme_id", "position", *names], flat)
 
 
@@ -73,9 +85,7 @@ def add_programme(project: Project, title: str, cues: Sequence[formats.Cue], **f
     with transaction.atomic():
         duration = max((cue.end for cue in cues), default=None)
         programme = project.programmes.create(title=title, cue_count=len(cues), duration=duration, **fields)
-        ids = insert_cues(
-            [(programme.pk, at, CueRow(cue.start, cue.end, cue.text, cue.raw)) for at, cue in enumerate(cues)]
-        )
+        ids = insert_cues([(programme.pk, at, CueRow.of(cue)) for at, cue in enumerate(cues)])
         insert_sentences([(programme.pk, at, sentence, ids) for at, sentence in enumerate(sentences)])
         programmes_published.send(Programme, project=project, programme_ids=[programme.pk])
     return programme

@@ -10,6 +10,8 @@ from annotator.corpus.models import Category, Cue, Programme, Segment
 from annotator.corpus.segments import segment_of_sentences, sentences_of
 from annotator.labelling import queries
 from annotator.labelling.models import Assignment, Description, Intake, Item, Mark, Origin, Queue, Teamwork, Turn
+from annotator.labelling.settled import finished_programmes
+from annotator.labelling.sign_offs import unfinished_categories
 from annotator.projects.models import Project, Task
 from annotator.runs.interface import segment_app
 
@@ -70,7 +72,7 @@ def take_in_programmes(queue: Queue, project: Project, programme_ids: Collection
 
 def take_in_one(queue: Queue, programme: Programme, cue: Cue | None) -> Item | None:
     """Add a caption or a programme ahead of its turn, unless it is done. Needs the lock."""
-    if cue.descriptions.exists() if cue else programme.signed_off_at:
+    if cue.descriptions.exists() if cue else not unfinished_categories(programme).exists():
         return None
     item = Item(queue=queue, programme=programme, cue=cue)
     _store(queue, [item])
@@ -118,7 +120,8 @@ def unmarked_candidates(category: Category, programme: Programme) -> Iterator[Ma
 def take_in_candidates(category: Category, enough: int) -> int:
     """Search programmes until they have given enough candidates. Parsing is slow, so do not hold the lock for this."""
     queue, found = queue_of(category), 0
-    unsearched = category.project.programmes.filter(is_test=False, signed_off_at=None).exclude(intakes__queue=queue)
+    finished = Exists(finished_programmes(category).filter(pk=OuterRef("pk")))
+    unsearched = category.project.programmes.filter(~finished, is_test=False).exclude(intakes__queue=queue)
     while found < enough and (programmes := list(unsearched[:20])):
         for programme in programmes:
             found += _store_candidates(queue, programme, list(unmarked_candidates(category, programme)))

@@ -9,15 +9,15 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Programme
 from annotator.labelling.history import Stale, record
 from annotator.labelling.intake import lock, segment_of_item, unmarked_candidates
 from annotator.labelling.leases import end_turn, item_of, withdraw_turn
-from annotator.labelling.models import Activity, Item, Label, Mark, Origin
-from annotator.labelling.settled import settled_marks
+from annotator.labelling.models import Activity, Item, Label, Mark, Origin, SignOff
+from annotator.labelling.settled import finished_programmes, settled_marks
+from annotator.labelling.sign_offs import has_signed_off, update_sign_off
 from annotator.labelling.standing import marks_in, readers_of, rival_marks, weigh_marks
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, granted, require
@@ -172,9 +172,10 @@ def add_random_negatives(category: Category, count: int | None = None, *, by: Us
     count = min(count, MOST_RANDOM)
     programmes = list(category.project.programmes.filter(pk__in=positives.values("programme")))
     random.shuffle(programmes)
-    pool = _pool(category, [programme for programme in programmes if programme.signed_off_at], count)
+    finished = set(finished_programmes(category).values_list("pk", flat=True))
+    pool = _pool(category, [programme for programme in programmes if programme.pk in finished], count)
     if len(pool) < count:
-        pool += _pool(category, [programme for programme in programmes if not programme.signed_off_at], count)
+        pool += _pool(category, [programme for programme in programmes if programme.pk not in finished], count)
     if not pool:
         raise InputError("The programmes with positive marks have no unmarked passage with a key term left.")
     with transaction.atomic():
@@ -224,24 +225,18 @@ def sign_off(programme: Programme, fully_marked: bool = True, *, by: User) -> No
     require(by, Can.ANNOTATE, programme.project)
     lock(programme.project_id)
     programme.refresh_from_db()
-    if fully_marked == (by.pk in readers_of(programme.pk)):
+    unchanged = has_signed_off(programme, by) if fully_marked else by.pk not in readers_of(programme.pk)
+    if unchanged or (item := item_of(programme)) is None:
         return
-    item = item_of(programme)
-    if item is None:
-        return
+    programme.sign_offs.filter(reader=by).delete()
     if fully_marked:
         end_turn(item, by)
+        categories = programme.project.categories.all()
+        SignOff.objects.bulk_create(SignOff(programme=programme, category=each, reader=by) for each in categories)
         audit(programme.project, by, "Signed %(title)s off as fully marked", title=programme.title)
     else:
         withdraw_turn(item, by)
         audit(programme.project, by, "Took back the sign-off of %(title)s", title=programme.title)
-    update_sign_off(programme, item, by)
+    update_sign_off(programme, by)
     for category_id in set(Mark.objects.filter(programme=programme).values_list("category", flat=True)):
         weigh_marks(programme.pk, category_id)
-
-
-def update_sign_off(programme: Programme, item: Item, by: User | None) -> None:
-    complete = len(readers_of(programme.pk)) >= max(item.wanted, 1)
-    if complete != bool(programme.signed_off_at):
-        programme.signed_off_by, programme.signed_off_at = (by, timezone.now()) if complete else (None, None)
-        programme.save(update_fields=["signed_off_by", "signed_off_at"])

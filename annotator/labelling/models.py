@@ -87,6 +87,18 @@ class Description(Authored):
         return reverse("labelling:caption", args=[self.project_id, self.cue_id])
 
 
+class SignOff(models.Model):
+    """A reader's or an import's word that a programme's positives of one category are all marked."""
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="sign_offs")
+    category = models.ForeignKey(Category, models.CASCADE, related_name="+")
+    reader = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    import_id = models.BigIntegerField(null=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"{self.programme}: {self.category}"
+
+
 class Teamwork(models.Model):
     """How a project's queues share out the work."""
 

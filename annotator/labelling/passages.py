@@ -8,7 +8,7 @@ from django.db.models import F
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue, Programme, Sentence
-from annotator.corpus.segments import sentences_in
+from annotator.corpus.segments import sentences_in, spoken_in
 from annotator.labelling.intake import lock, queue_again
 from annotator.labelling.models import Activity, Mark
 from annotator.projects.permissions import Can, require
@@ -41,6 +41,11 @@ def _fields(cues: Sequence[Cue], start: Point, end: Point, text: str) -> dict[st
         "start": within[0].start,
         "end": max((cue.end for cue in within if cue.end is not None), default=None),
     }
+
+
+def _sentence(position: int, cues: Sequence[Cue], start: Point, end: Point, text: str, pk: int | None) -> Sentence:
+    spoken = spoken_in([cue for cue in cues if start[0] <= cue.position <= end[0]], start[1], text)
+    return Sentence(pk=pk, position=position, **_fields(cues, start, end, text), **spoken)
 
 
 def passage(first_cue: Cue, start_offset: int, last_cue: Cue, end_offset: int) -> dict[str, Any]:
@@ -99,8 +104,8 @@ def split_sentence(programme: Programme, position: int, text: str, at: int, *, b
     cut, resume = (letters[count - 1][0], letters[count - 1][1] + 1), letters[count]
     Sentence.objects.filter(programme=programme, position__gt=position).update(position=F("position") + 1)
     halves = [
-        Sentence(pk=sentence.pk, position=position, **_fields(cues, start, cut, text[:at].strip())),
-        Sentence(position=position + 1, **_fields(cues, resume, end, text[at:].strip())),
+        _sentence(position, cues, start, cut, text[:at].strip(), sentence.pk),
+        _sentence(position + 1, cues, resume, end, text[at:].strip(), None),
     ]
     for half in halves:
         half.save()
@@ -121,7 +126,7 @@ def join_sentences(programme: Programme, position: int, text: str, *, by: User |
     if len(text) > LONGEST_SENTENCE:
         raise InputError("A sentence may have up to %(length)s characters.", length=LONGEST_SENTENCE)
     second.delete()
-    joined = Sentence(pk=first.pk, position=position, **_fields(cues, start, end, text))
+    joined = _sentence(position, cues, start, end, text, first.pk)
     joined.save()
     Sentence.objects.filter(programme=programme, position__gt=position).update(position=F("position") - 1)
     _end(programme, [joined], Activity.Action.JOINED, by)

@@ -13,7 +13,9 @@ from annotator.labelling.models import Description, Item, Queue, Turn
 _FIRST_FREE = """(
     SELECT item.id FROM labelling_item item JOIN corpus_programme programme ON programme.id = item.programme_id
     WHERE item.queue_id = %(queue)s AND item.vacancies > 0 AND {whose}
-      AND programme.published AND programme.signed_off_at IS NULL AND (%(test_too)s OR NOT programme.is_test)
+      AND programme.published AND (%(main)s OR NOT programme.is_test)
+      AND (programme.signed_off_at IS NULL OR NOT (%(main)s OR EXISTS (
+        SELECT 1 FROM labelling_signoff WHERE programme_id = programme.id AND category_id = %(category)s)))
       AND NOT EXISTS (SELECT 1 FROM labelling_turn WHERE item_id = item.id AND user_id = %(user)s)
     ORDER BY item.rank, item.id LIMIT 1
 )"""
@@ -43,7 +45,7 @@ def held_turns(queue: Queue) -> list[Turn]:
 
 def first_free_item(queue: Queue, user_id: int) -> Item | None:
     """One that the user has not had: from their assigned programmes, or else from those assigned to nobody."""
-    parameters = {"queue": queue.pk, "user": user_id, "test_too": queue.category_id is None}
+    parameters = {"queue": queue.pk, "user": user_id, "main": not queue.category_id, "category": queue.category_id}
     return next(iter(Item.objects.raw(_FREE, parameters)), None)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.corpus.models import Cue, Programme, Segment
+from annotator.corpus.models import Cue, Programme, Segment, Sentence
 from annotator.corpus.segments import sentences_in
 from annotator.labelling.intake import hints_hidden, segment_of_item
 from annotator.labelling.media import media_source
@@ -68,6 +68,10 @@ def segment_data(segment: Segment) -> dict[str, Any]:
         "text": segment.text,
         "extent": segment.extent,
     }
+
+
+def sentence_data(sentence: Sentence) -> dict[str, Any]:
+    return segment_data(sentence) | {"speaker": sentence.speaker, "narration": sentence.narration}
 
 
 def transcript_marks(programme: Programme, sight: Sight) -> list[dict[str, Any]]:

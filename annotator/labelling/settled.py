@@ -6,13 +6,13 @@ They include test programmes: training adds `.filter(programme__is_test=False)`.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.corpus.models import Category
-from annotator.labelling.models import Description, Label, Mark, Standing
+from annotator.corpus.models import Category, Programme
+from annotator.labelling.models import Description, Label, Mark, SignOff, Standing
 from annotator.projects.models import Project
 
-__all__ = ["settled_descriptions", "settled_marks"]
+__all__ = ["finished_programmes", "settled_descriptions", "settled_marks"]
 
 
 class DescribedCaption(NamedTuple):
@@ -38,6 +38,15 @@ def settled_marks(project: Project, category: Category | None = None, *, unsure:
     if category is not None:
         marks = marks.filter(category=category)
     return marks if unsure else marks.exclude(label=Label.UNSURE)
+
+
+def finished_programmes(category: Category) -> QuerySet[Programme]:
+    """The programmes in which whatever is unmarked is a negative of this category.
+
+    They were signed off while the category existed, or imported as fully marked with marks of it.
+    """
+    covered = SignOff.objects.filter(programme=OuterRef("pk"), category=category)
+    return Programme.objects.filter(Exists(covered), project=category.project_id, signed_off_at__isnull=False)
 
 
 def settled_descriptions(project: Project) -> QuerySet[Description]:

@@ -10,8 +10,8 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Programme
 from annotator.labelling import intake
 from annotator.labelling.leases import withdraw_turn
-from annotator.labelling.marking import update_sign_off
 from annotator.labelling.models import Assignment, Item, Teamwork, Turn
+from annotator.labelling.sign_offs import update_sign_off
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import GRANTS, Can, require
@@ -89,7 +89,7 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
         items.filter(Exists(assignees_done)).update(is_assigned=False)
     _recount(project, items.filter(cue=None))
     for item in items.filter(cue=None).select_related("programme"):
-        update_sign_off(item.programme, item, by)
+        update_sign_off(item.programme, by)
     names = ", ".join(sorted(user.username for user in people)) or "–"
     audit(project, by, "Assigned %(count)s programmes to %(names)s", count=len(ids), names=names)
 

@@ -33,6 +33,7 @@ class Row:
     start: float | None
     text: str
     reach: tuple[int, int]  # where it begins, as (cue position, offset)
+    line: Cue | Sentence
     items: list[Item] = field(default_factory=list)
     within: str = ""  # the state of an item that covers it
 
@@ -55,8 +56,8 @@ def position_of(cue: Cue) -> int:
 class Timeline:
     def __init__(self, programme: Programme, lines: list[Cue] | list[Sentence], with_suggestions: bool) -> None:
         self.rows = [
-            Row(line.position, line.start, line.text, (line.position, 0) if isinstance(line, Cue) else line.extent[0])
-            for line in lines
+            Row(one.position, one.start, one.text, (one.position, 0) if isinstance(one, Cue) else one.extent[0], one)
+            for one in lines
         ]
         times = [time for line in lines for time in (line.start, line.end) if time is not None]
         self.start, self.end = min(times, default=0), max(times, default=0)

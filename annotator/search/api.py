@@ -36,6 +36,8 @@ class HitSerializer(serializers.Serializer[Any]):
     category = serializers.CharField(source="category.name", allow_null=True)
     key = serializers.CharField()
     text = serializers.CharField()
+    speaker = serializers.CharField(source="speaker_name", help_text="Of a cue.")
+    readings = serializers.ListField(help_text="Of a cue: pairs of a word and its kana.")
     highlights = serializers.ListField(help_text="Pairs of code-point offsets into `text`; the end is exclusive.")
     relevance = serializers.FloatField()
     url = serializers.SerializerMethodField(help_text="The page that opens the programme at this time.")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from django.db import connection
+from django.db.models import Value
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Cue
@@ -60,6 +61,14 @@ class Hit:
     text: str
     highlights: list[tuple[int, int]]
     relevance: float
+    # These three are a cue's.
+    speaker: str = ""
+    narration: bool = False
+    readings: Sequence[Sequence[str]] = ()
+
+    @property
+    def speaker_name(self) -> str:
+        return self.speaker.strip("?")
 
     @property
     def pieces(self) -> list[tuple[str, bool]]:
@@ -129,10 +138,12 @@ class Results:
 def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
     if not ids:
         return {}
-    names, shared = ("title", "start", "end", "cue_id", "text", "key"), ("pk", "programme__title", "start", "end")
+    spoken, shared = ("speaker", "narration", "readings"), ("pk", "programme__title", "start", "end")
+    names = ("title", "start", "end", "cue_id", "text", "key", *spoken)
     rows: list[Any]
     if kind == Kind.CUE:
-        rows = [(*row, "") for row in Cue.objects.filter(pk__in=ids).order_by().values_list(*shared, "id", "text")]
+        cues = Cue.objects.filter(pk__in=ids).order_by().annotate(key=Value(""))
+        rows = list(cues.values_list(*shared, "id", "text", "key", *spoken))
     elif kind == Kind.ENTRY:
         rows = list(Entry.objects.filter(pk__in=ids).values_list(*shared, "first_cue", "wording", "key"))
     else:
@@ -140,7 +151,7 @@ def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
             (one.pk, one.programme.title, one.start, one.end, one.first_cue_id, suggested_wording(one), one.key)
             for one in Suggestion.objects.filter(pk__in=ids).select_related("programme").defer("evidence")
         ]
-    return {pk: dict(zip(names, values, strict=True)) for pk, *values in rows}
+    return {pk: dict(zip(names, values, strict=False)) for pk, *values in rows}
 
 
 def parse(query: str) -> list[list[Phrase]]:

@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
 
 from annotator.corpus.models import Cue, Programme
-from annotator.corpus.storing import programmes_published
+from annotator.corpus.storing import CueRow, programmes_published
 from annotator.projects.models import Project
 from annotator.review.models import Entry
 from annotator.review.services import entries_added, entries_removed, suggested_wording
@@ -36,8 +36,13 @@ def _store(documents: Sequence[tuple[int, int, int | None, str]]) -> None:
             )
 
 
+def cue_tokens(cues: Iterable[Cue | CueRow]) -> list[str]:
+    """A cue is also found by who speaks, and by the readings that it gave in brackets."""
+    return tokenise(" ".join([cue.text, cue.speaker, *(kana for _, kana in cue.readings)]) for cue in cues)
+
+
 def index_cues(project_id: int, rows: Iterable[tuple[int, int, str]]) -> None:
-    """Store (cue id, programme id, `tokenise` of its text). Tokenise before the transaction, which this is part of."""
+    """Store (cue id, programme id, its `cue_tokens`). Tokenise before the transaction, which this is part of."""
     first = Kind.CUE.first_id(project_id)
     _store([(first + cue_id, programme_id, None, tokens) for cue_id, programme_id, tokens in rows])
 
@@ -77,8 +82,8 @@ def _batches(rows: QuerySet[Any]) -> Iterable[list[Any]]:
 
 
 def _index_all(project_id: int, **where: Any) -> None:
-    for cues in _batches(Cue.objects.filter(**where).only("programme", "text")):
-        texts = tokenise(cue.text for cue in cues)
+    for cues in _batches(Cue.objects.filter(**where).only("programme", "text", "speaker", "readings")):
+        texts = cue_tokens(cues)
         index_cues(project_id, [(cue.pk, cue.programme_id, text) for cue, text in zip(cues, texts, strict=True)])
     for run in Run.objects.filter(project=project_id):
         for suggestions in _batches(run.suggestions.filter(**where).defer("evidence")):

@@ -27,6 +27,14 @@ def words_only(text: str) -> str:
     return re.sub(r"[\W_]+", "", normal_width(text))
 
 
+def as_spelt(key: str, text: str) -> str | None:
+    """A key term as a passage has it, which may be at another width, or with other spaces and dots."""
+    if key in text:
+        return key
+    found = re.search(r"(?:[^\w\n]|_){0,3}".join(map(re.escape, words_only(key))), text, re.IGNORECASE)
+    return found[0] if found and found[0] else None
+
+
 def is_rewording(old: str, new: str) -> bool:
     """Whether new text under a known id corrects the old. Unrelated files may well use the same ids."""
     return SequenceMatcher(None, old, new, autojunk=False).ratio() >= 0.7
@@ -105,12 +113,18 @@ class Transcript:
             ((cue.start + cue.end) / 2, at) for at, cue in timed if cue.start is not None and cue.end is not None
         )
 
-    def between(self, start: float, end: float) -> Span | None:
-        """The cues that are mostly within these times."""
-        within = self._middles[
-            bisect_left(self._middles, (start, 0)) : bisect_right(self._middles, (end, len(self.cues)))
+    def between(self, start: float, end: float, key: str = "") -> Span | None:
+        """The cues that are mostly within these times. Failing those, or the key term, all that are on screen then."""
+        middles = self._middles
+        within = [
+            at for _, at in middles[bisect_left(middles, (start, 0)) : bisect_right(middles, (end, len(self.cues)))]
         ]
-        return self.whole_cues(min(at for _, at in within), max(at for _, at in within)) if within else None
+        mostly = self.whole_cues(min(within), max(within)) if within else None
+        if mostly and as_spelt(key, self.quote(mostly)) is not None:
+            return mostly
+        shown = [at for _, at in middles if (self.cues[at].start or 0) < end and start < (self.cues[at].end or 0)]
+        partly = self.whole_cues(min(shown), max(shown)) if shown else None
+        return partly if partly and (not mostly or as_spelt(key, self.quote(partly))) else mostly
 
     def whole_cues(self, first: int, last: int) -> Span:
         return Span((first, 0), (last, len(self.cues[last].text)))
@@ -149,14 +163,15 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
     cues: dict[int, list[CueRow]] = {pk: [] for pk in programme_ids}
     ids: dict[int, list[int]] = {pk: [] for pk in programme_ids}
     index_of = {}
-    for programme_id, pk, *cue in Cue.objects.filter(programme__in=cues).values_list(
+    for programme_id, pk, *cue, readings in Cue.objects.filter(programme__in=cues).values_list(
         "programme", "pk", *CueRow._fields
     ):
         index_of[pk] = len(ids[programme_id])
         ids[programme_id].append(pk)
-        cues[programme_id].append(CueRow(*cue))
+        cues[programme_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields[:7])
-    for programme_id, first, start_offset, last, *rest in sentences:
-        found[programme_id].sentences.append(Sentence(index_of[first], start_offset, index_of[last], *rest))
+    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields)
+    for programme_id, first, start_offset, last, *rest, readings in sentences:
+        fields = [index_of[first], start_offset, index_of[last], *rest, tuple(map(tuple, readings))]
+        found[programme_id].sentences.append(Sentence._make(fields))
     return found

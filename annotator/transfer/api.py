@@ -28,12 +28,15 @@ class ImportSerializer(serializers.ModelSerializer[Import]):
 
     class Meta:
         model = Import
-        fields = ["id", "name", "state", "job", "summary", "created_at"]
+        fields = ["id", "name", "state", "job", "fully_marked", "summary", "created_at"]
 
 
 class FilesSerializer(serializers.Serializer[None]):
     files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
     preview = serializers.BooleanField(default=False, help_text="Store nothing until the import is confirmed.")
+    fully_marked = serializers.BooleanField(
+        default=False, help_text="Whatever the marks leave unmarked is negative, in the categories that they cover."
+    )
 
 
 class ReportSerializer(serializers.ModelSerializer[Report]):

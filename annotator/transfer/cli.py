@@ -20,6 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("project", metavar="ID", type=int)
     parser.add_argument("files", metavar="FILE", type=Path, nargs="+", help="a file, a zip or a folder")
     parser.add_argument("--preview", action="store_true", help="say what would be imported, and store nothing")
+    parser.add_argument(
+        "--fully-marked", action="store_true", help="sign the programmes off for the categories that the marks cover"
+    )
     parser.set_defaults(run=run)
 
 
@@ -34,7 +37,9 @@ def _opened(paths: list[Path]) -> Iterator[File]:
 
 def run(arguments: Namespace) -> Iterator[dict[str, Any]]:
     project = find_project(arguments.project)
-    record = start_import(project, _opened(arguments.files), preview=arguments.preview, by=None)
+    record = start_import(
+        project, _opened(arguments.files), preview=arguments.preview, fully_marked=arguments.fully_marked, by=None
+    )
     finish_import(record, ConsoleProgress())
     reports = record.reports.values_list("name", "error", "notes")
     errors = [Message(**error) for _, error, _ in reports if error]

@@ -8,6 +8,7 @@ from django.apps import apps
 
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.corpus.models import Sentence as StoredSentence
+from annotator.corpus.segments import spoken_in
 from annotator.corpus.storing import CueRow, insert_cues, insert_sentences, programmes_published
 from annotator.labelling.models import Description, Mark
 from annotator.review.models import Decision, Entry
@@ -94,7 +95,8 @@ class Correction:
             first, offset = start = _next_text(new, start, end)
             if start < end:
                 text = span_text([cue.text for cue in new[first : end[0] + 1]], offset, end[1])
-                sentences.append(Sentence(first, offset, *end, text, *self.new.times(Span(start, end))))  # type: ignore[arg-type]
+                spoken = spoken_in(new[first : end[0] + 1], offset, text)
+                sentences.append(Sentence(first, offset, *end, text, *self.new.times(Span(start, end)), **spoken))  # type: ignore[arg-type]
             start = end
         return sentences
 
@@ -143,6 +145,7 @@ class Correction:
         if len(self.kept) < len(new.cues):
             # Nobody has read the new text, so it cannot count as negative.
             programme.signed_off_at = programme.signed_off_by = None
+            programme.sign_offs.all().delete()
         programme.save(update_fields=["cue_count", "duration", "signed_off_at", "signed_off_by"])
         reindex_programme(programme)
         if programme.published:

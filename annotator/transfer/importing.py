@@ -25,6 +25,7 @@ from annotator.corpus.storing import programmes_published
 from annotator.formats.records import Document, ManifestRow
 from annotator.jobs.models import Job, State
 from annotator.labelling.intake import lock
+from annotator.labelling.sign_offs import sign_off_imported
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.text.messages import InputError
@@ -48,6 +49,7 @@ COUNTS = (
     "sentences",
     "marks",
     "descriptions",
+    "signed_off",
     "corrected",
     "relabelled",
     "updated",
@@ -71,7 +73,7 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
             with _rare_collections():
                 summary = _read_all(session)
             session.step()
-            _publish(record, summary)
+            _publish(session, summary)
         except BaseException:
             # Whatever stays is hidden, and goes when the import is retried or deleted.
             with suppress(DatabaseError):
@@ -202,10 +204,17 @@ def _import_document(work: FileImport, document: Document, details: ManifestRow 
 
 
 @transaction.atomic
-def _publish(record: Import, summary: dict[str, Any]) -> None:
+def _publish(session: Session, summary: dict[str, Any]) -> None:
+    record = session.record
     new = Programme.with_unpublished.filter(pk__in=record.sources.values("programme"))
     ids = list(record.sources.values_list("programme", flat=True))
     new.update(published=True)
+    if record.fully_marked and session.categories:
+        lock(record.project)
+        finished = record.project.programmes.filter(pk__in=session.programmes - session.incomplete)
+        for pk in finished.values_list("pk", flat=True):
+            sign_off_imported(pk, session.categories, record.pk)
+        summary["signed_off"] = finished.count()
     record.summary = summary | {"lost": record.lost_work.count()}
     record.published_at = timezone.now()
     record.save(update_fields=["summary", "published_at"])

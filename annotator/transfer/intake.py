@@ -15,8 +15,7 @@ from annotator.formats import limits
 from annotator.labelling.intake import lock
 from annotator.labelling.models import Description, Mark
 from annotator.projects.models import Task
-from annotator.search.indexing import index_cues
-from annotator.search.words import tokenise
+from annotator.search.indexing import cue_tokens, index_cues
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
@@ -65,6 +64,9 @@ class Session:
     # Once a published programme has been touched, stopping would leave the import half done.
     must_finish: bool = False
     previewed: set[str] = field(default_factory=set)  # the names and digests of what a preview would add
+    programmes: set[int] = field(default_factory=set)  # those that the import brings or marks
+    categories: set[int] = field(default_factory=set)  # of its marks
+    incomplete: set[int] = field(default_factory=set)  # programmes for which a mark was left out
 
     def step(self, amount: float = 0) -> None:
         self.done += amount
@@ -165,7 +167,7 @@ class FileImport:
             self.session.previewed.update(filter(None, names))
             return
         # Tokenising happens outside transactions, and so fills the rests between them.
-        tokens = (tokenise([cue.text for cue in batch]) for batch in in_batches(cues))
+        tokens = (cue_tokens(batch) for batch in in_batches(cues))
         if len(cues) > ROWS:
             self._store(programmes, tokens)
         elif cues:
@@ -207,6 +209,7 @@ class FileImport:
             sources = [(pk, each.name, each.digest) for pk, each in zip(ids, programmes, strict=True)]
             insert_rows(Source, ["programme_id", "name", "digest"], sources, import_record=self.session.record)
         self.own.update(ids)
+        self.session.programmes.update(ids)
         for pk, programme in zip(ids, programmes, strict=True):
             programme.transcript.programme_id = pk
         self.session.step()
@@ -220,6 +223,8 @@ class FileImport:
         published = {programme.pk for programme in on if programme.published}
         for batch in in_batches(makers, 500):
             labels = [make() for make in batch]
+            self.session.programmes.update(label.programme_id for label in labels)
+            self.session.categories.update(label.category_id for label in labels if isinstance(label, Mark))
             with self.session.pacer.turn():
                 stored = store_labels(self.project, labels, beside_people=bool(published))
                 added = [(label.pk,) for label in labels if label.pk and label.programme_id in published]

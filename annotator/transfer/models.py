@@ -23,6 +23,7 @@ class Import(models.Model):
     name = models.CharField(max_length=200)
     step = models.CharField(max_length=10, choices=Step)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    fully_marked = models.BooleanField(default=False)
     summary = models.JSONField(default=dict)
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotator.corpus.models import Cue, Programme
-from annotator.labelling.models import Description, Mark, Origin
+from annotator.labelling.intake import queue_again
+from annotator.labelling.models import Description, Mark, Origin, SignOff
+from annotator.labelling.sign_offs import update_sign_off
 from annotator.review.models import Decision, Entry
 from annotator.search.models import Document
 from annotator.text.progress import Progress
@@ -37,6 +39,12 @@ def remove_import(record: Import, progress: Progress) -> None:
         with pacer.turn():
             remove_labels(record.project, labels)
         progress.step(0, 1)
+    with pacer.turn():
+        signed = list(Programme.objects.filter(sign_offs__import_id=record.pk).distinct())
+        queue_again(record.project, [programme.pk for programme in signed])
+        SignOff.objects.filter(import_id=record.pk).delete()
+        for programme in signed:
+            update_sign_off(programme)
     delete_programmes(list(record.sources.values_list("programme", flat=True)), progress)
     delete_uploads(record)
     record.delete()

@@ -8,10 +8,9 @@ from annotator.corpus.models import Category
 from annotator.corpus.storing import CueRow
 from annotator.formats.records import MarkRow, Segment
 from annotator.labelling.models import Mark
-from annotator.text.cleaning import normal_width
 from annotator.text.messages import InputError, Message
 from annotator.text.sentences import Sentence
-from annotator.transfer.anchors import Span, Transcript, is_rewording, load_transcripts
+from annotator.transfer.anchors import Span, Transcript, as_spelt, is_rewording, load_transcripts
 from annotator.transfer.batches import in_batches
 from annotator.transfer.intake import FileImport, Known, NewProgramme, Stage
 from annotator.transfer.uploads import stem
@@ -76,7 +75,9 @@ def import_marks(work: FileImport, rows: list[MarkRow]) -> None:
             programme = found[name][0]
             with work.changing([programme]):
                 transcript = Transcript.load(programme.pk)
-                spans = [transcript.between(row.start, row.end) for row in group]
+                spans = [transcript.between(row.start, row.end, row.key) for row in group]
+                if None in spans:
+                    work.session.incomplete.add(programme.pk)
                 _note_unplaced(work, spans, group, Message("The programme has no text between these times."))
                 work.label(makers := _marks(transcript, spans, group, categories), [programme])
             placed += len(makers)
@@ -186,5 +187,5 @@ def _marks(
 
 def _mark(transcript: Transcript, span: Span, row: Segment | MarkRow, category: Category) -> Mark:
     fields = transcript.segment_fields(span)
-    key = row.key if row.key in fields["text"] or normal_width(row.key) not in fields["text"] else normal_width(row.key)
+    key = (as_spelt(row.key, fields["text"]) or row.key)[:200]
     return Mark(**fields, category=category, key=key, label=row.label or "", external_id=getattr(row, "id", ""))

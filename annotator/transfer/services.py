@@ -30,7 +30,9 @@ __all__ = ["confirm_import", "delete_import", "import_files", "start_import"]
 UNCONFIRMED_DAYS = 7
 
 
-def start_import(project: Project, files: Iterable[File], *, preview: bool = False, by: User | None) -> Import:
+def start_import(
+    project: Project, files: Iterable[File], *, preview: bool = False, fully_marked: bool = False, by: User | None
+) -> Import:
     """Keep the files, and queue their import or else a preview, which `confirm_import` follows."""
     require(by, Can.IMPORT, project)
     _forget_old_previews(project)
@@ -45,7 +47,7 @@ def start_import(project: Project, files: Iterable[File], *, preview: bool = Fal
             raise InputError("Choose at least one file.")
         with transaction.atomic():
             name = uploads[0].name[:180] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
-            record = project.imports.create(name=name, created_by=by)
+            record = project.imports.create(name=name, fully_marked=fully_marked, created_by=by)
             for upload in uploads:
                 upload.import_record = record
             Upload.objects.bulk_create(uploads)
@@ -90,9 +92,12 @@ def delete_import(record: Import, *, by: User | None) -> Job | None:
     return record.job
 
 
-def import_files(project: Project, files: Mapping[str, bytes], *, by: User | None = None) -> Import:
+def import_files(
+    project: Project, files: Mapping[str, bytes], *, fully_marked: bool = False, by: User | None = None
+) -> Import:
     """Import files, given by name and content, before returning. `reports` and `summary` tell how each fared."""
-    return finish_import(start_import(project, [ContentFile(data, name) for name, data in files.items()], by=by))
+    given = [ContentFile(data, name) for name, data in files.items()]
+    return finish_import(start_import(project, given, fully_marked=fully_marked, by=by))
 
 
 def finish_import(record: Import, echo: Progress = SILENT) -> Import:

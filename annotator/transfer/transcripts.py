@@ -55,7 +55,7 @@ def _transcript(work: FileImport, cues: list[Cue]) -> Transcript:
     sentences = [] if describing else join_cues(kept)
     for shown in (sentences or kept)[:SAMPLE_ROWS]:
         work.show(shown.start, shown.text)
-    return Transcript([CueRow(cue.start, cue.end, cue.text, cue.raw) for cue in kept], sentences)
+    return Transcript([CueRow.of(cue) for cue in kept], sentences)
 
 
 def _is_duplicate(work: FileImport, digest: str, archive_id: str) -> bool:
@@ -66,6 +66,7 @@ def _is_duplicate(work: FileImport, digest: str, archive_id: str) -> bool:
     names = dict(sources)
     for twin in work.known(names).values():
         if not archive_id or twin.external_id in (archive_id, names[twin.pk]):
+            work.session.programmes.add(twin.pk)
             if twin.pk not in work.own:
                 work.note(Message("The same file is already there, as %(title)s.", {"title": twin.title}))
             return True
@@ -98,5 +99,6 @@ def _correct(work: FileImport, programme: Known, transcript: Transcript, name: s
             for cue in transcript.cues
         ]
         work.correct(programme, old, transcript)
+        work.session.programmes.add(programme.pk)
         Source.objects.filter(programme=programme.pk).update(name=name, digest=digest)
         Programme.objects.filter(pk=programme.pk).update(file_name=base_name(work.file.name)[-300:])

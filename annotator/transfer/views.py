@@ -29,6 +29,7 @@ COUNT_NAMES = {
     "sentences": _("Sentences"),
     "marks": _("Marks"),
     "descriptions": _("Descriptions"),
+    "signed_off": _("Fully marked"),
     "corrected": _("Corrected programmes"),
     "relabelled": _("Changed labels"),
     "updated": _("Programmes given details"),
@@ -45,7 +46,9 @@ def _named(counts: dict[str, int]) -> list[tuple[object, int]]:
 def imports(request: PageRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         files = request.FILES.getlist("files")
-        record = services.start_import(project, files, preview=True, by=request.user)
+        record = services.start_import(
+            project, files, preview=True, fully_marked="fully_marked" in request.POST, by=request.user
+        )
         packed = any(upload.name.lower().endswith((".zip", ".xlsx")) for upload in record.uploads.all())
         if record.job_id and not packed and sum(file.size or 0 for file in files) <= INSTANT_PREVIEW_BYTES:
             run_job(record.job_id)

@@ -174,6 +174,15 @@ def test_a_marks_table_marks_the_cues_between_its_times(segments, files):
     assert (mark.text, mark.key, mark.start, mark.end) == ("湖の東に広がる水路の町 近江八幡です。", "近江八幡", 0, 9)
 
 
+def test_a_mark_reaches_a_cue_that_outlasts_it_and_takes_its_key_as_the_passage_spells_it(segments, files):
+    rows = "file,start,end,label,key\na,0,6,positive,山田太郎\na,10,10.5,unsure,港"
+    files.counts(segments, {"a.srt": files.srt(["船頭の", "山田 太郎さんです。", "港です。"]), "m.csv": rows.encode()})
+    assert list(Mark.objects.values_list("text", "key")) == [
+        ("船頭の山田 太郎さんです。", "山田 太郎"),
+        ("港です。", "港"),
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "data", "cause"),
     [

@@ -19,7 +19,7 @@ from annotator.labelling.guidelines import guidelines_of
 from annotator.labelling.intake import hints_hidden
 from annotator.labelling.media import media_source
 from annotator.labelling.models import Assignment, Turn
-from annotator.labelling.standing import readers_of
+from annotator.labelling.sign_offs import has_signed_off, unfinished_categories
 from annotator.labelling.views.base import return_to, sight_of
 from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
@@ -110,12 +110,16 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             offset=page.start_index() - 1,
             asked=asked is not None,
             cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
-            sentences=[serving.segment_data(sentence) for sentence in page],
+            sentences=[serving.sentence_data(sentence) for sentence in page],
             marks=serving.transcript_marks(programme, sight),
             hints=serving.transcript_hints(programme),
             commented=serving.commented_cues(programme, sight),
         )
-        context |= {"signed": user.pk in readers_of(programme.pk), "hints_hidden": hints_hidden(programme)}
+        context |= {
+            "signed": has_signed_off(programme, user),
+            "unfinished": list(unfinished_categories(programme)),
+            "hints_hidden": hints_hidden(programme),
+        }
         if writable and holders and user.username not in holders:
             context["warning"] = _("%(names)s is marking this programme.") % {"names": ", ".join(holders)}
     return render(request, "labelling/transcript.html", context)

@@ -77,8 +77,12 @@ export function draw(range) {
 
 export const drawAll = () => draw([0, sentences.length - 1]);
 
-const newRow = ({ start }) =>
-  element("li", "", element("span", "time", clock(start)), element("span", "caption"), element("span", "tags"));
+function newRow({ start, speaker, narration }) {
+  const who = [narration && words.narration, speaker].filter(Boolean).join(" · ");
+  const voice = Object.assign(element("span", narration ? "speaker narration" : "speaker", who), { title: who });
+  const parts = [element("span", "time", clock(start)), element("span", "caption"), element("span", "tags")];
+  return element("li", "", ...parts, voice);
+}
 
 /** Put corrected sentences in the place of `count` old ones. */
 export function replaceSentences(index, count, corrected) {
@@ -93,4 +97,5 @@ export function reveal(index, block = "nearest") {
   rows[index].scrollIntoView({ block });
 }
 
+list.classList.toggle("voiced", sentences.some(({ speaker, narration }) => speaker || narration));
 list.append(...sentences.map(newRow));
