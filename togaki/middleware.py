@@ -35,6 +35,22 @@ def refuse_nul(get_response: Handler) -> Handler:
     return lambda request: HttpResponseBadRequest() if "%00" in request.get_full_path() else get_response(request)
 
 
+def require_length(get_response: Handler) -> Handler:
+    """Django takes a body of unstated length for an empty one, and would carry out the request without it."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        meta = request.META
+        # HTTP/2 has no header that announces such a body.
+        unannounced = meta.get("SERVER_PROTOCOL", "").startswith("HTTP/2")
+        if not meta.get("CONTENT_LENGTH") and (
+            "HTTP_TRANSFER_ENCODING" in meta or (unannounced and meta["wsgi.input"].read(1))
+        ):
+            return JsonResponse({"detail": gettext("Send the body with a Content-Length header.")}, status=411)
+        return get_response(request)
+
+    return middleware
+
+
 class FullDisk(MiddlewareMixin):
     """Answers 507 with the cause. The labelling pages keep what a 5xx answer refused, and send it again."""
 

@@ -67,6 +67,7 @@ MIDDLEWARE = [
     "togaki.middleware.refuse_nul",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
+    "togaki.middleware.require_length",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -91,6 +92,7 @@ TEMPLATES = [
                 "django.templatetags.static",
                 "annotator.pages.tags",
                 "annotator.jobs.tags",
+                "annotator.corpus.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

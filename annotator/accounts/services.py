@@ -1,3 +1,5 @@
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.crypto import get_random_string
@@ -24,10 +26,19 @@ def add_user(username: str, *, is_superuser: bool = False) -> tuple[User, str]:
     return user, reset_password(user)
 
 
+def end_access(user: User) -> None:
+    """Revoke the person's tokens, and sign them out of every browser."""
+    user.tokens.all().delete()
+    own = [each.pk for each in Session.objects.iterator() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
+
+
+@transaction.atomic
 def reset_password(user: User) -> str:
-    """Give the person a new password, which ends their browser sign-ins and lifts a lock-out."""
+    """Give the person a new password, which ends their sign-ins and tokens, and lifts a lock-out."""
     password = "-".join(get_random_string(4, PASSWORD_ALPHABET) for _ in range(4))
     user.set_password(password)
     user.save()
+    user.tokens.all().delete()  # Django signs a session with the password, so those end by themselves.
     SignInAttempt.objects.filter(username=user.username).delete()
     return password

@@ -17,6 +17,7 @@ from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 
 SEGMENT_FIELDS = ["programme", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
+TIMED_FIELDS = ["media_start", "media_end", "start_timecode", "end_timecode"]
 SPOKEN_FIELDS = ["speaker", "narration", "readings"]
 
 
@@ -34,6 +35,18 @@ class CategoryField(serializers.SlugRelatedField[Category]):
         return super().to_internal_value(serializers.CharField().run_validation(data))  # a form may hold a NUL
 
 
+class Timed(serializers.Serializer[Any]):
+    """Adds to `start` and `end`, which are as the file has them, the same times by the programme's clock."""
+
+    media_start = serializers.FloatField(read_only=True, allow_null=True, help_text="Seconds into the media.")
+    media_end = serializers.FloatField(read_only=True, allow_null=True)
+    start_timecode = serializers.CharField(read_only=True, allow_null=True, help_text="House timecode, if known.")
+    end_timecode = serializers.CharField(read_only=True, allow_null=True)
+
+    def to_representation(self, row: Any) -> dict[str, Any]:
+        return super().to_representation(row) | row.programme.clock.times(row.start, row.end)
+
+
 class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
     class Meta:
         model = Programme
@@ -48,16 +61,28 @@ class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
         return change_programme(instance, **validated_data, by=user) if validated_data else instance
 
 
-class CueSerializer(serializers.ModelSerializer[Cue]):
+class CueSerializer(Timed, serializers.ModelSerializer[Cue]):
     class Meta:
         model = Cue
-        fields = ["id", "programme", "position", "start", "end", "text", "raw", "external_id", "action", *SPOKEN_FIELDS]
+        fields = [
+            "id",
+            "programme",
+            "position",
+            "start",
+            "end",
+            "text",
+            "raw",
+            "external_id",
+            "action",
+            *TIMED_FIELDS,
+            *SPOKEN_FIELDS,
+        ]
 
 
-class SentenceSerializer(serializers.ModelSerializer[Sentence]):
+class SentenceSerializer(Timed, serializers.ModelSerializer[Sentence]):
     class Meta:
         model = Sentence
-        fields = ["position", *SEGMENT_FIELDS, *SPOKEN_FIELDS]
+        fields = ["position", *SEGMENT_FIELDS, *TIMED_FIELDS, *SPOKEN_FIELDS]
 
 
 class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Programme]):
@@ -77,7 +102,7 @@ class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelView
     @extend_schema(responses=SentenceSerializer(many=True))
     @action(detail=True, serializer_class=SentenceSerializer, filterset_class=None)
     def sentences(self, request: Request, pk: str) -> Response:
-        return page_answer(self, Sentence.objects.filter(programme=self.get_object()))
+        return page_answer(self, self.get_object().sentence_set.all())
 
 
 router = SimpleRouter()

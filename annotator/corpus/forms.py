@@ -1,3 +1,5 @@
+from typing import Any
+
 import django_filters
 from django import forms
 from django.db.models import Q, QuerySet
@@ -15,7 +17,19 @@ class ProgrammeForm(forms.ModelForm[Programme]):
         help_texts = {
             "frame_rate": _("Such as 25, 29.97 or 29.97 DF. Exported timecodes use it."),
             "start_timecode": _("The timecode of the programme's first frame, such as 10:00:00:00."),
+            "time_offset": _("Added to every time. Use a negative number if the captions come late."),
             "media_url": _("Only the viewer's browser opens this address."),
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["time_base"].required = False
+
+    def changes(self) -> dict[str, Any]:
+        return {
+            name: self.cleaned_data[name]
+            for name in self.changed_data
+            if name != "time_base" or self.cleaned_data[name]
         }
 
 

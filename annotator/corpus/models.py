@@ -1,3 +1,5 @@
+from dataclasses import fields
+from functools import lru_cache
 from typing import Any
 
 from django.core.validators import URLValidator
@@ -7,10 +9,19 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
+from annotator.formats.clock import Clock, TimeBase
 from annotator.projects.models import Project
 from annotator.text.messages import gettext_noop
 
 BUILT_IN_CATEGORIES = {"place": gettext_noop("Place"), "person": gettext_noop("Person")}
+TIME_BASES = {
+    TimeBase.MEDIA.value: _("Seconds from the media's first frame"),
+    TimeBase.TAPE.value: _("Seconds added to the start timecode"),
+    TimeBase.TIMECODE.value: _("House timecode, frame by frame"),
+}
+CLOCK_FIELDS = [field.name for field in fields(Clock)]
+
+_clock = lru_cache(maxsize=1024)(Clock)
 
 
 class Category(models.Model):
@@ -41,6 +52,10 @@ class Programme(models.Model):
     date = models.DateField(_("broadcast date"), null=True, blank=True)
     frame_rate = models.CharField(_("frame rate"), max_length=20, blank=True)  # as `FrameRate` spells it
     start_timecode = models.CharField(_("start timecode"), max_length=20, blank=True)
+    time_base = models.CharField(_("The file's times count"), max_length=10, choices=TIME_BASES, default="media")
+    time_base_chosen = models.BooleanField(default=False)  # by a person; until then it follows the file
+    time_offset = models.FloatField(_("offset in seconds"), default=0, blank=True)
+    file_rate = models.CharField(max_length=20, blank=True)  # of a file that was written in timecodes
     media = models.FileField(upload_to="media", max_length=300, blank=True)
     media_url = models.CharField(
         _("media URL"), max_length=2000, blank=True, validators=[URLValidator(["http", "https"])]
@@ -70,6 +85,15 @@ class Programme(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("corpus:programme", args=[self.project_id, self.pk])
+
+    @property
+    def clock(self) -> Clock:
+        return _clock(*(getattr(self, name) for name in CLOCK_FIELDS))
+
+    @property
+    def length(self) -> float | None:
+        """Seconds into the media at which the last cue ends."""
+        return None if self.duration is None else max(0.0, self.clock.media(self.duration))
 
 
 class Spoken(models.Model):

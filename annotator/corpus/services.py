@@ -2,13 +2,24 @@ from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
-from annotator.formats.timecodes import FrameRate, programme_timing
+from annotator.formats.timecodes import DAY, FrameRate
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
+from annotator.text.messages import InputError
 
 __all__ = ["change_programme", "set_test_programme"]
 
-DETAILS = ["title", "external_id", "series", "date", "frame_rate", "start_timecode", "media_url"]
+DETAILS = [
+    "title",
+    "external_id",
+    "series",
+    "date",
+    "frame_rate",
+    "start_timecode",
+    "time_base",
+    "time_offset",
+    "media_url",
+]
 
 
 @transaction.atomic
@@ -17,12 +28,20 @@ def change_programme(programme: Programme, *, by: User | None, **details: object
     if unknown := details.keys() - DETAILS:
         raise TypeError(f"A programme has no detail {min(unknown)!r}.")
     require(by, Can.IMPORT, programme.project)
+    programme.refresh_from_db(from_queryset=Programme.with_unpublished.select_for_update(no_key=True))
     for name, value in details.items():
         setattr(programme, name, value)
     if programme.frame_rate:
         programme.frame_rate = str(FrameRate.parse(programme.frame_rate))
-    programme_timing(programme.frame_rate, programme.start_timecode)  # refuses a timecode that the rate lacks
-    programme.save(update_fields=DETAILS)
+    programme.clock.check()
+    programme.time_offset = programme.time_offset or 0.0
+    if not abs(programme.time_offset) <= DAY:
+        raise InputError("An offset is at most 24 hours.")
+    programme.time_base_chosen |= "time_base" in details
+    if not programme.time_base_chosen:
+        starts = programme.cues.exclude(start=None).values_list("start", flat=True)
+        programme.time_base = programme.clock.likely_base(list(starts))  # type: ignore[arg-type]
+    programme.save(update_fields=[*DETAILS, "time_base_chosen"])
     audit(programme.project, by, "Changed the details of %(title)s", title=programme.title)
     return programme
 

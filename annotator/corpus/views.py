@@ -34,7 +34,7 @@ def details(request: PageRequest, project: Project, programme_id: int) -> HttpRe
     form = ProgrammeForm(request.POST or None, instance=project.programmes.get(pk=programme_id))
     if form.is_valid():
         with errors_on(form):
-            change_programme(form.instance, **form.cleaned_data, by=request.user)
+            change_programme(form.instance, **form.changes(), by=request.user)
             messages.success(request, _("Saved."))
             return redirect("corpus:details", project.pk, programme.pk)
     return render(request, "corpus/details.html", {"programme": programme, "form": form, "tab": "details"})

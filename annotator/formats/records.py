@@ -70,6 +70,7 @@ class MarkRow:
     key: str = ""
     category: str | None = None
     line: int | None = field(default=None, compare=False)
+    timecodes: tuple[str, str] | None = field(default=None, compare=False)  # if both times were written so
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +112,7 @@ class Document:
     marks: list[MarkRow] = field(default_factory=list)
     manifest: list[ManifestRow] = field(default_factory=list)
     actions: dict[str, list[ActionSpan]] = field(default_factory=dict)
+    timecode_rate: FrameRate | None = None  # what its times were counted at, if they were timecodes
     notes: list[Message] = field(default_factory=list)
     more_notes: int = 0
 

@@ -14,6 +14,7 @@ from annotator.formats import limits
 from annotator.formats.events import Event, Run
 from annotator.formats.records import Cue, Document
 from annotator.formats.repeats import without_repeats
+from annotator.formats.timecodes import DAY
 from annotator.text.cleaning import clean_all
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import Message
@@ -22,7 +23,6 @@ from annotator.text.messages import Message
 RUBY_SIZE = 0.62
 # How long the last cue is taken to stay, where the file does not say.
 LAST_CUE_SECONDS = 5.0
-_DAY = 24 * 3600
 _KANA = re.compile(r"[\sぁ-ヿｦ-ﾟ]+")
 
 
@@ -64,15 +64,17 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
 
 def _pass_midnight(events: list[Event], document: Document) -> None:
     """Some converters write the time of day, which starts again in the middle of a late programme."""
+    rate = document.timecode_rate
+    day = float(rate.frames_a_day / rate.fps) if rate else DAY
     days, previous = 0, 0.0
     for event in events:
-        if _DAY - 3600 < previous < _DAY and event.start < 3600:
+        if day - 3600 < previous < day and event.start < 3600:
             days += 1
             document.note(Message("The times pass midnight, so 24 hours were added from here on."), event.line)
         previous = event.start
-        crosses = _DAY - 3600 < event.start < _DAY and event.end < 3600
+        crosses = day - 3600 < event.start < day and event.end < 3600
         if days or crosses:
-            event.start, event.end = round(event.start + days * _DAY, 3), round(event.end + (days + crosses) * _DAY, 3)
+            event.start, event.end = round(event.start + days * day, 3), round(event.end + (days + crosses) * day, 3)
 
 
 def _close_open_ends(events: list[Event]) -> None:

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
+from typing import Any
 
 from defusedxml import EntitiesForbidden
 from defusedxml.ElementTree import iterparse
@@ -47,6 +48,9 @@ HEADINGS = {
 }
 _COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings.split()}
 _TITLE_ROWS = 50
+# The ids of the number formats that Japanese Excel has built in, and those of them that show a time.
+_JAPANESE_FORMATS = {*range(27, 37), *range(50, 59)}
+_JAPANESE_TIMES = {32, 33}
 
 NumberedRow = tuple[int, list[str]]
 
@@ -105,10 +109,10 @@ def workbook_tables(data: bytes, name: str) -> Iterator[tuple[str, Table | None]
     def rows(sheet: "openpyxl.worksheet._read_only.ReadOnlyWorksheet") -> Iterator[NumberedRow]:
         sheet.reset_dimensions()
         try:
-            for line, row in enumerate(sheet.iter_rows(max_col=limits.COLUMNS, values_only=True), 1):
+            for line, row in enumerate(sheet.iter_rows(max_col=limits.COLUMNS), 1):
                 limits.check_count(name, line // 2)
-                if any(cell is not None for cell in row):
-                    yield line, [_cell_text(cell) if cell is not None else "" for cell in row]
+                if any(cell.value is not None for cell in row):
+                    yield line, ["" if cell.value is None else _cell_text(_as_shown(cell)) for cell in row]
         except InputError:
             raise
         except Exception:
@@ -138,6 +142,22 @@ def _refuse_entities(data: bytes) -> None:
 
 def _damaged(name: str) -> InputError:
     return InputError("The workbook is damaged. Open it in Excel and save it again as xlsx.", file=name)
+
+
+def _as_shown(cell: Any) -> object:
+    """openpyxl leaves a bare number where Excel shows a Japanese date or time, or pads and parts its digits."""
+    from openpyxl.utils.datetime import from_excel
+
+    if cell.data_type != "n" or not cell.has_style or cell.value < 0:
+        return cell.value
+    if (built_in := cell.style_array.numFmtId) in _JAPANESE_FORMATS:
+        return from_excel(cell.value, cell.parent.parent.epoch, timedelta=built_in in _JAPANESE_TIMES)
+    pattern = re.sub(r'["\\!]', "", cell.number_format)
+    if re.fullmatch(r"00[0:;-]*0|00", pattern) and cell.value == int(cell.value):
+        digits = f"{int(cell.value):0{pattern.count('0')}}"
+        extra = len(digits) - pattern.count("0")
+        return digits[:extra] + pattern.replace("0", "{}").format(*digits[extra:])
+    return cell.value
 
 
 def _cell_text(cell: object) -> str:

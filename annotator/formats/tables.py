@@ -12,7 +12,7 @@ from annotator.formats.events import Event, Run
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
 from annotator.formats.screens import to_cues
 from annotator.formats.sheets import Table, column_of, delimited_table, workbook_tables
-from annotator.formats.timecodes import SMPTE, FrameRate, parse_time, programme_timing
+from annotator.formats.timecodes import SMPTE, FrameRate, clock, parse_time, rate_of, timecode_number
 from annotator.text.messages import InputError, Message
 
 _LABELS = {
@@ -122,6 +122,8 @@ class _TableReader:
                 Message("No frame rate is given, so timecodes were read at 30 fps. A manifest can give another."),
                 self.line,
             )
+        if column == "start":
+            self.document.timecode_rate = rate_of(value, rate) or self.document.timecode_rate
         heading = self.table.headings[self.columns[column]] if self.table.headings else ""
         if re.search(r"(?<![a-z])(?:ms|msec|milliseconds?)\b|ミリ秒", heading.lower()) and ":" not in value:
             return parse_time(value.replace(",", "") + "e-3")
@@ -165,15 +167,18 @@ class _TableReader:
         label = _LABELS.get(_plain(self._required("label")))
         if label is None:
             raise InputError('"label" must be positive, negative or unsure.')
-        start = self._time("start")
-        end = self._end(start)
+        written = _plain(self._cell("start")), _plain(self._cell("end"))
+        timecodes = written if all(map(SMPTE.fullmatch, written)) else None
+        if timecodes and not (self.rate or self._cell("rate")):  # The programme's rate counts them.
+            start, end = (float(timecode_number(timecode)[0]) for timecode in timecodes)
+        else:
+            end = self._end(start := self._time("start"))
         if end == math.inf:
             raise InputError('"%(field)s" is missing.', field="end")
         category = _plain(self._cell("category"))
-        programme = self._programme() or self._required("file")
-        return MarkRow(
-            programme, start, end, label, self._cell("key"), _CATEGORIES.get(category, category) or None, self.line
-        )
+        category = _CATEGORIES.get(category, category)
+        programme = self._cell("programme") or self._cell("file", 1000) or self._required("file")
+        return MarkRow(programme, start, end, label, self._cell("key"), category or None, self.line, timecodes)
 
     def _manifest_row(self) -> ManifestRow:
         file, external_id = self._cell("file", 1000), self._cell("programme") or self._cell("id")
@@ -181,12 +186,14 @@ class _TableReader:
             raise InputError('"%(field)s" is missing.', field="file")
         offset = _plain(self._cell("offset"))
         rate = self._frame_rate(offset)
+        if offset and not SMPTE.fullmatch(offset):
+            whole, fraction = divmod(parse_time(offset), 1)
+            if fraction:
+                raise InputError('"%(value)s" is not a timecode, such as 10:00:00:00.', value=offset[:40])
+            offset = f"{clock(whole).removesuffix('.000')}:00"
         if offset:
-            if not SMPTE.fullmatch(offset):
-                whole = int(parse_time(offset))
-                offset = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}:00"
-            first_frame = programme_timing(str(rate or ""), offset)[1]
-            offset = rate.timecode(first_frame) if rate else offset
+            timecode_number(offset)
+            offset = rate.timecode(rate.frames(offset)) if rate else offset
         url = self._cell("url", 1000)
         if url and not _is_web_address(url):
             raise InputError("A media URL starts with http:// or https://.")
@@ -199,10 +206,10 @@ class _TableReader:
         """Whether frames are dropped is said beside the rate, in a column, or by the start timecode's semicolon."""
         written = self._cell("rate")
         if not written:
-            return FrameRate.of(29.97, True) if ";" in offset else None
+            return None
         rate = FrameRate.parse(written)
         if self._cell("drop"):
-            return FrameRate.of(float(rate.fps), _plain(self._cell("drop")) in _YES)
+            return FrameRate.parse(f"{float(rate.fps):.5g} {'DF' if _plain(self._cell('drop')) in _YES else 'NDF'}")
         if SMPTE.fullmatch(offset) and not re.search("df|drop", _plain(written)):
             return FrameRate.of(float(rate.fps), ";" in offset)
         return rate

@@ -1,5 +1,6 @@
 """SMPTE timecodes, and the other ways in which people write a time."""
 
+import math
 import re
 import unicodedata
 from fractions import Fraction
@@ -8,13 +9,15 @@ from typing import NamedTuple
 from annotator.formats import limits
 from annotator.text.messages import InputError
 
+DAY = 24 * 3600
 SMPTE = re.compile(r"(\d{1,3})[:;](\d\d)[:;](\d\d)([:;])(\d{2,3})")
 _CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,5}):(\d{1,3})(?:[.,](\d{1,9}))?")
 _UNITS = re.compile(r"(?:(\d{1,5})(?:時間?|h))?(?:(\d{1,7})(?:分|min|m))?(?:(\d{1,8}(?:\.\d{1,9})?)(?:秒|sec|s))?")
 _NUMBER = re.compile(r"\+?(\d{1,12}(?:[.,]\d{0,20})?|\.\d{1,20})(e[-+]?\d\d?)?")
 _HALF_DAY = re.compile(r"(午前|午後)?(\d\d?)(:\d\d:\d\d(?:\.\d{1,9})?)([ap]m)?")
 _RATE = re.compile(
-    r"(\d{1,6}(?:[.,]\d{1,9})?)(?:/([1-9]\d{0,3}))?(?:fps|p|i)?[(\[]?(n?df|(?:non-?)?drop(?:frame)?)?[)\]]?"
+    r"(?:(?:480|525|576|625|720|1080|2160)(?=[/ip])/?)?(?P<before>[ip])?(?P<number>\d{1,6}(?:[.,]\d{1,9})?)"
+    r"(?:/(?P<divisor>[1-9]\d{0,3}))?(?P<after>fps|psf|p|i)?[(\[]?(?P<count>n?df|(?:non-?)?drop(?:frame)?)?[)\]]?"
 )
 
 
@@ -34,15 +37,20 @@ class FrameRate(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "FrameRate":
-        """Read `25`, `29.97 DF`, `29.97 NDF` or `30000/1001`. Drop frame is assumed where it exists, as on air."""
+        """Read `25`, `29.97 DF`, `30000/1001` or `59.94i`. Drop frame is assumed where it exists, as on air."""
         match = _RATE.fullmatch(_compact(text))
-        fps = float(match[1].replace(",", ".")) / int(match[2] or 1) if match else 0
+        fps = float(match["number"].replace(",", ".")) / int(match["divisor"] or 1) if match else 0
         if not match or not 1 <= fps <= 240:
             raise InputError('"%(value)s" is not a frame rate, such as 25 or 29.97 DF.', value=text[:40])
-        count = match[3] or ""
+        count = match["count"] or ""
+        if "i" in (match["before"], match["after"]) and fps >= 48:
+            fps = 29.97 if fps == 60 else fps / 2  # It counts fields, and 60i is short for 59.94i.
         if count.startswith("d") and fps in (30, 60):
             fps /= 1.001
-        return cls.of(fps, not count.startswith("n"))
+        rate = cls.of(fps, not count.startswith("n"))
+        if count.startswith("d") and not rate.drop_frame:
+            raise InputError("There is no drop frame at %(rate)s fps.", rate=str(rate))
+        return rate
 
     @property
     def nominal(self) -> int:
@@ -55,28 +63,38 @@ class FrameRate(NamedTuple):
 
     def frame_at(self, seconds: float) -> int:
         """The nearest frame, since caption files round their times."""
-        return int(seconds * self.fps.numerator / self.fps.denominator + 0.5)
+        return math.floor(seconds * self.fps.numerator / self.fps.denominator + 0.5)
 
-    def frames(self, timecode: str) -> int:
-        """Count the frames up to a timecode."""
-        match = SMPTE.fullmatch(_compact(timecode))
-        if not match:
-            raise InputError('"%(value)s" is not a timecode, such as 10:00:00:00.', value=timecode[:40])
-        hours, minutes, seconds, frame = (int(match[group]) for group in (1, 2, 3, 5))
-        skipped = seconds == 0 and minutes % 10 and frame < self.dropped
-        if minutes > 59 or seconds > 59 or frame >= self.nominal or skipped:
-            raise InputError("There is no timecode %(value)s at %(rate)s fps.", value=timecode, rate=str(self))
-        minutes += hours * 60
-        return (minutes * 60 + seconds) * self.nominal + frame - self.dropped * (minutes - minutes // 10)
+    @property
+    def frames_a_day(self) -> int:
+        return self.frame_numbered(DAY, 0)
 
-    def timecode(self, frames: int) -> str:
-        """The timecode of a frame, which starts again at 24 hours."""
+    def frame_numbered(self, seconds: int, frame: int) -> int:
+        """The frame whose timecode reads so many seconds and frames. For a number that is skipped, the next one."""
+        minutes = seconds // 60
+        frame = min(frame, self.nominal) if seconds % 60 or not minutes % 10 else max(frame, self.dropped)
+        return seconds * self.nominal + frame - self.dropped * (minutes - minutes // 10)
+
+    def number_of(self, frames: int) -> tuple[int, int]:
+        """The seconds and frames that a frame's timecode reads."""
         nominal, dropped = self.nominal, self.dropped
         if dropped:
             tens, rest = divmod(frames, nominal * 600 - dropped * 9)
             frames += dropped * (9 * tens + max(0, rest - dropped) // (nominal * 60 - dropped))
-        seconds, frame = divmod(frames, nominal)
-        mark = ";" if dropped else ":"
+        return divmod(frames, nominal)
+
+    def frames(self, timecode: str) -> int:
+        """Count the frames up to a timecode, which must exist at this rate."""
+        number = timecode_number(timecode)
+        frames = self.frame_numbered(*number)
+        if self.number_of(frames) != number or (";" in _compact(timecode) and not self.drop_frame):
+            raise InputError("There is no timecode %(value)s at %(rate)s fps.", value=timecode, rate=str(self))
+        return frames
+
+    def timecode(self, frames: int) -> str:
+        """The timecode of a frame, which starts again at 24 hours."""
+        seconds, frame = self.number_of(frames)
+        mark = ";" if self.drop_frame else ":"
         return f"{seconds // 3600 % 24:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{mark}{frame:02}"
 
     def __str__(self) -> str:
@@ -84,19 +102,22 @@ class FrameRate(NamedTuple):
         return f"{float(self.fps):.5g}{count}"
 
 
-def programme_timing(frame_rate: str, start_timecode: str, *, lenient: bool = False) -> tuple[FrameRate, int]:
-    """A programme's rate, by default Japanese television's, and the count of its first frame.
+def timecode_number(timecode: str) -> tuple[int, int]:
+    """The seconds and frames that a timecode reads, whatever its rate."""
+    match = SMPTE.fullmatch(_compact(timecode))
+    if not match or int(match[2]) > 59 or int(match[3]) > 59:
+        raise InputError('"%(value)s" is not a timecode, such as 10:00:00:00.', value=timecode[:40])
+    return (int(match[1]) * 60 + int(match[2])) * 60 + int(match[3]), int(match[5])
 
-    `lenient` rounds a start timecode that does not exist at that rate down to ten minutes, which always do.
-    """
-    rate = FrameRate.parse(frame_rate or "29.97 DF")
-    try:
-        return rate, rate.frames(start_timecode) if start_timecode else 0
-    except InputError:
-        if not lenient:
-            raise
-        tens = re.match(r"\d{1,3}:[0-5]", start_timecode)
-        return rate, rate.frames(f"{tens[0]}0:00:00") if tens else 0
+
+def rate_of(time: str, rate: FrameRate | None) -> FrameRate | None:
+    """The rate at which a time is counted, or None if it is no timecode. A semicolon says drop frame."""
+    value = _compact(time)
+    if not SMPTE.fullmatch(value):
+        return None
+    if ";" in value and not (rate and rate.drop_frame):
+        return FrameRate.of(59.94 if rate and rate.nominal == 60 else 29.97, True)
+    return rate or FrameRate.of(30)
 
 
 def _compact(text: str) -> str:
@@ -123,11 +144,8 @@ def parse_time(text: str, rate: FrameRate | None = None) -> float:
     value = _compact(text)
     if number := _NUMBER.fullmatch(value):
         seconds: float | None = float(number[0].replace(",", "."))
-    elif timecode := SMPTE.fullmatch(value):
-        if timecode[4] == ";" and not (rate and rate.drop_frame):
-            rate = FrameRate.of(59.94 if rate and rate.nominal == 60 else 29.97, True)
-        rate = rate or FrameRate.of(30)
-        seconds = round(float(rate.frames(value) / rate.fps), 3)
+    elif counted := rate_of(value, rate):
+        seconds = round(float(counted.frames(value) / counted.fps), 3)
     elif (half := _HALF_DAY.fullmatch(value)) and (half[1] or half[4]):
         afternoon = half[1] == "午後" or half[4] == "pm"
         seconds = clock_seconds(f"{int(half[2]) % 12 + 12 * afternoon}{half[3]}")

@@ -9,6 +9,7 @@ from annotator.formats import limits
 from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
+from annotator.formats.timecodes import FrameRate
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 
@@ -40,6 +41,8 @@ def read_ttml(text: str, document: Document) -> None:
     if root.name != "tt":
         raise InputError("This XML is not TTML: its root is not <tt>.", file=document.name, line=root.line)
     reader = _Reader(root, document)
+    if reader.smpte and 1 <= reader.frame_rate <= 240:
+        document.timecode_rate = FrameRate.of(reader.frame_rate, bool(reader.dropped))
     for body in root.elements():
         if body.name == "body":
             reader.resolve_times(body, 0.0)

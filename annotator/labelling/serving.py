@@ -31,6 +31,7 @@ def caption_data(cue_id: int, programme: Programme) -> dict[str, Any]:
     place, texts = [row[0] for row in near].index(cue_id), [row[1] for row in near]
     return {
         **dict(zip(("id", "caption", "action", "start", "end"), near[place], strict=True)),
+        **programme.clock.times(*near[place][3:]),
         **_of_programme(programme),
         "before": texts[:place],
         "after": texts[place + 1 :],
@@ -49,6 +50,7 @@ def item_data(item: Item) -> dict[str, Any]:
         "id": item.pk,
         **_of_programme(item.programme),
         **segment_data(segment),
+        **item.programme.clock.times(segment.start, segment.end),
         "category": item.queue.category.name if item.queue.category else None,
         "key": item.key,
         "before": [sentence.text for sentence in near if sentence.extent[1] <= start],
@@ -71,7 +73,8 @@ def segment_data(segment: Segment) -> dict[str, Any]:
 
 
 def sentence_data(sentence: Sentence) -> dict[str, Any]:
-    return segment_data(sentence) | {"speaker": sentence.speaker, "narration": sentence.narration}
+    times = sentence.programme.clock.times(sentence.start, sentence.end)
+    return segment_data(sentence) | times | {"speaker": sentence.speaker, "narration": sentence.narration}
 
 
 def transcript_marks(programme: Programme, sight: Sight) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.dispatch import Signal
 
 from annotator.accounts.models import User
-from annotator.accounts.services import add_user, reset_password
+from annotator.accounts.services import add_user, end_access, reset_password
 from annotator.projects.audit import audit
 from annotator.projects.models import Invitation, Membership, Project, Role, Task
 from annotator.projects.permissions import Can, require
@@ -98,8 +98,10 @@ def reset_member_password(project: Project, user: User, *, by: User | None) -> s
 
 @transaction.atomic
 def set_active(project: Project, user: User, active: bool, *, by: User | None) -> None:
-    """A deactivated person can use neither password nor tokens, in any project. Their work stays."""
+    """A deactivated person cannot sign in to any project. Their work stays; their sign-ins and tokens never return."""
     _require_charge_of(user, project, by)
+    if not (active and user.is_active):
+        end_access(user)
     user.is_active = active
     user.save(update_fields=["is_active"])
     if active:

@@ -107,7 +107,7 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     """Approved metadata, newest first. Deleting one undoes its decision."""
 
     needs = Can.VIEW
-    queryset = Entry.objects.select_related("category", "approver")
+    queryset = Entry.objects.select_related("category", "approver").prefetch_related("programme")
     serializer_class = shapes.EntrySerializer
     filterset_class = EntryFilter
 

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from annotator.corpus.api import SEGMENT_FIELDS, CategoryField
+from annotator.corpus.api import SEGMENT_FIELDS, TIMED_FIELDS, CategoryField, Timed
 from annotator.corpus.models import Programme
 from annotator.pages.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
@@ -102,7 +102,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
         fields = ["id", *SEGMENT_FIELDS, "suggestion", "category", "key", "run", "score", *outcome]
 
 
-class EntrySerializer(serializers.ModelSerializer[Entry]):
+class EntrySerializer(Timed, serializers.ModelSerializer[Entry]):
     kind = serializers.CharField()
     text = serializers.CharField(source="wording", help_text="What the entry says, a sentence a line.")
     quote = serializers.CharField(source="text", help_text="What the cues say.")
@@ -111,7 +111,7 @@ class EntrySerializer(serializers.ModelSerializer[Entry]):
     class Meta:
         model = Entry
         approval = ["run", "score", "approver", "approved_at", "bulk", "decision"]
-        fields = ["id", *SEGMENT_FIELDS, "quote", "kind", "key", *approval]
+        fields = ["id", *SEGMENT_FIELDS, *TIMED_FIELDS, "quote", "kind", "key", *approval]
 
 
 class ThresholdSerializer(Plain):

@@ -175,7 +175,8 @@ def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), programme__in=project.programmes.all()).first()
     if cue is None:
         raise Http404
-    return redirect(_line_url(cue.programme, position_of(cue), "" if cue.start is None else f"&t={cue.start}"))
+    seconds = cue.programme.clock.times(cue.start, None)["media_start"]
+    return redirect(_line_url(cue.programme, position_of(cue), "" if seconds is None else f"&t={seconds}"))
 
 
 @project_page(Can.VIEW)

@@ -6,7 +6,7 @@ from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.corpus.api import CategoryField
+from annotator.corpus.api import CategoryField, Timed
 from annotator.pages.api import Pagination
 from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
@@ -25,10 +25,10 @@ class QuerySerializer(serializers.Serializer[Any]):
     before = IdField(required=False, help_text="With `kind`: its value in the last answer's `older`.")
 
 
-class HitSerializer(serializers.Serializer[Any]):
+class HitSerializer(Timed):
     kind = serializers.ChoiceField(KINDS)
     id = serializers.IntegerField(help_text="Of the entry, suggestion or cue.")
-    programme = serializers.IntegerField(source="programme_id")
+    programme = serializers.IntegerField(source="programme.pk")
     title = serializers.CharField()
     cue = serializers.IntegerField(source="cue_id")
     start = serializers.FloatField(allow_null=True)

@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import Value
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue
+from annotator.corpus.models import Category, Cue, Programme
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.review.models import Entry
@@ -51,8 +51,7 @@ class Found:
 class Hit:
     kind: str
     id: int
-    programme_id: int
-    title: str
+    programme: Programme
     cue_id: int
     start: float | None
     end: float | None
@@ -65,6 +64,10 @@ class Hit:
     speaker: str = ""
     narration: bool = False
     readings: Sequence[Sequence[str]] = ()
+
+    @property
+    def title(self) -> str:
+        return self.programme.title
 
     @property
     def speaker_name(self) -> str:
@@ -103,19 +106,20 @@ class Results:
     def __getitem__(self, part: slice) -> list[Hit]:
         wanted = self.ranked[part]
         rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in Kind}
+        programmes = self.project.programmes.in_bulk({row.programme_id for row in wanted})
         phrases = [phrase for term in self.terms for phrase in term]
         return [
             Hit(
                 kind=found.kind.name.lower(),
                 id=found.id,
-                programme_id=found.programme_id,
+                programme=programmes[found.programme_id],
                 category=self.categories.get(found.category_id),
                 highlights=highlights(row["text"], phrases),
                 relevance=round(found.relevance, 3),
                 **row,
             )
             for found in wanted
-            if (row := rows[found.kind].get(found.id))
+            if found.programme_id in programmes and (row := rows[found.kind].get(found.id))
         ]
 
     def facets(self, most: int = 8) -> dict[str, list[dict[str, Any]]]:
@@ -138,8 +142,8 @@ class Results:
 def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
     if not ids:
         return {}
-    spoken, shared = ("speaker", "narration", "readings"), ("pk", "programme__title", "start", "end")
-    names = ("title", "start", "end", "cue_id", "text", "key", *spoken)
+    spoken, shared = ("speaker", "narration", "readings"), ("pk", "start", "end")
+    names = ("start", "end", "cue_id", "text", "key", *spoken)
     rows: list[Any]
     if kind == Kind.CUE:
         cues = Cue.objects.filter(pk__in=ids).order_by().annotate(key=Value(""))
@@ -148,8 +152,8 @@ def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
         rows = list(Entry.objects.filter(pk__in=ids).values_list(*shared, "first_cue", "wording", "key"))
     else:
         rows = [
-            (one.pk, one.programme.title, one.start, one.end, one.first_cue_id, suggested_wording(one), one.key)
-            for one in Suggestion.objects.filter(pk__in=ids).select_related("programme").defer("evidence")
+            (one.pk, one.start, one.end, one.first_cue_id, suggested_wording(one), one.key)
+            for one in Suggestion.objects.filter(pk__in=ids).defer("evidence")
         ]
     return {pk: dict(zip(names, values, strict=False)) for pk, *values in rows}
 

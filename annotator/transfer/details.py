@@ -40,6 +40,11 @@ def import_manifest(work: FileImport, rows: list[ManifestRow]) -> None:
                 differing = Programme.with_unpublished.filter(pk=programme.pk).exclude(**details)
                 if details:
                     work.counts["updated"] += differing.update(**details)
+                stored = Programme.with_unpublished.get(pk=programme.pk)
+                stored.clock.check()
+                if not stored.time_base_chosen:
+                    stored.time_base = stored.clock.likely_base([cue.start or 0 for cue in stored.cues.all()])
+                    stored.save(update_fields=["time_base"])
     if not matched:
         raise _nothing_fits(work)
 

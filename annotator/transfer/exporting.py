@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Cue, Programme
-from annotator.formats.timecodes import FrameRate, programme_timing
+from annotator.corpus.models import Programme
 from annotator.formats.writers import WRITERS
 from annotator.formats.writers.entries import EntryRecord, ProgrammeRecord
 from annotator.formats.writers.streams import file_name, in_chunks, to_json, zip_by_programme
@@ -27,7 +26,7 @@ from annotator.text.messages import InputError
 __all__ = ["export_entries", "export_labels"]
 
 _CHUNK_ROWS = 2000
-_PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "frame_rate", "start_timecode", "media_url")
+_PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "clock", "media_url")
 
 
 class Download(NamedTuple):
@@ -78,32 +77,31 @@ def _records(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRec
         *("run__number", "score", "approver__username", "approved_at", "bulk"),
     ).iterator(_CHUNK_ROWS)
     while chunk := list(islice(rows, _CHUNK_ROWS)):
-        details = Programme.with_unpublished.filter(pk__in={row[1] for row in chunk}).values(*_PROGRAMME_FIELDS)
-        programmes = {each["id"]: _programme(each, programmes_url) for each in details}
+        found = Programme.with_unpublished.filter(pk__in={row[1] for row in chunk})
+        programmes = {each.pk: _programme(each, programmes_url) for each in found}
         for pk, programme_id, start, end, kind, key, text, run, score, approver, when, bulk in chunk:
-            if programme_id not in programmes:
+            if (programme := programmes.get(programme_id)) is None:
                 continue  # deleted since the export began
-            programme, origin = programmes[programme_id]
-            start = max(0.0, round((start or 0) - origin, 6))
-            end = max(start, round((end or 0) - origin, 6))
+            start, end = (0.0 if time is None else programme.clock.media(time) for time in (start, end))
             yield EntryRecord(
-                pk, programme, start, end, kind or "action", key, text, run, score, approver or "", when, bulk
+                pk,
+                programme,
+                start,
+                max(start, end),
+                kind or "action",
+                key,
+                text,
+                run,
+                score,
+                approver or "",
+                when,
+                bulk,
             )
 
 
-def _programme(details: dict[str, Any], programmes_url: str) -> tuple[ProgrammeRecord, float]:
-    rate, first_frame = programme_timing(details.pop("frame_rate"), details.pop("start_timecode"), lenient=True)
-    programme = ProgrammeRecord(**details, uri=f"{programmes_url}{details['id']}/", rate=rate, first_frame=first_frame)
-    return programme, _origin(programme.id, rate, first_frame)
-
-
-def _origin(programme_id: int, rate: FrameRate, first_frame: int) -> float:
-    """The time in a programme's file of its first frame: zero, unless the file counts from the start timecode too."""
-    elapsed, on_its_face = float(first_frame / rate.fps), first_frame / rate.nominal
-    if on_its_face < 3000:  # Tapes start at about 01:00:00:00 or 10:00:00:00. Anything earlier could be a real time.
-        return 0.0
-    earliest = Cue.objects.filter(programme=programme_id).aggregate(start=Min("start"))["start"] or 0
-    return next((origin for origin in (elapsed, on_its_face) if earliest >= origin), 0.0)
+def _programme(programme: Programme, programmes_url: str) -> ProgrammeRecord:
+    details = {name: getattr(programme, name) for name in _PROGRAMME_FIELDS}
+    return ProgrammeRecord(**details, uri=f"{programmes_url}{programme.pk}/")
 
 
 def labels_of(project: Project) -> QuerySet[Mark] | QuerySet[Description]:

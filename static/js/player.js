@@ -3,8 +3,13 @@
 // Holding an arrow key down must not send a request for every line passed.
 const SEEK_DELAY = 120;
 
-/** A time in the media, as h:mm:ss. */
-export function clock(seconds) {
+/** Where something begins and ends: in house timecode if that is known, and otherwise as h:mm:ss of the media. */
+export const shownTimes = (item) => [
+  item.start_timecode ?? clock(item.media_start),
+  item.end_timecode ?? clock(item.media_end),
+];
+
+function clock(seconds) {
   if (seconds === null) return "–";
   const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
   return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
@@ -31,7 +36,7 @@ export class Player {
     this.#video.addEventListener("focus", () => this.#video.matches(":hover") && this.#video.blur());
   }
 
-  /** Go to a passage, given in seconds. An empty source hides the player. */
+  /** Go to a passage, given in seconds into the media. An empty source hides the player. */
   follow(source, start, end) {
     this.#figure.hidden = !source;
     if (source === this.#source && start === this.#start && end === this.#end) return;

@@ -242,3 +242,36 @@ def test_a_damaged_zip_or_workbook_is_read_or_refused_and_never_crashes(data):
         stream = io.BytesIO(damaged(zip_of(a="one", b="two"), data.draw))
         for member in members("a.zip", open_zip("a.zip", stream, limits.UNPACKED_BYTES)):
             member.read()
+
+
+@pytest.mark.parametrize("cells", ["25,10:00:00:28", "25,10:00:00;00", "25,10:00:00.5", "25 DF,", "29.97,10:01:00;00"])
+def test_a_start_timecode_that_its_rate_lacks_is_refused_with_its_row(cells):
+    with pytest.raises(InputError, match=r"^m\.csv, line 2: "):
+        read_file("m.csv", f"file,fps,start timecode\na.srt,{cells}".encode())
+
+
+def test_a_workbook_gives_what_japanese_excel_shows():
+    book = openpyxl.Workbook()
+    sheets = {
+        book.active: [["開始", "字幕"], [(83 / 86400, 33), "舟です。"]],
+        book.create_sheet(): [
+            ["番組ID", "放送日", "開始タイムコード"],
+            [(12, "0000"), (45383, 31), (10 / 24, 32)],
+            ["b", (45383, 58), (1000012, r"00\:00\:00\:00")],
+        ],
+    }
+    for sheet, rows in sheets.items():
+        for line, row in enumerate(rows, 1):
+            for column, typed in enumerate(row, 1):
+                value, shown = typed if isinstance(typed, tuple) else (typed, "General")
+                cell = sheet.cell(line, column, value)
+                cell.number_format = shown if isinstance(shown, str) else "General"
+                if isinstance(shown, int):
+                    cell._style.numFmtId = shown
+    book.save(stream := io.BytesIO())
+    document = read_file("a.xlsx", stream.getvalue())
+    assert document.programmes[""][0].start == 83
+    assert [(row.external_id, str(row.date), row.start_timecode) for row in document.manifest] == [
+        ("0012", "2024-04-01", "10:00:00:00"),
+        ("b", "2024-04-01", "01:00:00:12"),
+    ]

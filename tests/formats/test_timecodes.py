@@ -47,3 +47,14 @@ def test_a_timecode_is_counted_at_its_frame_rate():
 def test_what_is_not_a_time_is_refused(text):
     with pytest.raises(InputError):
         parse_time(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("59.94i", "29.97 DF"), ("50i", "25"), ("60i", "29.97 DF"), ("1080/59.94i", "29.97 DF"), ("1080i50", "25"),
+        ("29.97i", "29.97 DF"), ("59.94i NDF", "29.97 NDF"), ("59.94p", "59.94 DF"), ("23.98PsF", "23.976"),
+    ],
+)  # fmt: skip
+def test_an_interlaced_rate_counts_fields(text, name):
+    assert str(FrameRate.parse(text)) == name

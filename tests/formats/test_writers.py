@@ -15,18 +15,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.formats import read_cues
-from annotator.formats.timecodes import FrameRate
+from annotator.formats.clock import Clock
 from annotator.formats.writers import WRITERS, spreadsheets
 from annotator.formats.writers.entries import COLUMNS, EntryRecord, ProgrammeRecord
 from annotator.formats.writers.streams import zip_by_programme
 
-DROP = FrameRate.parse("29.97")
 HOSTILE = '=HYPERLINK("x") --> <b>&amp;\n\n𠮷\x0b]]>'
 JOURNEY = ProgrammeRecord(
-    1, "0012", "湖の旅", "http://localhost/p/1/", DROP, DROP.frames("10:00:00;00"), "紀行",
+    1, "0012", "湖の旅", "http://localhost/p/1/", Clock("29.97 DF", "10:00:00;00"), "紀行",
     datetime.date(2024, 4, 1), "https://media.example/湖 1.mp4",
 )  # fmt: skip
-OTHER = ProgrammeRecord(2, "../0012", "Other", "http://localhost/p/2/", FrameRate.parse("25"))
+OTHER = ProgrammeRecord(2, "../0012", "Other", "http://localhost/p/2/", Clock("25"))
 WHEN = datetime.datetime(2025, 1, 2, 3, 4, 5, tzinfo=datetime.UTC)
 ENTRIES = [
     EntryRecord(7, JOURNEY, 60.06, 75.0, "place", "近江八幡", "水路の町、近江八幡です。", 3, 0.91234, "editor", WHEN),

@@ -8,6 +8,7 @@ from annotator.accounts.forms import MOST_ATTEMPTS
 from annotator.accounts.models import Token
 from annotator.accounts.services import add_user, reset_password
 from annotator.accounts.tokens import issue_token
+from annotator.projects.services import reset_member_password, set_active
 from annotator.text.messages import InputError
 
 pytestmark = pytest.mark.django_db
@@ -72,3 +73,15 @@ def test_changing_a_password_keeps_the_person_signed_in(pages):
     page.post("/account/", {"old_password": old, "new_password1": new, "new_password2": new})
     assert page.get("/account/").status_code == 200
     assert sign_in("aoi", new).status_code == 302
+
+
+@pytest.mark.parametrize("ending", ["reset", "deactivation"])
+def test_a_reset_or_a_deactivation_ends_every_session_and_token_for_good(cast, segments, pages, ending):
+    script = APIClient(headers={"Authorization": f"Token {issue_token(cast.editor, 'script')[1]}"})
+    browser, colleague = pages(cast.editor), pages(cast.annotator)
+    if ending == "reset":
+        reset_member_password(segments, cast.editor, by=cast.manager)
+    else:
+        for active in (False, True):
+            set_active(segments, cast.editor, active, by=cast.manager)
+    assert [client.get("/api/account/").status_code for client in (script, browser, colleague)] == [401, 401, 200]

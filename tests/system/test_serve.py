@@ -27,6 +27,8 @@ def test_a_script_sets_up_a_team_and_ctrl_c_leaves_nothing_behind(togaki):
     description = {"cue": cue, "sentences": ["A man waves."]}
     assert [api.post("descriptions/", json=description).status_code for _ in range(2)] == [201, 200]
     assert api.count("descriptions/") == 1
+    with pytest.raises(AssertionError, match=": 411 "):
+        api.post("next/", data=iter([b'{"besides": [1]}']), headers={"Content-Type": "application/json"})
 
     second = togaki.attempt("serve", "--port", togaki.port)
     assert second.returncode == 1

@@ -73,14 +73,6 @@ def test_entries_carry_timecodes_run_score_and_approver(segments, cast, files):
     assert rows(segments, bulk=False) == rows(segments, category="person") == []
 
 
-def test_a_file_that_counts_from_the_start_timecode_is_not_offset_twice(segments, cast, files):
-    files.counts(
-        segments, {"lake.srt": files.srt(offset=36000), "m.csv": b"file,fps,start timecode\nlake.srt,25,10:00:00:00"}
-    )
-    files.entry(segments, "舟", cast.editor)
-    assert [(row["start"], row["start_timecode"]) for row in rows(segments)] == [(10, "10:00:10:00")]
-
-
 @pytest.mark.parametrize("name", WRITERS)
 def test_the_api_streams_every_format(segments, cast, files, api, name):
     files.counts(segments, {"湖.srt": files.srt()})

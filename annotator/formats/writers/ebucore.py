@@ -28,7 +28,8 @@ def _programme(programme: ProgrammeRecord) -> Iterator[str]:
     if programme.date:
         yield f'<date><issued startDate="{programme.date.isoformat()}"/></date>'
     yield "<format>"
-    yield f"  <videoFormat><frameRate {_factor(programme.rate)}>{programme.rate.nominal}</frameRate></videoFormat>"
+    rate = programme.clock.rate
+    yield f"  <videoFormat><frameRate {_factor(rate)}>{rate.nominal}</frameRate></videoFormat>"
     yield f"  <start>{_timecode(programme, 0)}</start>"
     if programme.media_url:
         yield f"  <locator>{xml(programme.media_uri)}</locator>"
@@ -49,14 +50,14 @@ def _part(entry: EntryRecord) -> Iterator[str]:
         f"<contributor><contactDetails><name>{xml(entry.approver)}</name></contactDetails>"
         '<role typeLabel="approver"/></contributor>'
     )
-    yield f"<partStartTime>{_timecode(entry.programme, entry.start)}</partStartTime>"
-    yield f"<partEndTime>{_timecode(entry.programme, entry.end)}</partEndTime>"
+    yield f"<partStartTime>{_timecode(entry.programme, entry.media_start)}</partStartTime>"
+    yield f"<partEndTime>{_timecode(entry.programme, entry.media_end)}</partEndTime>"
 
 
 def _timecode(programme: ProgrammeRecord, seconds: float) -> str:
-    rate = programme.rate
+    rate = programme.clock.rate
     counted = f'editRate="{rate.nominal}" {_factor(rate)} dropframe="{str(rate.drop_frame).lower()}"'
-    return f"<timecode {counted}>{programme.timecode(seconds)}</timecode>"
+    return f"<timecode {counted}>{programme.clock.timecode(seconds)}</timecode>"
 
 
 def _factor(rate: FrameRate) -> str:

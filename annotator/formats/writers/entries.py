@@ -7,28 +7,27 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit, urlunsplit
 
-from annotator.formats.timecodes import FrameRate
+from annotator.formats.clock import Clock
 
 _IN_URIS = "%/:?@!$&'()*+,;="
 
 
 @dataclass(frozen=True)
 class ProgrammeRecord:
-    """`first_frame` is the count of the start timecode. `uri` names the programme where it has no media URL."""
+    """`uri` names the programme where it has no media URL."""
 
     id: int
     external_id: str
     title: str
     uri: str
-    rate: FrameRate
-    first_frame: int = 0
+    clock: Clock
     series: str = ""
     date: datetime.date | None = None
     media_url: str = ""
 
     @cached_property
     def rate_name(self) -> str:
-        return str(self.rate)
+        return str(self.clock.rate)
 
     @cached_property
     def media_uri(self) -> str:
@@ -36,20 +35,14 @@ class ProgrammeRecord:
         scheme, host, *rest = urlsplit(re.sub("%(?![0-9A-Fa-f]{2})", "%25", self.media_url))
         return urlunsplit([scheme, quote(host, _IN_URIS + "[]"), *(quote(part, _IN_URIS) for part in rest)])
 
-    def frame(self, seconds: float) -> int:
-        return self.first_frame + self.rate.frame_at(seconds)
-
-    def timecode(self, seconds: float) -> str:
-        return self.rate.timecode(self.frame(seconds))
-
 
 class EntryRecord(NamedTuple):
-    """Times are seconds from the programme's first frame. An entry that an editor added has no run or score."""
+    """Times are seconds into the media, negative in pre-roll. An entry that an editor added has no run or score."""
 
     id: int
     programme: ProgrammeRecord
-    start: float
-    end: float
+    media_start: float
+    media_end: float
     kind: str
     key: str
     text: str
@@ -58,6 +51,15 @@ class EntryRecord(NamedTuple):
     approver: str
     approved_at: datetime.datetime
     bulk: bool = False
+
+    @property
+    def start(self) -> float:
+        """Where a player can go."""
+        return max(0.0, self.media_start)
+
+    @property
+    def end(self) -> float:
+        return max(0.0, self.media_end)
 
     @property
     def name(self) -> str:
@@ -79,8 +81,8 @@ class EntryRecord(NamedTuple):
             programme.date.isoformat() if programme.date else None,
             self.start,
             self.end,
-            programme.timecode(self.start),
-            programme.timecode(self.end),
+            programme.clock.timecode(self.media_start),
+            programme.clock.timecode(self.media_end),
             programme.rate_name,
             self.kind,
             self.key,

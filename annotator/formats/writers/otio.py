@@ -14,9 +14,9 @@ def write_otio(entries: Iterable[EntryRecord]) -> Iterator[str]:
     """A programme's entries are few, so its timeline is built whole."""
     first, entries = with_first(entries)
     programme = first.programme
-    markers, last_frame = [], programme.first_frame + 1
+    markers, last_frame = [], programme.clock.first_frame + 1
     for entry in entries:
-        start, end = programme.frame(entry.start), programme.frame(entry.end)
+        start, end = programme.clock.frame(entry.media_start), programme.clock.frame(entry.media_end)
         last_frame = max(last_frame, start + 1, end)
         markers.append(
             _object(
@@ -33,7 +33,7 @@ def write_otio(entries: Iterable[EntryRecord]) -> Iterator[str]:
     clip = _object(
         "Clip.2",
         name=programme.title,
-        source_range=_range(programme, programme.first_frame, last_frame),
+        source_range=_range(programme, programme.clock.first_frame, last_frame),
         markers=markers,
         media_references={"DEFAULT_MEDIA": media},
         active_media_reference_key="DEFAULT_MEDIA",
@@ -42,7 +42,7 @@ def write_otio(entries: Iterable[EntryRecord]) -> Iterator[str]:
     timeline = _object(
         "Timeline.1",
         name=programme.title,
-        global_start_time=_time(programme, programme.first_frame),
+        global_start_time=_time(programme, programme.clock.first_frame),
         tracks=_object("Stack.1", name="tracks", children=[track]),
         metadata={"togaki": {"programme": programme.external_id, "frame_rate": programme.rate_name}},
     )
@@ -54,7 +54,7 @@ def _object(schema: str, **fields: Any) -> dict[str, Any]:
 
 
 def _time(programme: ProgrammeRecord, frames: int) -> dict[str, Any]:
-    return _object("RationalTime.1", rate=float(programme.rate.fps), value=float(frames))
+    return _object("RationalTime.1", rate=float(programme.clock.rate.fps), value=float(frames))
 
 
 def _range(programme: ProgrammeRecord, start: int, end: int) -> dict[str, Any]:

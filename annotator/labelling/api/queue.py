@@ -9,7 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.corpus.api import CategoryField
+from annotator.corpus.api import CategoryField, Timed
 from annotator.corpus.models import Cue, Programme
 from annotator.labelling import leases
 from annotator.labelling.api.base import LabellingAPI
@@ -29,7 +29,7 @@ class NextSerializer(serializers.Serializer[Any]):
     )
 
 
-class ItemSerializer(serializers.Serializer[Any]):
+class ItemSerializer(Timed):
     """A caption has `caption` and `action`. A candidate has the fields of a mark but its label."""
 
     id = IdField()

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.models import Category, Programme, Sentence
+from annotator.corpus.models import Category, Programme
 from annotator.jobs.models import ACTIVE
 from annotator.labelling import keys, leases, marking, ranking, serving
 from annotator.labelling.dashboard import balance_of, progress_of
@@ -86,7 +86,7 @@ def next_programme(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.VIEW, task=Task.SEGMENTS)
 def transcript(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     programme, user = get_object_or_404(project.programmes, pk=programme_id), request.user
-    rows = Sentence.objects.filter(programme=programme).select_related("first_cue", "last_cue")
+    rows = programme.sentence_set.select_related("first_cue", "last_cue")
     page, asked = page_of(request, rows, SENTENCES_A_PAGE), None
     if "page" not in request.GET and (cue := programme.cues.filter(pk=id_in(request.GET, "cue")).first()):
         asked = rows.filter(first_cue=cue).first() or rows.filter(last_cue__position__gte=cue.position).first()

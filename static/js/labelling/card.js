@@ -1,6 +1,6 @@
 // What the two queues draw alike: where an item comes from, and the text around it.
 
-import { Player, clock } from "../player.js";
+import { Player, shownTimes } from "../player.js";
 import { showHistory } from "./notes.js";
 import { byId, element } from "./given.js";
 
@@ -8,10 +8,10 @@ export const player = new Player();
 
 export function showCard(item, firstCue, lastCue) {
   byId("source").textContent = item.title;
-  byId("time").textContent = item.start === null ? "" : `${clock(item.start)} – ${clock(item.end)}`;
+  byId("time").textContent = item.start === null ? "" : shownTimes(item).join(" – ");
   for (const side of ["before", "after"])
     byId(side).replaceChildren(...item[side].map((text) => element("p", "", text)));
   byId("play").hidden = !item.media;
-  player.follow(item.media, item.start, item.end);
+  player.follow(item.media, item.media_start, item.media_end);
   showHistory(firstCue, lastCue);
 }

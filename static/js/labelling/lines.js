@@ -1,6 +1,6 @@
 // Draws a transcript. A key press redraws only the lines that it touches, however long the programme is.
 
-import { clock } from "../player.js";
+import { shownTimes } from "../player.js";
 import { byId, element, given, words } from "./given.js";
 import { find, paint } from "./spans.js";
 
@@ -77,11 +77,12 @@ export function draw(range) {
 
 export const drawAll = () => draw([0, sentences.length - 1]);
 
-function newRow({ start, speaker, narration }) {
+function newRow(sentence) {
+  const { speaker, narration } = sentence;
   const who = [narration && words.narration, speaker].filter(Boolean).join(" · ");
   const voice = Object.assign(element("span", narration ? "speaker narration" : "speaker", who), { title: who });
-  const parts = [element("span", "time", clock(start)), element("span", "caption"), element("span", "tags")];
-  return element("li", "", ...parts, voice);
+  const time = element("span", "time", shownTimes(sentence)[0]);
+  return element("li", "", time, element("span", "caption"), element("span", "tags"), voice);
 }
 
 /** Put corrected sentences in the place of `count` old ones. */

@@ -40,7 +40,7 @@ export function select(first, last = first, chosen = "") {
   refresh();
   draw(was);
   reveal(view.first < was[0] ? view.first : view.last);
-  player.follow(given.media, sentences[view.first].start, sentences[view.last].end);
+  player.follow(given.media, sentences[view.first].media_start, sentences[view.last].media_end);
   // A mark's history is filed under its first cue, which may lie above the cursor.
   const [earliest] = [sentences[view.first], ...marksHere()].sort((a, b) => a.extent[0][0] - b.extent[0][0]);
   showHistory(earliest.first_cue, sentences[view.last].last_cue);

@@ -1,7 +1,5 @@
 // One suggestion on screen: its boundaries, and the edits that go with accepting it.
 
-import { clock } from "../player.js";
-
 const LINES_AROUND = 2;
 
 export class Card {
@@ -23,10 +21,13 @@ export class Card {
     return this.span.some((end, index) => end !== this.suggested[index]);
   }
 
-  /** The start and end, in seconds. Text without times gives null. */
+  get #ends() {
+    return this.hasMoved ? this.span.map((index) => this.lines[index].dataset) : Array(2).fill(this.element.dataset);
+  }
+
+  /** The start and end, in seconds into the media. Text without times gives null. */
   get times() {
-    const [first, last] = this.hasMoved ? this.span.map((index) => this.lines[index]) : [this.element, this.element];
-    return [first.dataset.start, last.dataset.end].map((time) => (time ? Number(time) : null));
+    return [this.#ends[0].start, this.#ends[1].end].map((time) => (time ? Number(time) : null));
   }
 
   /** The body of an edit, or nothing when the suggestion stands as it came. */
@@ -91,6 +92,6 @@ export class Card {
       line.hidden = index < first - LINES_AROUND || index > last + LINES_AROUND;
     });
     const times = this.element.querySelector(".times");
-    if (times) times.textContent = this.times.map(clock).join("–");
+    if (times) times.textContent = `${this.#ends[0].from}–${this.#ends[1].to}`;
   }
 }
