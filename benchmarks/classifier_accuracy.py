@@ -6,10 +6,10 @@ import json
 from collections import defaultdict
 
 import numpy as np
-from classifier_data import DATA, examples, programmes
+from classifier_data import DATA, examples, figures, overlap, programmes
 
 from classifier.engine import CATEGORIES, Options, fit, scan
-from classifier.engine.metrics import Retrieval, count_hits
+from classifier.engine.metrics import Retrieval
 from classifier.engine.options import DEFAULT_EMBEDDING
 
 CASES = {
@@ -25,8 +25,18 @@ def accuracy(case: str, seeds: int) -> dict:
     """A fit cross-validates itself, calibration included. The seed also draws the folds."""
     name, category, options = CASES[case]
     fits = (fit(examples(name), CATEGORIES[category], Options(seed=seed, **options)) for seed in range(seeds))
-    by_seed = [round(one.accuracy.value, 3) for one in fits]
+    by_seed = [round(one.confusion.accuracy, 3) for one in fits]
     return {"case": case, "accuracy": round(float(np.mean(by_seed)), 3), "by_seed": by_seed}
+
+
+def count_hits(found: list, marked: list) -> int:
+    """Pair found with marked times one to one, the best overlap first. A pair shares at least 0.3 of its union."""
+    pairs = [(overlap(one, other), i, j) for i, one in enumerate(found) for j, other in enumerate(marked)]
+    hits: dict[int, int] = {}
+    for _, i, j in sorted((pair for pair in pairs if pair[0] >= 0.3), reverse=True):
+        if i not in hits and j not in hits.values():
+            hits[i] = j
+    return len(hits)
 
 
 def scan_f1() -> dict:
@@ -40,8 +50,7 @@ def scan_f1() -> dict:
         classifier = fit([example for example in places if example.programme != name])
         found = [(sentences[one.first].start, sentences[one.last].end) for one in scan(classifier, sentences)]
         counts.append((count_hits(found, marked[name]), len(found), len(marked[name])))
-    total = Retrieval(*map(sum, zip(*counts, strict=True)))
-    return {"case": "scan"} | {name: round(getattr(total, name), 3) for name in ("f1", "precision", "recall")}
+    return {"case": "scan"} | figures(Retrieval.total(counts))
 
 
 def main() -> None:

@@ -60,7 +60,7 @@ def scanning() -> dict:
     def scan_files(count: int) -> None:
         for sentences in islice(cycle(files), count):
             forget_words()
-            explain(classifier, scan(classifier, sentences), 0.2)
+            explain(classifier, scan(classifier, sentences), classifier.usual_share)
 
     whole, some = float(np.median([seconds(lambda: scan_files(len(files))) for _ in range(5)])), texts[::3]
     pipeline = ginza_pipeline()

@@ -7,27 +7,37 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from annotator.formats import read_cues, read_segments
+from annotator.formats import read_segments
+from annotator.formats.reading import read_file
 from annotator.text.messages import InputError
 from annotator.text.progress import ConsoleProgress
-from annotator.text.sentences import join_cues
 from classifier.engine.categories import CATEGORIES, Category
+from classifier.engine.lessons import Lessons
 from classifier.engine.model import Classifier
 from classifier.engine.options import DEFAULT_EMBEDDING, DEFAULT_POSITIVE_SHARE, NUMBERS, PRESETS, Options
 from classifier.engine.parsing import PARSERS
 from classifier.engine.scanning import scan
 from classifier.engine.trees import Example, check_enough
 from classifier.engine.words import as_written, normalise
+from classifier.marked_files import marked_files, read_sentences
 
 Rows = Iterator[dict[str, Any]]
+STARTER = "starter"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     commands = parser.add_subparsers(required=True, metavar="{fit,predict,scan,experiment}")
 
-    fitting = commands.add_parser("fit", help="fit a classifier to labelled segments")
-    fitting.add_argument("segments", metavar="SEGMENTS.jsonl", type=Path)
+    fitting = commands.add_parser("fit", help="fit a classifier to labelled segments, or to marked programmes")
+    fitting.add_argument("labels", metavar="SEGMENTS.jsonl|MARKS.csv", type=Path)
     fitting.add_argument("folder", metavar="DIR", type=Path)
+    fitting.add_argument(
+        "--programmes",
+        metavar="FOLDER",
+        type=Path,
+        help="the fully marked caption files of MARKS.csv: whatever the table leaves unmarked in them is negative",
+    )
+    fitting.add_argument("--no-starter", action="store_true", help="learn from those programmes alone")
     fitting.add_argument("--preset", choices=PRESETS, default=PRESETS[0])
     fitting.add_argument(
         "--embedding",
@@ -46,15 +56,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     predicting.set_defaults(run=run_predict)
 
     scanning = commands.add_parser("scan", help="find segments in caption files")
-    scanning.add_argument("folder", metavar="DIR", type=Path)
+    scanning.add_argument("folder", metavar="DIR", help=f"a model's folder, or {STARTER}, which needs no labels")
     scanning.add_argument("files", metavar="FILE", nargs="+")
     scanning.add_argument(
         "--positive-share",
         metavar="SHARE",
         type=_share,
-        default=DEFAULT_POSITIVE_SHARE,
-        help="the share of candidates expected to be positive (default: %(default)s)",
+        help="the share of candidates expected to be positive (default: as in the programmes that it learnt from, or "
+        f"{DEFAULT_POSITIVE_SHARE} if it learnt from segments)",
     )
+    scanning.add_argument("--category", choices=list(CATEGORIES), help=f"what {STARTER} looks for (default: place)")
     scanning.add_argument(
         "--threshold", metavar="P", type=_probability, help="the lowest score to print (default: best expected F1)"
     )
@@ -125,27 +136,52 @@ def _examples(path: Path, training_for: Category | None = None) -> list[Example]
     return examples
 
 
-def run_fit(arguments: Namespace) -> Rows:
-    options, category = _options(arguments), CATEGORIES[arguments.category]
-    examples = _examples(arguments.segments, category)
-    arguments.folder.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not cost a fit.
-    from classifier.engine.training import fit
+def _lessons(arguments: Namespace, category: Category, options: Options) -> Lessons:
+    path, progress = arguments.labels, ConsoleProgress()
+    if arguments.programmes is None:
+        if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+            raise InputError("A table of marks needs --programmes, the folder of its caption files.", file=str(path))
+        return Lessons.of_segments(_examples(path, category), category, options.parser)
+    if not (rows := read_file(str(path), path.read_bytes()).marks):
+        raise InputError("A table of marks needs rows, and the columns file, start, end and label.", file=str(path))
+    programmes = marked_files(path, rows, arguments.programmes, category.name, progress)
+    progress.log(
+        "Read %(count)s programmes. Those with no mark, which are all negative: %(unmarked)s.",
+        count=len(programmes),
+        unmarked=sum(not programme.verdicts for programme in programmes),
+    )
+    lessons = Lessons.of_programmes(programmes, category, options.parser, with_starter=not arguments.no_starter)
+    check_enough(lessons.examples, file=str(path))
+    return lessons
 
+
+def run_fit(arguments: Namespace) -> Rows:
+    from classifier.engine.training import learn
+
+    options, category = _options(arguments), CATEGORIES[arguments.category]
     started, cpu_started = time.perf_counter(), time.process_time()
-    classifier = fit(examples, category, options, ConsoleProgress())
+    lessons = _lessons(arguments, category, options)
+    arguments.folder.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not cost a fit.
+    classifier = learn(lessons, category, options, ConsoleProgress())
     seconds, cpu_seconds = time.perf_counter() - started, time.process_time() - cpu_started
     classifier.save(arguments.folder)
-    yield {
+    confusion, share = classifier.confusion, classifier.usual_share
+    summary = {
         "preset": options.preset,
         "category": category.name,
-        "segments": len(examples),
-        "positives": int(classifier.labels.sum()),
+        "segments": int(classifier.own.sum()),
+        "positives": confusion.positives.total,
         "subtrees": classifier.report.pool,
         "weak_learners": len(classifier.subtrees.subtrees),
-        "accuracy": round(classifier.accuracy.value, 4),
+        "accuracy": confusion.accuracy and round(confusion.accuracy, 4),
         "seconds": round(seconds, 3),
         "cpu_seconds": round(cpu_seconds, 3),
     }
+    if arguments.programmes:
+        held_out = classifier.held_out_scan(share, classifier.best_threshold(share))
+        summary["programmes"] = classifier.report.scanned
+        summary |= {"precision": round(held_out.precision.value, 4), "recall": round(held_out.recall.value, 4)}
+    yield summary
 
 
 def run_predict(arguments: Namespace) -> Rows:
@@ -155,10 +191,23 @@ def run_predict(arguments: Namespace) -> Rows:
         yield {"id": example.id, "label": "positive" if score >= 0.5 else "negative", "score": score}
 
 
+def _scanner(folder: str, category: str | None) -> Classifier:
+    if folder == STARTER:
+        from classifier.engine.training import fit_starter
+
+        return fit_starter(CATEGORIES[category or "place"])
+    classifier = Classifier.load(folder)
+    if category not in (None, classifier.category.name):
+        raise InputError("This classifier finds the category %(name)s.", name=classifier.category.name, file=folder)
+    return classifier
+
+
 def run_scan(arguments: Namespace) -> Rows:
-    classifier = Classifier.load(arguments.folder)
     for name in arguments.files:
-        sentences = join_cues(read_cues(name, Path(name).read_bytes()))
+        Path(name).stat()  # A slip in a name should not cost the starter's fit.
+    classifier = _scanner(arguments.folder, arguments.category)
+    for name in arguments.files:
+        sentences = read_sentences(name)
         for found in scan(
             classifier, sentences, positive_share=arguments.positive_share, threshold=arguments.threshold
         ):
@@ -167,7 +216,7 @@ def run_scan(arguments: Namespace) -> Rows:
             yield {
                 "file": name,
                 "start": within[0].start,
-                "end": within[-1].end,
+                "end": max(sentence.end for sentence in within),
                 "key": as_written(found.key, text),
                 "score": round(found.score, 6),
                 "text": text,

@@ -1,23 +1,26 @@
-"""What a run trains on: settled marks, editors' decisions and the shipped samples."""
+"""What a run trains on: settled marks, editors' decisions, and whatever is unmarked in finished programmes."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from importlib.resources import files
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from annotator.corpus.models import Category, Segment
-from annotator.formats import read_segments
-from annotator.labelling.models import Label, Mark
-from annotator.labelling.settled import settled_marks
+from annotator.corpus.models import Category, Programme, Segment, Sentence
+from annotator.corpus.segments import sentences_of
+from annotator.labelling.models import Label, Mark, Origin, Standing
+from annotator.labelling.settled import finished_programmes, settled_marks
 from annotator.review.results import training_examples
-from classifier.engine.keys import KeyFinder
+from classifier.engine.keys import KeyFinder, same_name
+from classifier.engine.marked import Marked, Verdict
 from classifier.engine.parsing import parse
 from classifier.engine.trees import Example
 from classifier.engine.words import normalise
 from classifier.rules import rules_of
 
-SAMPLE_FILES = {"place": "places.jsonl", "person": "persons.jsonl"}
+CUES = ("first_cue", "last_cue")
+# A segment, its key, its label or None for a doubt, and an id such as `mark:12`.
+Judged = tuple[Segment, str, bool | None, str]
 
 
 def key_in(sentences: Iterable[str], key: str, finder: KeyFinder) -> str:
@@ -28,60 +31,73 @@ def key_in(sentences: Iterable[str], key: str, finder: KeyFinder) -> str:
     return next((term for parsed in parse(texts) for term in finder.ranked(parsed)), "")
 
 
-def _example(source: str, segment: Segment, key: str, positive: bool, finder: KeyFinder) -> Iterator[Example]:
-    """Nothing for a positive with no key term, since subtrees grow around the key."""
-    key = key_in(segment.sentences, key, finder)
-    if key or not positive:
-        yield Example(segment.sentences, key, positive, str(segment.programme_id), source)
-
-
-def marked_examples(marks: Iterable[Mark], category: Category) -> list[Example]:
-    finder = KeyFinder(rules_of(category))
-    return [
-        example
-        for mark in marks
-        for example in _example(f"mark:{mark.pk}", mark, mark.key, mark.label == Label.POSITIVE, finder)
-    ]
-
-
 def training_marks(category: Category) -> QuerySet[Mark]:
     return settled_marks(category.project, category).filter(programme__is_test=False)
 
 
+def _labels(category: Category, marks: QuerySet[Mark], *, decisions: bool) -> dict[int, list[Judged]]:
+    """By programme. A decision on what a mark already covers with the same name is not counted twice."""
+    rules = rules_of(category)
+    finder, labels = KeyFinder(rules), defaultdict[int, list[Judged]](list)
+    for mark in marks.select_related(*CUES):
+        positive = mark.label == Label.POSITIVE
+        key = mark.key or (key_in(mark.sentences, "", finder) if positive else "")
+        labels[mark.programme_id].append((mark, key, positive, f"mark:{mark.pk}"))
+    for decision_id, segment, key, positive, _ in training_examples(category.project, category) if decisions else ():
+        key, near = key_in(segment.sentences, key, finder), labels[segment.programme_id]
+        if not any(same_name(key, other_key, rules) and segment.overlaps(other) for other, other_key, *_ in near):
+            near.append((segment, key, positive, f"decision:{decision_id}"))
+    return labels
+
+
 def project_examples(category: Category) -> list[Example]:
-    """Marks, then decisions. A decision on what a mark already covers with the same key is not counted twice."""
-    decisions = list(training_examples(category.project, category))
-    marks = training_marks(category)
-    marks = marks.select_related("first_cue", "last_cue") if decisions else marks
-    examples, finder = marked_examples(marks, category), KeyFinder(rules_of(category))
-    marked = defaultdict(list)
-    for mark in marks:
-        marked[mark.programme_id, mark.key].append(mark)
-    for decision_id, segment, key, positive, _ in decisions:
-        if not any(mark.overlaps(segment) for mark in marked[segment.programme_id, key]):
-            examples += _example(f"decision:{decision_id}", segment, key, positive, finder)
-    return examples
-
-
-def sample_examples(category: Category) -> list[Example]:
-    name = SAMPLE_FILES.get(category.name)
-    segments = read_segments(name, files("classifier").joinpath("samples", name).read_bytes()) if name else []
+    """Each label as a segment on its own. A positive with no key term is left out: subtrees grow around the key."""
+    finder = KeyFinder(rules_of(category))
     return [
-        Example(
-            segment.sentences,
-            segment.key,
-            segment.label == "positive",
-            f"sample {segment.programme or segment.id}",
-            f"sample:{segment.id}",
-        )
-        for segment in segments
+        Example(segment.sentences, key, label, str(programme_id), name)
+        for programme_id, labels in _labels(category, training_marks(category), decisions=True).items()
+        for segment, given, label, name in labels
+        if (key := key_in(segment.sentences, given, finder)) or not label
     ]
 
 
-def training_set(category: Category, *, samples: bool) -> list[Example]:
-    examples = project_examples(category)
-    if samples:
-        # The demo project has imported these same samples.
-        held = {normalise("".join(example.sentences)) for example in examples}
-        examples += [one for one in sample_examples(category) if normalise("".join(one.sentences)) not in held]
-    return examples
+class Programmes:
+    """A category's labelled and finished programmes, for training or else those set aside, loaded one at a time.
+
+    Random negatives may hide introductions that nobody has marked yet, so a run takes them only if it asks.
+    """
+
+    def __init__(self, category: Category, *, test: bool = False, random_negatives: bool = False) -> None:
+        marks = settled_marks(category.project, category).filter(programme__is_test=test)
+        marks = marks if random_negatives else marks.exclude(origin=Origin.RANDOM)
+        self.category, self.labels = category, _labels(category, marks, decisions=not test)
+        self.finished = set(finished_programmes(category).filter(is_test=test).values_list("pk", flat=True))
+        self.ids = sorted(self.finished | self.labels.keys())
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[Marked]:
+        for pk in self.ids:
+            if programme := Programme.objects.filter(pk=pk).first():
+                sentences, finished = sentences_of(pk), pk in self.finished
+                judged = [*self.labels.get(pk, ()), *(self._doubts(programme) if finished else ())]
+                yield Marked(str(pk), sentences, list(_verdicts(sentences, judged)), finished, programme.series)
+
+    def _doubts(self, programme: Programme) -> Iterator[Judged]:
+        """What has no label and still is no negative: unsure and disputed marks, and what editors let through."""
+        marks = Mark.objects.filter(programme=programme, category=self.category).select_related(*CUES)
+        unsettled = marks.filter(standing=Standing.SETTLED, label=Label.UNSURE) | marks.filter(
+            standing=Standing.DISPUTED
+        )
+        entries = self.category.entries.filter(programme=programme).select_related(*CUES)
+        yield from ((mark, mark.key, None, "") for mark in unsettled)
+        yield from ((entry, entry.key, None, "") for entry in entries)
+
+
+def _verdicts(sentences: Sequence[Sentence], judged: Iterable[Judged]) -> Iterator[Verdict]:
+    starts, ends = [one.extent[0] for one in sentences], [one.extent[1] for one in sentences]
+    for segment, key, label, name in judged:
+        first, last = bisect_right(ends, segment.extent[0]), bisect_left(starts, segment.extent[1]) - 1
+        if first <= last:
+            yield Verdict(first, last, key, label, name)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.corpus.models import Category
 from annotator.projects.models import Project
 from annotator.runs.interface import ModelNameField, OptionsForm
-from classifier.engine.options import DEFAULT_POSITIVE_SHARE, NUMBERS, Options
+from classifier.engine.options import NUMBERS, Options
 from classifier.engine.parsing import installed_parsers
 from classifier.rules import LONGEST_LABEL
 
@@ -44,15 +44,17 @@ class TrainingOptions(OptionsForm):
         label=_("Model"),
         initial="best",
         choices=[
-            ("best", _("best: GibbsBoost, with the key's context and the wording")),
+            ("best", _("best: GibbsBoost, with the key's context, its setting and the wording")),
             ("paper", _("paper: GibbsBoost alone")),
             ("adaboost", _("adaboost: the paper's slow baseline")),
         ],
     )
     samples = forms.BooleanField(
-        label=_("Add the shipped samples"),
-        help_text=_("Model-labelled travel narration, for places and persons. It helps while you have few marks."),
-        initial=False,
+        label=_("Build on the starter"),
+        help_text=_(
+            "For places and persons: model-labelled scripts that come with Togaki, so that a few marks go far."
+        ),
+        initial=True,
         required=False,
     )
     embedding = forms.BooleanField(
@@ -69,7 +71,8 @@ class TrainingOptions(OptionsForm):
     parser = forms.ChoiceField(label=_("Parser"), initial="fugashi")
     positive_share = forms.FloatField(
         label=_("Share of candidates expected to be positive"),
-        initial=DEFAULT_POSITIVE_SHARE,
+        help_text=_("Leave it empty for the share in finished programmes."),
+        required=False,
         min_value=0.001,
         max_value=0.999,
         widget=forms.NumberInput(attrs={"step": "any"}),

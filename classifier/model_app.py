@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from annotator.corpus.models import Category, Programme
 from annotator.corpus.segments import segment_of_sentences
+from annotator.labelling.settled import finished_programmes
 from annotator.pages.panels import Panel
 from annotator.pages.tags import percent
 from annotator.projects.models import Project
@@ -18,19 +20,26 @@ from annotator.runs.interface import Candidate, Guess, SegmentModelApp, Trained
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress, Stage
-from classifier import panels, stored, testing
-from classifier.datasets import SAMPLE_FILES, training_set
+from classifier import panels, run_page, stored, testing
+from classifier.datasets import Programmes, project_examples
+from classifier.engine import starter
 from classifier.engine.explaining import explain
+from classifier.engine.lessons import Lessons
+from classifier.engine.options import FEWEST_OF_EACH
 from classifier.engine.parsing import parse
 from classifier.engine.scanning import propose
 from classifier.engine.selection import informativeness
 from classifier.engine.trees import Example, check_enough
 from classifier.engine.words import as_written, normalise
 from classifier.forms import TrainingOptions, engine_options
-from classifier.rules import key_finder, rules_of
+from classifier.rules import key_finder, known_terms, rules_of
 from classifier.scans import Scanner
 
 LONGEST_KEY = 200
+
+
+def _has_starter(category: Category, options: dict[str, Any]) -> bool:
+    return bool(options["samples"]) and category.name in starter.CATEGORIES
 
 
 class ClassifierApp(SegmentModelApp):
@@ -39,28 +48,40 @@ class ClassifierApp(SegmentModelApp):
     def check_ready(self, project: Project, category: Category | None, options: dict[str, Any]) -> None:
         if category is None:
             raise InputError("Add a category first.")
-        if options["samples"] and category.name not in SAMPLE_FILES:
-            raise InputError("Samples are shipped only for places and persons.")
         engine_options(options)
-        check_enough(training_set(category, samples=options["samples"]))
+        if not _has_starter(category, options):
+            examples = project_examples(category)
+            # A finished programme's negatives are not known until it is parsed.
+            finished = finished_programmes(category).filter(is_test=False).exists()
+            check_enough(examples + [Example([], "", False)] * FEWEST_OF_EACH * finished)
 
     def train(self, run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trained:
-        from classifier.engine.training import fit
+        from classifier.engine.training import learn
 
         assert run.category
-        examples = training_set(run.category, samples=run.options["samples"])
-        options = engine_options(run.options)
-        classifier = fit(examples, rules_of(run.category), options, Stage(progress, 0, 0.9), learning_curve=True)
-        stored.save(folder, classifier, examples)
+        rules, options = rules_of(run.category), engine_options(run.options)
+        with_starter = _has_starter(run.category, run.options)
+        programmes = Programmes(run.category, random_negatives=not with_starter)
+        lessons = Lessons.of_programmes(
+            programmes, rules, options.parser, Stage(progress, 0, 0.15), with_starter=with_starter
+        )
+        classifier = learn(lessons, rules, options, Stage(progress, 0.15, 0.9), learning_curve=True)
+        stored.save(folder, classifier, lessons)
+        examples = lessons.examples
         sources = Counter(example.id.partition(":")[0] for example in examples)
         data = {
             "segments": len(examples),
             "positives": int(classifier.labels.sum()),
-            "programmes": len({example.programme for example in examples if not example.id.startswith("sample")}),
+            "programmes": len(programmes),
+            "finished": classifier.report.scanned,
+            "unmarked": sources["unmarked"],
             **{f"{source}s": sources[source] for source in ("mark", "decision", "sample")},
         }
-        scores: dict[str, Any] = {"accuracy": classifier.accuracy.value}
-        scores["test"] = testing.evaluate(run, classifier, examples, Stage(progress, 0.9, 1))
+        scores = {
+            "scan": Scanner(run, classifier).held_out(),
+            "accuracy": classifier.confusion.accuracy,
+            "test": testing.evaluate(run, classifier, examples, Stage(progress, 0.9, 1)),
+        }
         return Trained(data, scores)
 
     def check_folder(self, folder: Path) -> None:
@@ -87,19 +108,21 @@ class ClassifierApp(SegmentModelApp):
         return panels.evidence(suggestion)
 
     def headline(self, run: Run) -> Sequence[tuple[StrOrPromise, str]]:
-        figures = [(_("Accuracy"), percent(run.scores.get("accuracy"), 1))]
-        if isinstance(segments := run.data.get("segments"), int):
-            figures.append((_("Segments"), f"{segments:,}"))
-        return figures
+        if (scan := run_page.headline_scan(run)) is None:
+            return [(_("Precision and recall"), gettext("not measured"))]
+        return [(_("Precision"), percent(scan.precision.value)), (_("Recall"), percent(scan.recall.value))]
 
     def describe(self, run: Run) -> Panel:
-        return panels.describe(run)
+        return run_page.describe(run)
 
     def compare(self, runs: Sequence[Run]) -> Panel:
-        return panels.compare(runs)
+        return run_page.compare(runs)
 
     def offer(self, project: Project) -> Panel:
         return panels.offer(project)
+
+    def first_run(self, project: Project) -> Panel | None:
+        return panels.first_run(project)
 
     def key_terms(self, category: Category, sentences: Sequence[str]) -> list[list[str]]:
         finder = key_finder(category)
@@ -107,10 +130,13 @@ class ClassifierApp(SegmentModelApp):
         return [[as_written(term, text) for term in finder.ranked(parsed)] for text, parsed in parses]
 
     def candidates(self, category: Category, sentences: Sequence[str]) -> list[Candidate]:
-        found = propose(sentences, key_finder(category))
-        return [Candidate(first, last, as_written(key, sentences[first])) for first, last, key in found]
+        found = propose(sentences, rules_of(category), known_terms(category))
+        return [
+            Candidate(first, last, as_written(key, "\n".join(sentences[first : last + 1])))
+            for first, last, key in found
+        ]
 
     def guess(self, run: Run, segments: Sequence[tuple[Sequence[str], str]]) -> list[Guess]:
         classifier = stored.load(run).classifier.light()
-        probabilities = classifier.predict([Example(sentences, key) for sentences, key in segments])
+        probabilities = classifier.predict([Example(sentences, key) for sentences, key in segments], 0.5)
         return [Guess(probability, informativeness(probability)) for probability in probabilities]

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.corpus.models import Segment
+from annotator.corpus.models import Segment, Sentence
 from annotator.labelling.models import Mark
 from annotator.projects.models import Project
 from annotator.runs.models import Suggestion
@@ -30,7 +30,7 @@ def rows_of(project: Project, kind: str) -> QuerySet[Any]:
 @dataclass
 class Passage:
     example: Example
-    segment: Segment | None  # None for a sample, for another project's segment, and for one since deleted.
+    segment: Segment | None  # None for the starter's, for another project's segment, and for one since deleted.
 
     @property
     def kind(self) -> str:
@@ -61,7 +61,16 @@ def passages(project: Project, examples: Sequence[Example], *, foreign: bool = F
         for kind, numbers in wanted.items()
         for row in rows_of(project, kind).filter(pk__in=numbers).select_related("programme")
     }
-    return [Passage(example, found.get(example.id)) for example in examples]
+    return [Passage(example, found.get(example.id) or _unmarked(project, example, foreign)) for example in examples]
+
+
+def _unmarked(project: Project, example: Example, foreign: bool) -> Sentence | None:
+    """The sentence of a negative that nobody marked, if it still stands where it did."""
+    kind, _, position = example.id.partition(":")
+    if kind != "unmarked" or foreign:
+        return None
+    place = {"programme": example.programme, "position": position, "text": example.sentences[0]}
+    return Sentence.objects.filter(programme__in=project.programmes.all(), **place).select_related("programme").first()
 
 
 def _references(examples: Iterable[Example]) -> Iterable[tuple[str, int]]:

@@ -5,20 +5,22 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.db import IntegrityError, transaction
-from django.db.models import RestrictedError
+from django.db.models import Exists, OuterRef, Q, RestrictedError
 from django.urls import reverse
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.services import start_job
 from annotator.pages.forms import form_problem
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
+from annotator.runs.services import start_training
 from annotator.text.messages import InputError
 from classifier.datasets import project_examples
+from classifier.engine import starter
 from classifier.engine.trees import check_enough
 from classifier.forms import CategoryForm, ExperimentForm
 from classifier.rules import rules_of
@@ -65,6 +67,23 @@ def delete_category(category: Category, *, by: User | None) -> None:
     except RestrictedError:
         raise InputError("This category has marks, runs or entries, so it cannot be deleted.") from None
     audit(category.project, by, "Deleted the category %(name)s", name=category.name)
+
+
+def awaiting_starter(project: Project) -> list[Category]:
+    """The categories that the starter knows, and that have no run in use or on its way."""
+    runs = project.runs.filter(Q(is_promoted=True) | Q(ready_at=None, job__state__in=ACTIVE), category=OuterRef("pk"))
+    return list(project.categories.filter(~Exists(runs), name__in=starter.CATEGORIES))
+
+
+@transaction.atomic
+def use_starter(project: Project, *, by: User | None) -> list[Run]:
+    """Give each such category its first run. It replaces nothing, so whoever may import programmes may ask for it."""
+    require(by, Can.IMPORT, project)
+    project.lock()
+    runs = [start_training(project, category=category, by=None) for category in awaiting_starter(project)]
+    if runs:
+        audit(project, by, "Asked for the starter's suggestions")
+    return runs
 
 
 def start_experiment(project: Project, values: Mapping[str, Any], *, by: User | None) -> Job:

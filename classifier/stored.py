@@ -1,7 +1,6 @@
 """A run's folder: the classifier, the segments it was trained on, and which subtrees match which."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from annotator.runs.archives import folder_of
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
+from classifier.engine.lessons import Lessons
 from classifier.engine.model import Classifier
 from classifier.engine.trees import Example
 
@@ -25,10 +25,10 @@ class Stored(NamedTuple):
     matches: NDArray[np.bool_]  # Shape (subtrees, examples).
 
 
-def save(folder: Path, classifier: Classifier, examples: Sequence[Example]) -> None:
+def save(folder: Path, classifier: Classifier, lessons: Lessons) -> None:
     classifier.save(folder)
-    matches = np.packbits(classifier.subtrees.matches(classifier.trees(examples)), axis=1)
-    snapshot = {"segments": list(map(asdict, examples)), "matches": [row.tobytes().hex() for row in matches]}
+    matches = np.packbits(classifier.subtrees.matches([row.tree for row in lessons.rows]), axis=1)
+    snapshot = {"segments": list(map(asdict, lessons.examples)), "matches": [row.tobytes().hex() for row in matches]}
     (folder / SNAPSHOT).write_text(json.dumps(snapshot, ensure_ascii=False), "utf-8")
 
 

@@ -2,19 +2,17 @@
 
 import hashlib
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+import numpy as np
 
-from annotator.corpus.models import Category, Programme
-from annotator.corpus.segments import sentences_of
-from annotator.labelling.models import Label, Mark
-from annotator.labelling.settled import settled_marks
+from annotator.corpus.models import Category
+from annotator.labelling.settled import finished_programmes, settled_marks
 from annotator.runs.models import Run
 from annotator.text.progress import Progress
-from classifier.datasets import marked_examples
-from classifier.engine.metrics import LEAST_OVERLAP, Retrieval, Share, count_hits, overlap
+from classifier.datasets import Programmes
+from classifier.engine.judging import judge_scan, score_verdicts
+from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.model import Classifier
 from classifier.engine.trees import Example
 from classifier.scans import Scanner
@@ -22,69 +20,62 @@ from classifier.scans import Scanner
 
 class Result(NamedTuple):
     right: str  # A 1 or a 0 for each test mark.
+    labels: str  # The same, for whether it is positive.
     scan: Retrieval
+    scanned: int
     seen: int  # Test programmes that were set aside only after the run had trained on them.
 
+    @classmethod
+    def of(cls, run: Run) -> "Result | None":
+        """The stored result. An uploaded run's scores may hold anything."""
+        try:
+            test = run.scores["test"]
+            scan = Retrieval(*map(int, test["scan"]))
+            result = cls(str(test["right"]), str(test["labels"]), scan, int(test["scanned"]), int(test["seen"]))
+        except (LookupError, TypeError, ValueError, OverflowError):
+            return None
+        return result if len(result.right) == len(result.labels) else None
+
     @property
-    def accuracy(self) -> Share:
-        return Share(self.right.count("1"), len(self.right))
+    def confusion(self) -> Confusion:
+        right, labels = (np.array([one == "1" for one in text], dtype=bool) for text in (self.right, self.labels))
+        return Confusion.of(right == labels, labels)
 
 
 class HeldBack:
     """A category's test data as it is now."""
 
     def __init__(self, category: Category) -> None:
-        self.programmes = category.project.programmes.filter(is_test=True)
-        self.signed_off = list(self.programmes.filter(signed_off_at__isnull=False))
-        self.marks: QuerySet[Mark] = settled_marks(category.project, category, unsure=True).filter(
-            programme__is_test=True
-        )
-        state = list(self.marks.values_list("pk", "version", "updated_at")), [one.pk for one in self.signed_off]
+        marks = settled_marks(category.project, category, unsure=True).filter(programme__is_test=True)
+        finished = finished_programmes(category).filter(is_test=True)
+        state = list(marks.values_list("pk", "version", "updated_at")), list(finished.values_list("pk", flat=True))
         self.is_empty = not any(state)
         self.fingerprint = hashlib.sha256(repr(state).encode()).hexdigest()
 
     def result_of(self, run: Run) -> Result | None:
         """The stored result, unless the test data has changed since."""
-        test = run.scores.get("test")
-        if not isinstance(test, dict) or test.get("fingerprint") != self.fingerprint:
-            return None
-        try:
-            return Result(str(test["right"]), Retrieval(*map(int, test["scan"])), int(test["seen"]))
-        except (LookupError, TypeError, ValueError):
-            return None
+        result = Result.of(run)
+        return result if result and run.scores["test"].get("fingerprint") == self.fingerprint else None
 
 
 def evaluate(run: Run, classifier: Classifier, trained_on: Sequence[Example], progress: Progress) -> dict[str, Any]:
     assert run.category
-    held_back, scanner = HeldBack(run.category), Scanner(run, classifier)
-    examples = marked_examples(held_back.marks.exclude(label=Label.UNSURE), run.category)
-    verdicts = zip(examples, classifier.predict(examples), strict=True)
-    totals = [0, 0, 0]
-    for done, programme in enumerate(held_back.signed_off):
-        progress.step(done, len(held_back.signed_off))
-        counts = _scan(scanner, programme, held_back.marks)
-        totals = [total + count for total, count in zip(totals, counts, strict=True)]
-    test_ids = set() if run.is_uploaded else set(map(str, held_back.programmes.values_list("pk", flat=True)))
+    fingerprint, scanner = HeldBack(run.category).fingerprint, Scanner(run, classifier)
+    programmes = Programmes(run.category, test=True)
+    right, labels, scans = "", "", []
+    for done, programme in enumerate(programmes):
+        progress.step(done, len(programmes))
+        for verdict, score in score_verdicts(classifier, programme):
+            right += str(int((score >= 0.5) == verdict.label))
+            labels += str(int(bool(verdict.label)))
+        if programme.finished:
+            scans.append(judge_scan(scanner.scan(programme.sentences), programme.verdicts, classifier.category))
+    test_ids = set() if run.is_uploaded else set(map(str, programmes.ids))
     return {
-        "fingerprint": held_back.fingerprint,
-        "right": "".join(str(int((score >= 0.5) == example.label)) for example, score in verdicts),
-        "scan": totals,
+        "fingerprint": fingerprint,
+        "right": right,
+        "labels": labels,
+        "scan": Retrieval.total(one.counts for one in scans),
+        "scanned": len(scans),
         "seen": len(test_ids & {example.programme for example in trained_on}),
     }
-
-
-def _scan(scanner: Scanner, programme: Programme, marks: QuerySet[Mark]) -> Retrieval:
-    """Overlap is measured in characters, since a programme may have no times. What is unsure counts neither way."""
-    sentences = sentences_of(programme)
-    offsets = [0, *accumulate(len(sentence.text) for sentence in sentences)]
-    marked: dict[str, list[tuple[float, float]]] = {Label.POSITIVE: [], Label.UNSURE: []}
-    for mark in marks.filter(programme=programme, label__in=marked).select_related("first_cue", "last_cue"):
-        if touched := [index for index, sentence in enumerate(sentences) if sentence.overlaps(mark)]:
-            marked[mark.label].append((offsets[touched[0]], offsets[touched[-1] + 1]))
-
-    def near(span: tuple[float, float], label: str) -> bool:
-        return any(overlap(span, other) >= LEAST_OVERLAP for other in marked[label])
-
-    spans = [(offsets[segment.first], offsets[segment.last + 1]) for segment in scanner.scan(sentences)]
-    found = [span for span in spans if near(span, Label.POSITIVE) or not near(span, Label.UNSURE)]
-    return Retrieval(count_hits(found, marked[Label.POSITIVE]), len(found), len(marked[Label.POSITIVE]))

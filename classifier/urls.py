@@ -13,6 +13,6 @@ urlpatterns = [
     path("categories/new/", views.edit_category, name="new-category"),
     path("categories/<int:category_id>/", views.edit_category, name="category"),
     path("categories/<int:category_id>/delete/", views.delete_category, name="delete-category"),
-    path("categories/<int:category_id>/samples/", views.start_from_samples, name="samples"),
+    path("starter/", views.use_starter, name="starter"),
     path("boosting-experiment/", views.experiment, name="experiment"),
 ]

@@ -15,16 +15,15 @@ from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
 from annotator.runs.models import Run
-from annotator.runs.services import start_training
 from annotator.text.messages import InputError
 from classifier import services, stored
 from classifier.drawing import draw_subtree
 from classifier.engine.parsing import parse
 from classifier.engine.trees import Example
 from classifier.forms import LONGEST_QUERY, CategoryForm, ExperimentForm, SimilarForm
-from classifier.panels import subtree_cards, tellingness
 from classifier.passages import KINDS, passages, rows_of
 from classifier.rules import key_finder, rules_of
+from classifier.run_page import subtree_cards, tellingness
 from classifier.similar import AT_ONCE, find_similar, written_key
 
 PREVIEW_SENTENCES = 300
@@ -173,11 +172,11 @@ def experiment(request: PageRequest, project: Project) -> HttpResponse:
     return render(request, "classifier/experiment.html", context)
 
 
-@project_page(Can.TRAIN, task=Task.SEGMENTS)
+@project_page(Can.IMPORT, task=Task.SEGMENTS)
 @require_POST
-def start_from_samples(request: PageRequest, project: Project, category_id: int) -> HttpResponse:
-    category = get_object_or_404(project.categories, pk=category_id)
-    return redirect(start_training(project, {"samples": True}, category=category, by=request.user))
+def use_starter(request: PageRequest, project: Project) -> HttpResponse:
+    services.use_starter(project, by=request.user)
+    return redirect("review:suggestions", project.pk)
 
 
 @project_page(Can.TRAIN, task=Task.SEGMENTS)

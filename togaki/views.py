@@ -37,6 +37,7 @@ def overview(request: PageRequest, project: Project) -> HttpResponse:
     if Can.SEE_ALL in request.granted:
         context["active_jobs"] = project.jobs.filter(state__in=ACTIVE, parent=None)[:3]
         context["promoted"] = [(run, model_app(project).headline(run)) for run in project.runs.promoted()]
+        context["first_run"] = model_app(project).first_run(project)
     return render(request, "overview.html", context)
 
 

@@ -1,6 +1,7 @@
 """Which suggestions a decision covers, whatever run made them, and the queue rows of those that none covers."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -32,12 +33,20 @@ def _reach(segment: Segment) -> tuple[float, float]:
     return at(segment.first_cue, segment.start_offset), at(segment.last_cue, segment.end_offset)
 
 
+def _may_be_one_name(one: str, other: str) -> bool:
+    """上田 and 長野県上田市 may be, and 上田 and 上田城 are not."""
+    short, long = sorted((re.sub(r"\W|(?<=..)[市町村区]$", "", key) for key in (one, other)), key=len)
+    return long.endswith(short)
+
+
 def same_item(one: Keyed, other: Keyed) -> bool:
     """Two segments of one programme are the same item when they share half the shorter, or a key term and any text.
 
-    A run that proposes two key terms for one passage means two items.
+    A town and a temple in one passage are two items, whichever runs found them. Only between runs may one name be
+    spelt in two ways.
     """
-    if one.run_id is not None and one.run_id == other.run_id and one.key != other.key:
+    one_run = one.run_id is not None and one.run_id == other.run_id
+    if one.key != other.key and (one_run or not _may_be_one_name(one.key, other.key)):
         return False
     (start, end), (other_start, other_end) = _reach(one), _reach(other)
     shared = min(end, other_end) - max(start, other_start)

@@ -56,6 +56,7 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
     wanted = list(project.runs.filter(suggestions__waiting__in=wanted).values_list("suggestions", flat=True))
     found = queue.load(wanted) + queue.next_suggestions(selection, FIRST_CARDS, skip=wanted, by=request.user)
     runs = selection.runs()
+    coming = ["runs.scan"] if runs else ["runs.train", "runs.scan"]
     context = {
         "form": form,
         "selection": selection,
@@ -67,7 +68,8 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
         "reasons": [reason for reason in Reason if reason != Reason.KEY or project.language == "ja"],
         "has_run": bool(runs),
         "is_scanned": bool(found) or any(run.scans.exists() for run in runs),
-        "scan": None if found else project.jobs.filter(kind="runs.scan", ended_at=None).first(),
+        "scan": None if found else project.jobs.filter(kind__in=coming, ended_at=None).last(),
+        "first_run": None if runs else model_app(project).first_run(project),
         "tab": "queue",
     }
     return render(request, "review/queue.html", context | _choices(request, project))

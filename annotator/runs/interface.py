@@ -110,6 +110,10 @@ class ModelApp(ABC):
         """Shown beside the training form: what there is to train on, and other ways to start."""
         return None
 
+    def first_run(self, project: Project) -> Panel | None:
+        """Shown where people look for suggestions, while there is a way to get some with no labels."""
+        return None
+
 
 class Candidate(NamedTuple):
     """Sentences `first` to `last`, inclusive, of those that were given, and a key term in them."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from classifier.engine.words import normalise
 
-_SETS = ("paraphrases", "suffixes", "dictionary_tags", "lone_tags", "terms")
+_SETS = ("paraphrases", "suffixes", "dictionary_tags", "lone_tags", "terms", "divisions", "linked", "titles")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,9 @@ class Category:
     lone_tags: frozenset[str] = frozenset()  # The same, for words outside a compound: many towns are also surnames.
     terms: frozenset[str] = frozenset()  # Names that are always key terms.
     katakana: bool = False  # Whether a katakana name of unknown kind may be a key term.
+    divisions: frozenset[str] = frozenset()  # Endings after which an address goes on to another name: 県, 市.
+    linked: frozenset[str] = frozenset()  # Words that end a name after の, as in 鞆の浦.
+    titles: frozenset[str] = frozenset()  # Words that follow a name and are no part of it: さん, 先生.
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {name: sorted(getattr(self, name)) for name in _SETS}

@@ -1,6 +1,6 @@
 """Why a segment got its score, as JSON that can be shown without the model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, cast
 
@@ -12,6 +12,7 @@ from classifier.engine.categories import Category
 from classifier.engine.features import as_phrase
 from classifier.engine.model import Classifier
 from classifier.engine.parts import LinearPart, weigh
+from classifier.engine.reasons import reasons_in
 from classifier.engine.scanning import Found
 from classifier.engine.subtrees import Branch, Step, Subtree
 from classifier.engine.trees import KEY, Node, SentenceTree, Tree, show
@@ -80,12 +81,14 @@ def explain(classifier: Classifier, found: Sequence[Found], positive_share: floa
     effects = 2 * part.weights * (1 - part.rates) * classifier.weights[0]
     order = np.argsort(-np.abs(effects), kind="stable")
     phrases = {kind: _phrases(classifier, kind, trees) for kind in ("context", "wording")}
+    reasons = _reasons(classifier, trees)
     explanations = []
     for column, (segment, tree) in enumerate(zip(found, trees, strict=True)):
         matched = order[(levels[:, column] >= part.thresholds)[order]]
         deciding = [*matched[effects[matched] > 0][:SHOWN], *matched[effects[matched] < 0][:SHOWN]]
         parts = {"start": start} | dict(zip(classifier.parts, contributions[column].tolist(), strict=True))
-        parts["surroundings"] = float(logit(np.clip(segment.score, 1e-12, 1 - 1e-12))) - sum(parts.values())
+        if not classifier.extents:
+            parts["surroundings"] = float(logit(np.clip(segment.score, 1e-12, 1 - 1e-12))) - sum(parts.values())
         subtrees = [
             {
                 "number": int(row) + 1,
@@ -103,6 +106,7 @@ def explain(classifier: Classifier, found: Sequence[Found], positive_share: floa
                 "subtrees": subtrees,
                 "key_label": classifier.category.key_label,
                 "phrases": {kind: rows[column] for kind, rows in phrases.items()},
+                "reasons": reasons[column],
             }
         )
     return explanations
@@ -114,22 +118,33 @@ def _sentence(sentence: SentenceTree) -> list[Any]:
     return [[text[node.start : node.end], node.parent, node.head.startswith(KEY)] for node in sentence.nodes]
 
 
-def _phrases(classifier: Classifier, kind: str, trees: Sequence[Tree]) -> list[list[Any]]:
-    """A linear part's weightiest features in each tree, as [text, effect]. Only those that are a piece of the text."""
+def _effects(classifier: Classifier, kind: str, trees: Sequence[Tree]) -> Iterator[list[tuple[str, float]]]:
+    """For each tree, what each feature of a linear part adds to its log odds, the weightiest first."""
     if kind not in classifier.parts:
-        return [[] for _ in trees]
+        yield from ([] for _ in trees)
+        return
     part = cast(LinearPart, classifier.parts[kind])
     table = weigh(part.vocabulary.count(trees), part.rarity)
     weight, names = classifier.weights[list(classifier.parts).index(kind)], part.vocabulary.names
-    phrases = []
     for start, end in pairwise(table.indptr):
         columns = table.indices[start:end]
         effects = table.data[start:end] * part.coefficients[columns] * weight
+        yield [(names[columns[index]], float(effects[index])) for index in np.argsort(-np.abs(effects))]
+
+
+def _reasons(classifier: Classifier, trees: Sequence[Tree]) -> list[list[Any]]:
+    return [reasons_in(effects) for effects in _effects(classifier, "setting", trees)]
+
+
+def _phrases(classifier: Classifier, kind: str, trees: Sequence[Tree]) -> list[list[Any]]:
+    """A linear part's weightiest features in each tree, as [text, effect]. Only those that are a piece of the text."""
+    phrases = []
+    for effects in _effects(classifier, kind, trees):
         kept: dict[str, float] = {}
-        for index in np.argsort(-np.abs(effects))[:30]:
-            text = names[columns[index]] if kind == "wording" else as_phrase(names[columns[index]])
+        for name, effect in effects[:30]:
+            text = name if kind == "wording" else as_phrase(name)
             text = show(text.strip("^$"), classifier.category)
             if text and not any(text in other or other in text for other in kept):
-                kept[text] = round(float(effects[index]), 2)
+                kept[text] = round(effect, 2)
         phrases.append([list(pair) for pair in kept.items()][:MOST_PHRASES])
     return phrases

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from classifier.engine.categories import Category
 from classifier.engine.trees import KEY, KEY_IN_COMPOUND, PARAPHRASE, Node, SentenceTree, Tree
+from classifier.engine.verbless import FULL_STOP
 from classifier.engine.words import PUNCTUATION, Kind
 
 # Caption styles differ in their punctuation, so the wording is read without it.
@@ -32,7 +33,7 @@ def _ending(node: Node) -> str:
     return "".join(node.functions)
 
 
-def _class(node: Node, category: Category) -> str:
+def node_class(node: Node, category: Category) -> str:
     """A coarse name for a node's head, which generalises where the word itself would not."""
     if node.head in (KEY, KEY_IN_COMPOUND, PARAPHRASE):
         return node.head
@@ -44,7 +45,7 @@ def _class(node: Node, category: Category) -> str:
     return word.tag.partition("-")[0]
 
 
-def _predicate(sentence: SentenceTree) -> Node:
+def predicate(sentence: SentenceTree) -> Node:
     """The root, or in 「港町として知られる」 and 「港町の一つ」 the noun that says what the subject is."""
     root = sentence.nodes[-1]
     if len(sentence.nodes) > 1 and root.head in ("一つ", "つ", "ひとつ", "一人", "こと", "指す", "いう", "総称"):
@@ -55,7 +56,7 @@ def _predicate(sentence: SentenceTree) -> Node:
 def _is_headline(sentence: SentenceTree, category: Category) -> bool:
     """Narration's 「海辺の町、小樽。」, which says what prose says with 「小樽は海辺の町です。」"""
     last = len(sentence.nodes) - 1
-    if sentence.nodes[last].head != KEY or _ending(sentence.nodes[last]) not in ("", "です"):
+    if sentence.nodes[last].head != KEY or _ending(sentence.nodes[last]) not in ("", "です", FULL_STOP):
         return False
     position = bisect_left(sentence.parse.starts, sentence.keys[last])
     before = [word for word in sentence.parse.words[:position][-3:] if word.kind not in PUNCTUATION]
@@ -67,7 +68,7 @@ def _statement(sentence: SentenceTree, category: Category) -> tuple[str, str]:
     if _is_headline(sentence, category):
         return KEY, PARAPHRASE
     topic = sentence.topic
-    return "なし" if topic is None else _class(topic, category), _class(_predicate(sentence), category)
+    return "なし" if topic is None else node_class(topic, category), node_class(predicate(sentence), category)
 
 
 def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterator[str]:
@@ -104,24 +105,24 @@ def key_context(sentence: SentenceTree, key: str, category: Category) -> Iterato
             )
         for child in nodes[:index]:
             if child.parent == index:
-                yield f"modifier={_class(child, category)}{_ending(child)}"
+                yield f"modifier={node_class(child, category)}{_ending(child)}"
         if node.parent >= 0:
             parent = nodes[node.parent]
             yield f"governor={role} {parent.head}"
             yield f"governor={parent.head}"
-            yield f"governor={role} {_class(parent, category)}"
-            yield f"governor={role} {_class(parent, category)}{_ending(parent)}"
+            yield f"governor={role} {node_class(parent, category)}"
+            yield f"governor={role} {node_class(parent, category)}{_ending(parent)}"
             if parent.head == PARAPHRASE and _ending(node) in ("", "の", "という"):
                 # 「鶴来の町は」 says what 「鶴来は」 says.
                 yield f"particle={KEY}{''.join(parent.functions[-1:])}"
             if parent.parent >= 0:
-                yield f"path={role} {_class(parent, category)} {_class(nodes[parent.parent], category)}"
+                yield f"path={role} {node_class(parent, category)} {node_class(nodes[parent.parent], category)}"
             for sibling in nodes[: node.parent]:
                 if sibling.parent == node.parent and sibling is not node:
-                    yield f"sibling={_class(sibling, category)}{''.join(sibling.functions[-1:])}"
-    yield f"other names={min(3, sum(_class(node, category) == '名前' for node in nodes))}"
+                    yield f"sibling={node_class(sibling, category)}{''.join(sibling.functions[-1:])}"
+    yield f"other names={min(3, sum(node_class(node, category) == '名前' for node in nodes))}"
     yield f"sentence length={min(4, len(nodes) // 4)}"
-    yield f"predicate={PARAPHRASE if headline else _predicate(sentence).head}"
+    yield f"predicate={PARAPHRASE if headline else predicate(sentence).head}"
     yield f"predicate={says}"
     yield from (f"predicate ending={function}" for function in nodes[-1].functions)
 

@@ -1,16 +1,13 @@
 """Scores of a classifier and of a scan."""
 
-from collections.abc import Sequence
-from math import sqrt
+from collections.abc import Iterable
+from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
-Span = tuple[float, float]
-# A found segment is a hit when it shares this much of its union with a marked one.
-LEAST_OVERLAP = 0.3
 _Z = 1.959964
 
 
@@ -41,32 +38,50 @@ class Retrieval(NamedTuple):
     found: int
     marked: int
 
-    @property
-    def precision(self) -> float:
-        return Share(self.hits, self.found).value
+    @classmethod
+    def of(cls, said: NDArray[np.bool_], labels: NDArray[np.bool_]) -> "Retrieval":
+        return cls(int((said & labels).sum()), int(said.sum()), int(labels.sum()))
+
+    @classmethod
+    def total(cls, several: Iterable["Retrieval"]) -> "Retrieval":
+        return cls(*map(sum, zip((0, 0, 0), *several, strict=True)))
 
     @property
-    def recall(self) -> float:
-        return Share(self.hits, self.marked).value
+    def precision(self) -> Share:
+        return Share(self.hits, self.found)
+
+    @property
+    def recall(self) -> Share:
+        return Share(self.hits, self.marked)
 
     @property
     def f1(self) -> float:
         return Share(2 * self.hits, self.found + self.marked).value
 
 
-def overlap(one: Span, other: Span) -> float:
-    union = max(one[1], other[1]) - min(one[0], other[0])
-    return max(0.0, min(one[1], other[1]) - max(one[0], other[0])) / union if union > 0 else 0.0
+class Confusion(NamedTuple):
+    """How many of each class were called right."""
 
+    positives: Share
+    negatives: Share
 
-def count_hits(found: Sequence[Span], marked: Sequence[Span]) -> int:
-    """Pair found with marked segments one to one, the best overlap first."""
-    pairs = [(overlap(one, other), i, j) for i, one in enumerate(found) for j, other in enumerate(marked)]
-    hits: dict[int, int] = {}
-    for _, i, j in sorted((pair for pair in pairs if pair[0] >= LEAST_OVERLAP), reverse=True):
-        if i not in hits and j not in hits.values():
-            hits[i] = j
-    return len(hits)
+    @classmethod
+    def of(cls, said: NDArray[np.bool_], labels: NDArray[np.bool_]) -> "Confusion":
+        return cls(*(Share(int((said == labels)[kind].sum()), int(kind.sum())) for kind in (labels, ~labels)))
+
+    @property
+    def accuracy(self) -> float | None:
+        """What as many positives as negatives would give, as in the paper. One class alone says nothing."""
+        return (
+            (self.positives.value + self.negatives.value) / 2 if self.positives.total * self.negatives.total else None
+        )
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """At 95%, from the classes' own by Newcombe's squaring and adding."""
+        centre = self.accuracy or 0.0
+        low, high = (hypot(*(share.interval[side] - share.value for share in self)) / 2 for side in (0, 1))
+        return centre - low, centre + high
 
 
 def precision_against_recall(scores: NDArray, labels: NDArray[np.bool_]) -> list[tuple[float, float]]:
@@ -78,8 +93,9 @@ def precision_against_recall(scores: NDArray, labels: NDArray[np.bool_]) -> list
 
 
 def reliability(probabilities: NDArray, labels: NDArray[np.bool_]) -> list[tuple[float, float]]:
-    """(mean score, share of positives) in equal groups of twenty or more segments, ten groups at most."""
-    groups = np.array_split(np.argsort(probabilities), int(np.clip(len(labels) // 20, 2, 10)))
+    """(mean score, share of positives) for each fifth of the scale that has five segments or more."""
+    fifths = np.minimum(probabilities * 5, 4).astype(int)
+    groups = [fifths == fifth for fifth in range(5) if (fifths == fifth).sum() >= 5]
     return [(float(probabilities[group].mean()), float(labels[group].mean())) for group in groups]
 
 

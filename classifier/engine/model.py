@@ -11,22 +11,31 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from annotator.text.messages import InputError
-from classifier.engine.categories import Category
+from classifier.engine.calibration import best_threshold
+from classifier.engine.categories import CATEGORIES, Category
 from classifier.engine.embedding import EmbeddingPart
-from classifier.engine.metrics import Share
-from classifier.engine.options import Options
+from classifier.engine.extents import Extents
+from classifier.engine.metrics import Confusion, Retrieval
+from classifier.engine.options import DEFAULT_POSITIVE_SHARE, Options
 from classifier.engine.parts import LinearPart, Part, SubtreePart, numbers
+from classifier.engine.setting import in_setting
+from classifier.engine.transcript import Line, Transcript
 from classifier.engine.trees import Example, Tree, build_trees
+from classifier.engine.words import normalise
 
 FILE_NAME = "classifier.json"
-FORMAT = 1
+FORMAT = 2
 _BATCH = 2000
-_ARRAYS = ("weights", "weights_without_embedding", "centres", "labels", "held_out")
+_ARRAYS = ("weights", "weights_without_embedding", "centres", "labels", "held_out", "mass", "own", "candidates")
 
 
 @dataclass
 class Report:
-    """How a fit went. The curves are by step, and the learning curve holds (segments, accuracy)."""
+    """How a fit went. `scanned` counts its finished programmes.
+
+    The sampler's curves are by step. The learning curve holds (positives, F1) if those have positives, or else
+    (segments, accuracy).
+    """
 
     folds: int
     whole_programmes: bool
@@ -35,6 +44,7 @@ class Report:
     energy: list[float]
     effective_sample_size: list[float]
     learning_curve: list[tuple[int, float]]
+    scanned: int
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> "Report":
@@ -46,6 +56,7 @@ class Report:
             [float(value) for value in values["energy"]],
             [float(value) for value in values["effective_sample_size"]],
             [(int(size), float(accuracy)) for size, accuracy in values["learning_curve"]],
+            int(values["scanned"]),
         )
 
 
@@ -53,7 +64,9 @@ class Report:
 class Classifier:
     """Log odds are `intercept` plus, for each part, its weight times its score less its centre.
 
-    `labels` and `held_out` are the training segments' labels and cross-validated log odds, in their order.
+    `labels` and `held_out` are the training segments' labels and cross-validated log odds, in their order. `mass` is
+    how much each counted in the calibration, `own` is false for the starter's, and `candidates` for those that a scan
+    would not meet. A classifier has `extents` if it learnt from programmes, and `knows_share` if any was finished.
     """
 
     category: Category
@@ -65,6 +78,11 @@ class Classifier:
     intercept: float
     labels: NDArray[np.bool_]
     held_out: NDArray[np.float64]
+    mass: NDArray[np.float64]
+    own: NDArray[np.bool_]
+    candidates: NDArray[np.bool_]
+    knows_share: bool
+    extents: Extents | None
     known_keys: list[str]
     report: Report
 
@@ -73,9 +91,29 @@ class Classifier:
         return cast(SubtreePart, self.parts["subtrees"])
 
     @property
-    def accuracy(self) -> Share:
-        """Cross-validated."""
-        return Share(int(((self.held_out >= 0) == self.labels).sum()), len(self.labels))
+    def confusion(self) -> Confusion:
+        """Of its own segments, cross-validated, as if half of them were positive."""
+        return Confusion.of(self.held_out[self.own] + self.shift(0.5) >= 0, self.labels[self.own])
+
+    @property
+    def scanned(self) -> NDArray[np.bool_]:
+        """The segments of its own finished programmes."""
+        return self.own & (self.mass > 0) & self.knows_share
+
+    def held_out_scan(self, positive_share: float, threshold: float) -> Retrieval:
+        """What a scan finds in those programmes, each by a fit that left it out."""
+        said = self.candidates & (expit(self.held_out + self.shift(positive_share)) >= threshold)
+        return Retrieval.of(said[self.scanned], self.labels[self.scanned])
+
+    @property
+    def share(self) -> float:
+        """Of positives, at which the probabilities hold."""
+        return float(np.average(self.labels, weights=self.mass))
+
+    @property
+    def usual_share(self) -> float:
+        """Of positives among a scan's candidates."""
+        return self.share if self.knows_share else DEFAULT_POSITIVE_SHARE
 
     def light(self) -> "Classifier":
         """The nearest classifier that needs neither PyTorch nor spaCy, for hints in a web process."""
@@ -85,7 +123,14 @@ class Classifier:
         return replace(self, options=options, parts=parts, weights=weights, centres=centres)
 
     def trees(self, examples: Sequence[Example]) -> list[Tree]:
-        return build_trees(examples, self.category, self.options.parser)
+        if not self.extents:
+            return build_trees(examples, self.category, self.options.parser)
+        trees = []
+        for example in examples:
+            transcript = Transcript(list(map(Line, example.sentences)), self.category, self.options.parser)
+            mention = transcript.mention_of(normalise(example.key), 0, len(transcript) - 1)
+            trees.append(in_setting(transcript, mention) if mention else Tree([], example.key))
+        return trees
 
     def contributions(self, trees: Sequence[Tree]) -> NDArray[np.float64]:
         """What each part adds to the log odds. Shape (trees, parts)."""
@@ -98,7 +143,7 @@ class Classifier:
             return 0.0
         if not 0 < positive_share < 1:
             raise ValueError("positive_share must be more than 0 and less than 1")
-        return float(logit(positive_share) - logit(self.labels.mean()))
+        return float(logit(positive_share) - logit(self.share))
 
     def log_odds(self, trees: Sequence[Tree], positive_share: float | None = None) -> NDArray[np.float64]:
         return self.contributions(trees).sum(axis=1) + self.intercept + self.shift(positive_share)
@@ -109,16 +154,9 @@ class Classifier:
         return [score for trees in batches for score in expit(self.log_odds(trees, positive_share)).tolist()]
 
     def best_threshold(self, positive_share: float) -> float:
-        """The score from which to accept for the best expected F1, were candidates like the training segments.
-
-        For calibrated scores that is half of the best F1 itself (Lipton, Elkan and Naryanaswamy, 2014).
-        """
-        share = self.labels.mean()
-        order = np.argsort(-self.held_out)
-        scores = expit(self.held_out[order] + self.shift(positive_share))
-        mass = np.where(self.labels[order], positive_share / share, (1 - positive_share) / (1 - share))
-        hits = np.cumsum(mass * scores)
-        return float((hits / (np.cumsum(mass) + hits[-1])).max())
+        """The score from which to accept for the best expected F1, were candidates like the training segments."""
+        mass = np.where(self.labels, positive_share / self.share, (1 - positive_share) / (1 - self.share))
+        return best_threshold(expit(self.held_out + self.shift(positive_share)), mass * self.mass)
 
     def save(self, folder: Path | str) -> None:
         values = {
@@ -127,7 +165,8 @@ class Classifier:
             "options": asdict(self.options),
             "parts": {name: part.to_json() for name, part in self.parts.items()},
             **{name: getattr(self, name).tolist() for name in _ARRAYS},
-            **{name: getattr(self, name) for name in ("intercept", "known_keys")},
+            **{name: getattr(self, name) for name in ("intercept", "knows_share", "known_keys")},
+            "extents": self.extents and self.extents.weights,
             "report": asdict(self.report),
         }
         Path(folder).mkdir(parents=True, exist_ok=True)
@@ -143,8 +182,8 @@ class Classifier:
             raise InputError("This folder holds no classifier: %(name)s is missing.", name=FILE_NAME, file=str(folder))
         try:
             values = json.loads(path.read_bytes())
-            if values["format"] == FORMAT:
-                return cls._from_json(values)
+            if values["format"] in (1, FORMAT):
+                return cls._from_json(values if values["format"] == FORMAT else _from_format_1(values))
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             raise InputError("This classifier is damaged. Train it again, or restore it.", file=str(path)) from None
         raise InputError("This classifier was saved by a newer version of Togaki.", file=str(path))
@@ -154,12 +193,14 @@ class Classifier:
         category, options = Category.from_json(values["category"]), Options(**values["options"])
         stored = values["parts"]
         parts: dict[str, Part] = {"subtrees": SubtreePart.from_json(stored["subtrees"], options.shift_penalty)}
-        if options.preset == "best":
-            parts |= {kind: LinearPart.from_json(stored[kind], kind, category) for kind in ("context", "wording")}
+        extents = None if values["extents"] is None else Extents.from_json(values["extents"])
+        for kind in options.linear_parts(extents is not None):
+            parts[kind] = LinearPart.from_json(stored[kind], kind, category)
         if options.embedding:
             parts["embedding"] = EmbeddingPart.from_json(stored["embedding"], options.embedding)
         labels = np.array(values["labels"], dtype=bool)
-        if labels.all() or not labels.any():
+        mass = numbers(values["mass"], len(labels))
+        if mass.min(initial=0) < 0 or not (mass[labels].any() and mass[~labels].any()):
             raise ValueError("one class only")
         return cls(
             category=category,
@@ -173,6 +214,27 @@ class Classifier:
             intercept=float(numbers([values["intercept"]], 1)[0]),
             labels=labels,
             held_out=numbers(values["held_out"], len(labels)),
+            mass=mass,
+            own=numbers(values["own"], len(labels)).astype(bool),
+            candidates=numbers(values["candidates"], len(labels)).astype(bool),
+            knows_share=bool(values["knows_share"]),
+            extents=extents,
             known_keys=[str(key) for key in values["known_keys"]],
             report=Report.from_json(values["report"]),
         )
+
+
+def _from_format_1(values: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 learnt from segments alone. The rules that it lacks find key terms, and change no probability."""
+    shipped = CATEGORIES.get(values["category"]["name"])
+    rules = {name: sorted(getattr(shipped, name, ())) for name in ("divisions", "linked", "titles")}
+    everything = [1] * len(values["labels"])
+    return values | {
+        "category": rules | values["category"],
+        "report": values["report"] | {"scanned": 0},
+        "mass": everything,
+        "own": everything,
+        "candidates": everything,
+        "knows_share": False,
+        "extents": None,
+    }

@@ -8,7 +8,7 @@ from classifier.engine.parsing import PARSERS
 
 PRESETS = ("best", "paper", "adaboost")
 FEWEST_OF_EACH = 5  # Positive segments, and negative ones, that a fit needs.
-DEFAULT_POSITIVE_SHARE = 0.2  # Of a scan's candidates.
+DEFAULT_POSITIVE_SHARE = 0.2  # Of a scan's candidates, for a classifier that has seen no finished programme.
 DEFAULT_EMBEDDING = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
@@ -50,6 +50,10 @@ class Options:
                 )
         if self.embedding and self.preset != "best":
             raise InputError("An embedding model works only with the preset best.")
+
+    def linear_parts(self, for_mentions: bool) -> tuple[str, ...]:
+        """Segments that stand alone have no setting."""
+        return () if self.preset != "best" else ("context", "wording", "setting")[: 2 + for_mentions]
 
     @property
     def penalties(self) -> tuple[float, float]:

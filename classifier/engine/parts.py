@@ -76,7 +76,7 @@ def numbers(values: Any, length: int) -> NDArray[np.float64]:
 
 
 class Vocabulary:
-    """Counts the features of one kind, `wording` or `context`, in trees."""
+    """Counts the features of one kind, `wording`, `context` or `setting`, in trees."""
 
     def __init__(self, kind: str, category: Category, names: Sequence[str] = ()) -> None:
         self.kind, self.category = kind, category
@@ -99,6 +99,9 @@ class Vocabulary:
         seen: dict[SentenceTree, list[int]] = {}
         rows = []
         for tree in trees:
+            if self.kind == "setting":
+                rows.append(look_up(tree.setting))
+                continue
             row = look_up(features.segment_context(tree, self.category)) if self.kind == "context" else []
             for sentence in tree.sentences:
                 if sentence not in seen:

@@ -1,38 +1,25 @@
 """Finding segments in a whole programme: a key term, the sentences that stay on it, and a score."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from functools import cache
+from typing import NamedTuple
 
 from scipy.special import expit
 
-from classifier.engine.categories import Category
-from classifier.engine.keys import KeyFinder, prominence
+from classifier.engine.categories import CATEGORIES, Category
+from classifier.engine.extents import Extents
+from classifier.engine.keys import prominence, same_name
+from classifier.engine.lessons import Lessons
 from classifier.engine.model import Classifier
-from classifier.engine.options import DEFAULT_POSITIVE_SHARE
-from classifier.engine.parsing import parse
-from classifier.engine.trees import SentenceTree, Tree, abstract, with_key
+from classifier.engine.setting import in_setting
+from classifier.engine.transcript import Line, Mention, TimedSentence, Transcript
+from classifier.engine.trees import Tree
 from classifier.engine.words import normalise
 
-# In seconds. After a longer silence the pictures have moved on.
-LONGEST_PAUSE = 8.0
-MOST_SENTENCES = 3
+PROSE_SENTENCES = 3
 _BATCH = 1000
-
-
-class TimedSentence(Protocol):
-    @property
-    def text(self) -> str: ...
-    @property
-    def start(self) -> float | None: ...
-    @property
-    def end(self) -> float | None: ...
-
-
-class _Untimed(NamedTuple):
-    text: str
-    start: None = None
-    end: None = None
 
 
 class Candidate(NamedTuple):
@@ -52,102 +39,92 @@ class Found:
     tree: Tree
 
 
-class Transcript:
-    """A programme's sentences, parsed once."""
-
-    def __init__(self, sentences: Sequence[TimedSentence], category: Category, parser: str) -> None:
-        self.sentences, self.category = sentences, category
-        parses = parse([normalise(sentence.text) for sentence in sentences], parser)
-        self.plain = [abstract(parsed, category) for parsed in parses]
-        self._keyed: dict[tuple[int, str], SentenceTree] = {}
-
-    def keyed(self, index: int, key: str) -> SentenceTree:
-        if (index, key) not in self._keyed:
-            self._keyed[index, key] = with_key(self.plain[index], key, self.category)
-        return self._keyed[index, key]
-
-    def tree(self, first: int, last: int, key: str) -> Tree:
-        return Tree([self.keyed(index, key) for index in range(first, last + 1)], key)
-
-    def follows_on(self, index: int) -> bool:
-        """Whether this sentence comes straight after another."""
-        if not (0 < index < len(self.plain) and self.plain[index].nodes and self.plain[index - 1].nodes):
-            return False
-        end, start = self.sentences[index - 1].end, self.sentences[index].start
-        return end is None or start is None or start - end <= LONGEST_PAUSE
-
-    def changes_subject(self, index: int, key: str) -> bool:
-        """Whether a sentence leaves the key for a name of another kind, as 「モネは…」 does after a town."""
-        sentence = self.keyed(index, key)
-        topic = sentence.topic
-        if sentence.keys or topic is None:
-            return False
-        tag = topic.bunsetsu.head.tag
-        return "固有名詞" in tag and not tag.startswith((*self.category.dictionary_tags, *self.category.lone_tags))
-
-    def candidates(self, finder: KeyFinder) -> Iterator[Candidate]:
-        """A passage names its subject first and then describes it, so each runs on from a key term's sentence."""
-        for index, sentence in enumerate(self.plain):
-            for key in dict.fromkeys(term.text for term in finder.find(sentence.parse)):
-                last = index
-                while last - index + 1 < MOST_SENTENCES and self.follows_on(last + 1):
-                    if self.changes_subject(last + 1, key):
-                        break
-                    last += 1
-                yield Candidate(index, last, key)
-
-    def readings(self, candidate: Candidate) -> list[Tree]:
-        """The candidate, its first sentence alone, and that sentence between its neighbours.
-
-        Nobody has said where the passage begins and ends, and a mean over these depends less on the guess.
-        """
-        first, last, key = candidate
-        around = first - self.follows_on(first), min(first + 1, last)
-        return [self.tree(*span, key) for span in ((first, last), (first, first), around)]
+@cache
+def usual_extents() -> Extents:
+    """The starter's, so that the passages that people are asked about have likely ends."""
+    return Extents.fit(Lessons.of_programmes([], CATEGORIES["place"]).steps)
 
 
 def scan(
     classifier: Classifier,
     sentences: Sequence[TimedSentence],
     *,
-    positive_share: float = DEFAULT_POSITIVE_SHARE,
+    positive_share: float | None = None,
     threshold: float | None = None,
     terms: Iterable[str] = (),
 ) -> list[Found]:
-    """Segments that reach the threshold, in order and without overlaps. `terms` are further key terms."""
-    if threshold is None:
-        threshold = classifier.best_threshold(positive_share)
-    transcript = Transcript(sentences, classifier.category, classifier.options.parser)
-    finder = KeyFinder(classifier.category, [*classifier.known_keys, *map(normalise, terms)])
-    candidates = list(transcript.candidates(finder))
-    scores: list[float] = []
-    for start in range(0, len(candidates), _BATCH):
-        trees = [tree for candidate in candidates[start : start + _BATCH] for tree in transcript.readings(candidate)]
-        scores += expit(classifier.log_odds(trees, positive_share).reshape(-1, 3).mean(axis=1)).tolist()
-    return [
-        Found(*candidates[index], scores[index], transcript.tree(*candidates[index]))
-        for index in _without_overlaps(candidates, scores)
-        if scores[index] >= threshold
-    ]
+    """Segments that reach the threshold, in order. Two overlap only if they are about different names.
+
+    `positive_share` is of the candidates, and by default the classifier's own. `terms` are further key terms.
+    """
+    share = classifier.usual_share if positive_share is None else positive_share
+    best = classifier.best_threshold(share)
+    threshold, category = best if threshold is None else threshold, classifier.category
+    known = [*classifier.known_keys, *map(normalise, terms)]
+    transcript = Transcript(sentences, category, classifier.options.parser, known)
+    found, names_in = [], defaultdict[int, list[str]](list)
+    for score, mention, tree in sorted(_scored(classifier, transcript, share, threshold), key=lambda row: -row[0]):
+        first, last = (
+            classifier.extents.around(transcript, mention) if classifier.extents else _as_prose(transcript, mention)
+        )
+        within = [names_in[index] for index in range(first, last + 1)]
+        # What learnt from segments alone knows a passage, and not which of its names it is about.
+        if not any(
+            not classifier.extents or same_name(mention.key, name, category) for names in within for name in names
+        ):
+            found.append(((first, mention.sentence, mention.term.start), Found(first, last, mention.key, score, tree)))
+            for names in within:
+                names.append(mention.key)
+    return [segment for _, segment in sorted(found, key=lambda pair: pair[0])]
 
 
-def propose(texts: Sequence[str], finder: KeyFinder) -> list[Candidate]:
-    """Candidates for people to judge, without overlaps, and without a model: the most prominent key wins."""
-    transcript = Transcript([_Untimed(text) for text in texts], finder.category, "fugashi")
-    candidates = list(transcript.candidates(finder))
-    scores = []
-    for first, _, key in candidates:
-        sentence = transcript.plain[first].parse
-        scores.append(max(prominence(sentence, term) for term in finder.find(sentence) if term.text == key))
-    return [candidates[index] for index in _without_overlaps(candidates, scores)]
+def _scored(
+    classifier: Classifier, transcript: Transcript, share: float, threshold: float
+) -> Iterator[tuple[float, Mention, Tree]]:
+    """The mentions that reach the threshold, by the mean log odds of their readings, each with the first of those."""
+    for start in range(0, len(transcript.mentions), _BATCH):
+        mentions = transcript.mentions[start : start + _BATCH]
+        readings = [_readings(classifier, transcript, mention) for mention in mentions]
+        log_odds = classifier.log_odds([tree for trees in readings for tree in trees], share)
+        scores = expit(log_odds.reshape(len(mentions), -1).mean(axis=1)).tolist()
+        for score, mention, trees in zip(scores, mentions, readings, strict=True):
+            if score >= threshold:
+                yield score, mention, trees[0]
 
 
-def _without_overlaps(candidates: Sequence[Candidate], scores: Sequence[float]) -> list[int]:
-    """The positions, in order, of the candidates that overlap no better one that is kept."""
+def _readings(classifier: Classifier, transcript: Transcript, mention: Mention) -> list[Tree]:
+    """Segments had ends that people chose. For what learnt from them, a mean of three depends less on a guess."""
+    if classifier.extents:
+        return [in_setting(transcript, mention)]
+    first, last = _as_prose(transcript, mention)
+    around = first - transcript.follows_on(first), min(first + 1, last)
+    return [transcript.tree(*span, mention.key) for span in ((first, last), (first, first), around)]
+
+
+def _as_prose(transcript: Transcript, mention: Mention) -> tuple[int, int]:
+    """Segments do not show what was left out around them. So a passage runs on from its key, as written prose does.
+
+    It stops where a name of another kind becomes the topic, as 「モネは…」 does after a town.
+    """
+    category, last = transcript.category, mention.sentence
+    while last - mention.sentence + 1 < PROSE_SENTENCES and transcript.follows_on(last + 1):
+        sentence = transcript.keyed(last + 1, mention.key)
+        tag = sentence.topic.bunsetsu.head.tag if sentence.topic and not sentence.keys else ""
+        if "固有名詞" in tag and not tag.startswith((*category.dictionary_tags, *category.lone_tags)):
+            break
+        last += 1
+    return mention.sentence, last
+
+
+def propose(texts: Sequence[str], category: Category, terms: Iterable[str] = ()) -> list[Candidate]:
+    """Candidates for people to judge, without overlaps, and without a run: the most prominent key wins."""
+    transcript = Transcript(list(map(Line, texts)), category, known=terms)
     kept, taken = [], set[int]()
-    for index in sorted(range(len(scores)), key=lambda index: -scores[index]):
-        covered = range(candidates[index].first, candidates[index].last + 1)
-        if taken.isdisjoint(covered):
-            taken.update(covered)
-            kept.append(index)
+    for mention in sorted(
+        transcript.mentions, key=lambda one: -prominence(transcript.plain[one.sentence].parse, one.term)
+    ):
+        first, last = usual_extents().around(transcript, mention)
+        if taken.isdisjoint(range(first, last + 1)):
+            taken.update(range(first, last + 1))
+            kept.append(Candidate(first, last, mention.key))
     return sorted(kept)

@@ -22,7 +22,7 @@ from classifier.engine.trees import Tree
 MOST_SUBTREES = 6_000_000
 MOST_CELLS = 2_000_000_000
 # Inverse strength of the penalty on each linear part, chosen by cross-validation.
-_FREEDOM = {"wording": 10.0, "context": 10.0, "embedding": 6.0}
+_FREEDOM = {"wording": 10.0, "context": 10.0, "setting": 10.0, "embedding": 6.0}
 
 
 class Fitted(NamedTuple):

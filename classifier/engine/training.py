@@ -2,59 +2,47 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress, Stage
+from classifier.engine.calibration import best_threshold, calibrate
 from classifier.engine.categories import CATEGORIES, Category
+from classifier.engine.extents import Extents
+from classifier.engine.lessons import Lessons
+from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.model import Classifier, Report
 from classifier.engine.options import Options
 from classifier.engine.trainers import EmbeddingTrainer, LinearTrainer, SubtreeTrainer, Trainer
-from classifier.engine.trees import Example, Tree, build_trees, check_enough
+from classifier.engine.trees import Example, check_enough
 
 Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
 LEARNING_CURVE_SHARES = (0.125, 0.25, 0.5, 0.75)
+# With fewer series than this, folds keep only programmes whole.
+FEWEST_SERIES = 3
 
 
-class Calibration(NamedTuple):
-    weights: NDArray[np.float64]
-    intercept: float
+def split(
+    examples: Sequence[Example], count: int, seed: int, series: dict[str | None, str] | None = None
+) -> tuple[list[Fold], bool]:
+    """Folds, and whether they keep each programme whole, as they do unless that leaves a fold's rest with one class.
 
-    def log_odds(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
-        return scores @ self.weights + self.intercept
-
-
-def calibrate(scores: NDArray[np.float64], labels: NDArray[np.bool_]) -> Calibration:
-    """Platt scaling over several scores, shape (segments, parts), with no part allowed to count backwards.
-
-    The penalty pulls towards equal shares, since a few dozen segments cannot tell which part is the better.
+    `series` gives the series of programmes, which are then kept whole too.
     """
-    scales = scores.std(axis=0).clip(1e-6)
-    table = np.column_stack([scores / scales, np.ones(len(scores))])
-    positives, negatives = labels.sum(), (~labels).sum()
-    targets = np.where(labels, (positives + 1) / (positives + 2), 1 / (negatives + 2))
-
-    def loss(values: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        log_odds, spread = table @ values, np.append(values[:-1] - values[:-1].mean(), 0)
-        total = (np.logaddexp(0, log_odds) - targets * log_odds).sum() + spread @ spread
-        return total, table.T @ (expit(log_odds) - targets) + 2 * spread
-
-    bounds = [(0.05, None)] * len(scales) + [(None, None)]
-    values = minimize(loss, np.append(np.ones(len(scales)), 0), jac=True, bounds=bounds, method="L-BFGS-B").x
-    return Calibration(values[:-1] / scales, float(values[-1]))
-
-
-def split(examples: Sequence[Example], count: int, seed: int) -> tuple[list[Fold], bool]:
-    """Folds, and whether they keep each programme whole, as they do unless that leaves a fold's rest with one class."""
     labels = np.array([example.label for example in examples], dtype=bool)
     count = min(count, labels.sum(), (~labels).sum())
-    names = [f"programme {e.programme}" if e.programme else str(index) for index, e in enumerate(examples)]
+    series = series if series and len(set(series.values())) >= FEWEST_SERIES else {}
+    names = [
+        f"series {series[one.programme]}"
+        if one.programme in series
+        else f"programme {one.programme}"
+        if one.programme
+        else str(index)
+        for index, one in enumerate(examples)
+    ]
     groups = np.unique(names, return_inverse=True)[1]
     if groups.max() > 0:
         with warnings.catch_warnings(action="ignore"):
@@ -65,13 +53,12 @@ def split(examples: Sequence[Example], count: int, seed: int) -> tuple[list[Fold
     return list(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels)), False
 
 
-def make_trainers(
-    trees: Sequence[Tree], labels: NDArray[np.bool_], category: Category, options: Options, progress: Progress = SILENT
-) -> dict[str, Trainer]:
+def make_trainers(lessons: Lessons, category: Category, options: Options, progress: Progress) -> dict[str, Trainer]:
+    trees, labels = [row.tree for row in lessons.rows], lessons.labels
     first = 0.1 if options.embedding else 1
     trainers: dict[str, Trainer] = {"subtrees": SubtreeTrainer(trees, labels, options, Stage(progress, 0, first))}
-    if options.preset == "best":
-        trainers |= {kind: LinearTrainer(kind, trees, labels, category) for kind in ("context", "wording")}
+    for kind in options.linear_parts(lessons.are_mentions):
+        trainers[kind] = LinearTrainer(kind, trees, labels, category)
     if options.embedding:
         trainers["embedding"] = EmbeddingTrainer(trees, labels, options.embedding, Stage(progress, first, 1))
     return trainers
@@ -86,11 +73,11 @@ def out_of_fold(trainers: dict[str, Trainer], folds: Sequence[Fold], progress: S
     return scores
 
 
-def held_out_log_odds(scores: NDArray, labels: NDArray[np.bool_], folds: Sequence[Fold]) -> NDArray[np.float64]:
+def held_out_log_odds(scores: NDArray, lessons: Lessons, folds: Sequence[Fold]) -> NDArray[np.float64]:
     """Log odds from a calibration that has not seen the segment either."""
-    log_odds = np.zeros(len(labels))
+    log_odds = np.zeros(len(scores))
     for rest, held in folds:
-        log_odds[held] = calibrate(scores[rest], labels[rest]).log_odds(scores[held])
+        log_odds[held] = calibrate(scores[rest], lessons.labels[rest], lessons.mass[rest]).log_odds(scores[held])
     return log_odds
 
 
@@ -102,35 +89,42 @@ def fit(
     *,
     learning_curve: bool = False,
 ) -> Classifier:
-    """Fit to labelled examples. The classifier's `report` tells how it went."""
+    """Fit to labelled segments. The classifier's `report` tells how it went."""
     options = options or Options()
-    check_enough(examples)
-    labels = np.array([example.label for example in examples], dtype=bool)
     progress.log("Parsing %(count)s segments.", count=len(examples))
-    trees = build_trees(examples, category, options.parser)
-    keyless = [example for example, tree in zip(examples, trees, strict=True) if example.label and not tree.has_key]
-    if keyless:
-        raise InputError('The key term "%(key)s" is not in its segment.', key=keyless[0].key)
+    lessons = Lessons.of_segments(examples, category, options.parser)
+    return learn(lessons, category, options, progress, learning_curve=learning_curve)
 
+
+def fit_starter(category: Category) -> Classifier:
+    """The classifier that needs no labels. Fitting takes a few seconds, so no fitted copy ships to grow stale."""
+    return learn(Lessons.of_programmes([], category), category, Options())
+
+
+def learn(
+    lessons: Lessons, category: Category, options: Options, progress: Progress = SILENT, *, learning_curve: bool = False
+) -> Classifier:
+    check_enough(lessons.examples)
+    labels, own = lessons.labels, lessons.mask("is_own")
+    learning_curve = learning_curve and 0 < labels[own].sum() < own.sum()
     bar = Stage(progress, 0, 0.6 if learning_curve else 1)
-    trainers = make_trainers(trees, labels, category, options, Stage(bar, 0.05, 0.45))
+    trainers = make_trainers(lessons, category, options, Stage(bar, 0.05, 0.45))
     sampler = trainers["subtrees"]
     assert isinstance(sampler, SubtreeTrainer)
     progress.log("Took %(count)s distinct subtrees from the positive segments.", count=len(sampler.pool))
-    folds, whole_programmes = split(examples, options.folds, options.seed)
+    folds, whole_programmes = split(lessons.examples, options.folds, options.seed, lessons.series)
     if not whole_programmes:
         progress.log("There are too few programmes to keep each in one fold, so the scores may be too hopeful.")
     scores = out_of_fold(trainers, folds, Stage(bar, 0.45, 0.9))
-    calibration = calibrate(scores, labels)
-    held_out = held_out_log_odds(scores, labels, folds)
+    calibration = calibrate(scores, labels, lessons.mass)
+    held_out = held_out_log_odds(scores, lessons, folds)
     everything = np.arange(len(labels))
     parts = {name: trainer.fit(everything, Stage(bar, 0.9, 1)).part() for name, trainer in trainers.items()}
 
     ensemble, curve = sampler.ensemble, []
     if learning_curve:
         progress.log("Training on fewer segments, for the learning curve.")
-        curve = _learning_curve(trainers, labels, folds, options.seed, Stage(progress, 0.6, 1))
-        curve.append((round(np.mean([len(rest) for rest, _ in folds])), float(((held_out >= 0) == labels).mean())))
+        curve = _learning_curve(trainers, lessons, folds, held_out, options.seed, Stage(progress, 0.6, 1))
     report = Report(
         len(folds),
         whole_programmes,
@@ -139,37 +133,63 @@ def fit(
         ensemble.energy,
         ensemble.effective_sample_size,
         curve,
+        len({row.example.programme for row in lessons.rows if row.is_own and row.is_whole}),
     )
     # A part's score is centred on the training data, so that an explanation shows what is unusual about a segment.
     centres = scores.mean(axis=0)
+    without_embedding = calibrate(scores[:, :-1], labels, lessons.mass) if options.embedding else calibration
     return Classifier(
         category=category,
         options=options,
         parts=parts,
         weights=calibration.weights,
-        weights_without_embedding=(calibrate(scores[:, :-1], labels) if options.embedding else calibration).weights,
+        weights_without_embedding=without_embedding.weights,
         centres=centres,
         intercept=float(calibration.log_odds(centres)),
         labels=labels,
         held_out=held_out,
-        known_keys=sorted({tree.key for tree, label in zip(trees, labels, strict=True) if label}),
+        mass=lessons.mass,
+        own=own,
+        candidates=lessons.mask("is_candidate"),
+        knows_share=bool(lessons.mask("is_whole").any()),
+        extents=Extents.fit(lessons.steps) if lessons.are_mentions else None,
+        known_keys=sorted({row.tree.key for row in lessons.rows if row.is_own and row.example.label}),
         report=report,
     )
 
 
 def _learning_curve(
-    trainers: dict[str, Trainer], labels: NDArray[np.bool_], folds: Sequence[Fold], seed: int, progress: Stage
+    trainers: dict[str, Trainer],
+    lessons: Lessons,
+    folds: Sequence[Fold],
+    held_out: NDArray[np.float64],
+    seed: int,
+    progress: Stage,
 ) -> list[tuple[int, float]]:
-    """Held-out accuracy when each fold trains on only a share of each class."""
-    rng = np.random.default_rng(seed)
+    """How well each fold does on only a share of each class of its own segments, and all of the starter's.
+
+    Where there are finished programmes, a point is (positives, a scan's F1), and otherwise (segments, accuracy).
+    """
+    labels, own, rng = lessons.labels, lessons.mask("is_own"), np.random.default_rng(seed)
+    scanned = own & lessons.mask("is_whole")
+
+    def point(some: Sequence[Fold], log_odds: NDArray[np.float64]) -> tuple[int, float]:
+        probabilities = expit(log_odds)
+        said = lessons.mask("is_candidate") & (probabilities >= best_threshold(probabilities, lessons.mass))
+        scan = Retrieval.of(said[scanned], labels[scanned])
+        size = round(np.mean([(own & labels if scan.marked else own)[rest].sum() for rest, _ in some]))
+        even = log_odds[own] - logit(np.average(labels, weights=lessons.mass))
+        return size, scan.f1 if scan.marked else Confusion.of(even >= 0, labels[own]).accuracy or 0.0
+
     shuffled = [(rng.permutation(rest), held) for rest, held in folds]
-    curve = {}
-    for number, share in enumerate(LEARNING_CURVE_SHARES):
+    shares, fewest = (LEARNING_CURVE_SHARES, 2) if own.all() else ((0, *LEARNING_CURVE_SHARES[1:]), 0)
+    curve = []
+    for number, share in enumerate(shares):
         smaller = []
         for rest, held in shuffled:
-            classes = rest[labels[rest]], rest[~labels[rest]]
-            smaller.append((np.concatenate([one[: max(2, int(len(one) * share))] for one in classes]), held))
-        scores = out_of_fold(trainers, smaller, progress.piece(number, len(LEARNING_CURVE_SHARES)))
-        size = round(np.mean([len(rest) for rest, _ in smaller]))
-        curve[size] = float(((held_out_log_odds(scores, labels, folds) >= 0) == labels).mean())
-    return list(curve.items())
+            classes = rest[(own & labels)[rest]], rest[(own & ~labels)[rest]]
+            kept = [one[: max(fewest, int(len(one) * share))] for one in classes]
+            smaller.append((np.concatenate([*kept, rest[~own[rest]]]), held))
+        scores = out_of_fold(trainers, smaller, progress.piece(number, len(shares)))
+        curve.append(point(smaller, held_out_log_odds(scores, lessons, folds)))
+    return list(dict([*curve, point(folds, held_out)]).items())

@@ -16,6 +16,7 @@ KEY = "\ue000"
 KEY_IN_COMPOUND = "\ue000〜"  # The key only modifies a longer noun, as 日本 does in 日本画家.
 PARAPHRASE = "\ue001"
 NUMBER = "\ue002"
+NAME = "\ue003"  # Any name but the key.
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,7 @@ class Tree:
 
     sentences: Sequence[SentenceTree]
     key: str
+    setting: Sequence[str] = ()  # Facts about the key's place in its programme.
 
     @property
     def has_key(self) -> bool:
@@ -92,7 +94,8 @@ class Tree:
 
 def show(head: str, category: Category) -> str:
     """An abstracted text as people read it."""
-    return head.replace(KEY, category.key_label).replace(PARAPHRASE, category.paraphrase_label).replace(NUMBER, "数")
+    labels = {KEY: category.key_label, PARAPHRASE: category.paraphrase_label, NUMBER: "数", NAME: "固有名"}
+    return head.translate(str.maketrans(labels))
 
 
 def build_trees(examples: Iterable[Example], category: Category, parser: str = "fugashi") -> list[Tree]:

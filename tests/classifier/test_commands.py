@@ -1,4 +1,7 @@
 import json
+import shutil
+from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
@@ -69,3 +72,37 @@ def test_bad_input_names_its_cause_and_writes_nothing(togaki, tmp_path, row, opt
 def test_a_folder_without_a_model_is_named(togaki, samples, tmp_path):
     with pytest.raises(SystemExit, match="holds no classifier"):
         togaki("scan", tmp_path, samples / "michinoku.srt")
+
+
+@pytest.fixture
+def television(tmp_path):
+    return Path(shutil.copytree(files("classifier") / "demo", tmp_path / "television"))
+
+
+def test_fit_on_marked_files_and_scan_with_the_starter(togaki, television, tmp_path):
+    unseen = (television / "taiga-04.srt").rename(tmp_path / "unseen.srt")
+    [summary] = togaki("fit", television / "marks.csv", tmp_path / "model", "--programmes", television, *SMALL)
+    assert (summary["programmes"], summary["positives"]) == (6, 14)
+    assert summary["segments"] > 50 and 0.5 < summary["recall"] <= 1
+    assert "振徳堂" in {row["key"] for row in togaki("scan", tmp_path / "model", unseen)}
+    assert "小村寿太郎" in {row["key"] for row in togaki("scan", "starter", unseen, "--category", "person")}
+    with pytest.raises(SystemExit, match="finds the category place"):
+        togaki("scan", tmp_path / "model", unseen, "--category", "person")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("taiga-09.srt,1,5,place,positive,柳川", "marks.csv, line 3: There is no file taiga-09.srt"),
+        ("TAIGA-01,5000,5005,place,positive,柳川", "marks.csv, line 3: The programme has no text between"),
+        ("taiga-01.srt,6,9,person,positive,長政", "no positive mark in the category place"),
+    ],
+)
+def test_a_row_that_fits_nothing_is_named(togaki, television, tmp_path, row, message):
+    table = television / "marks.csv"
+    table.write_text(f"file,start,end,category,label,key\ntaiga-01.srt,6,9,place,negative,博多\n{row}\n")
+    with pytest.raises(SystemExit, match=message):
+        togaki("fit", table, tmp_path / "model", "--programmes", television)
+    with pytest.raises(SystemExit, match="needs --programmes"):
+        togaki("fit", table, tmp_path / "model")
+    assert not (tmp_path / "model").exists()

@@ -6,18 +6,18 @@ import subprocess
 import sys
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from annotator.formats import Cue
 from annotator.text.messages import InputError
 from annotator.text.sentences import join_cues
 from classifier.engine import Classifier, Example, Options, fit, metrics, scan
-from classifier.engine.training import calibrate, split
+from classifier.engine.calibration import calibrate
+from classifier.engine.training import split
 
 NEW = [
     Example(["彦根は琵琶湖の東にある城下町です。"], "彦根"),
@@ -50,7 +50,7 @@ def test_cross_validation_finds_nothing_in_shuffled_labels(places, quick):
     classifier = fit(
         [replace(one, label=bool(label)) for one, label in zip(places, labels, strict=True)], options=Options(**quick)
     )
-    assert classifier.accuracy.value < 0.62
+    assert classifier.confusion.accuracy < 0.62
 
 
 def test_folds_keep_a_programme_whole_unless_there_is_only_one(places):
@@ -110,11 +110,13 @@ def test_the_embedding_option_joins_in_and_a_page_can_do_without_it(places, quic
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "newer version"),
+        ({"format": 3}, "newer version"),
         ({"weights": [1]}, "damaged"),
         ({"parts": {"subtrees": {"subtrees": [[[0, []]]]}}}, "damaged"),
         ({"options": {"nodes": "3"}}, "damaged"),
         ({"report": None}, "damaged"),
+        ({"mass": [0] * 128}, "damaged"),
+        ({"extents": {"1 any=": "far"}}, "damaged"),
     ],
 )
 def test_a_damaged_folder_is_refused(best, tmp_path, change, cause):
@@ -131,7 +133,7 @@ def test_the_engine_needs_no_django():
 
 
 def test_accuracy_on_real_segments(real):
-    assert real.accuracy.value > 0.82
+    assert real.confusion.accuracy > 0.82
 
 
 def test_a_scan_finds_the_passage_of_the_papers_table_1_and_not_the_lines_around_it(real, best, shared_data):
@@ -147,7 +149,7 @@ def test_a_scan_finds_the_passage_of_the_papers_table_1_and_not_the_lines_around
         assert (sentences[found.first].start, sentences[found.last].start) == (lines[2][0], lines[3][0])
 
 
-def test_a_scan_has_no_overlaps_and_a_higher_threshold_only_removes(best, places):
+def test_a_scan_by_what_learnt_from_segments_has_no_overlaps_and_a_higher_threshold_only_removes(best, places):
     sentences = [
         Cue(index, index + 1, text) for index, text in enumerate(t for one in places[:40] for t in one.sentences)
     ]
@@ -164,21 +166,23 @@ def test_metrics_by_hand():
     assert metrics.Share(8, 10).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert metrics.sign_test(1, 5) == pytest.approx(14 / 64)
     assert metrics.sign_test(0, 0) == metrics.sign_test(3, 3) == 1
-    # 3 of 10 is just enough, a second find of the same passage is no hit, and 2 of 10 is too little.
-    assert metrics.count_hits([(0, 3), (5, 10), (20, 22)], [(0, 10), (20, 30)]) == 1
-    assert metrics.count_hits([(0, 3)], [(0, 10)]) == 1
+    confusion = metrics.Confusion.of(np.array([1, 0, 0, 0, 0, 1], bool), np.array([1, 1, 0, 0, 0, 0], bool))
+    assert (confusion, confusion.accuracy) == (((1, 2), (3, 4)), 0.625)
+    assert metrics.Confusion.of(np.ones(13, bool), np.ones(13, bool)).accuracy is None
     assert metrics.Retrieval(2, 4, 6).f1 == 0.4
     curve = metrics.precision_against_recall(np.array([0.9, 0.5, 0.5, 0.1]), np.array([True, False, True, False]))
     assert curve == [(0.5, 1), (1, 2 / 3), (1, 0.5)]
 
 
-spans = st.lists(st.tuples(st.integers(0, 20), st.integers(1, 6)).map(lambda pair: (pair[0], sum(pair))), max_size=6)
-
-
-@given(spans, spans)
-def test_hits_are_one_to_one(found, marked):
-    assert metrics.count_hits(found, marked) <= min(len(found), len(marked))
-    assert metrics.count_hits(found, found) == len(found)
+def test_a_released_folder_gives_the_probabilities_that_it_gave(tmp_path):
+    released = Path(__file__).parent / "format_1"
+    expected = json.loads((released / "predictions.json").read_bytes())
+    examples = [Example(row["sentences"], row["key"]) for row in expected]
+    classifier = Classifier.load(released)
+    assert classifier.predict(examples) == pytest.approx([row["score"] for row in expected], abs=1e-9)
+    classifier.save(tmp_path)
+    assert Classifier.load(tmp_path).predict(examples) == classifier.predict(examples)
+    assert [one.key for one in scan(classifier, [Cue(0, 4, "滋賀県彦根市は、湖の東にある城下町です。")])] == ["彦根市"]
 
 
 def test_slips_in_a_notebook_are_refused_and_not_scored(best, places):

@@ -44,7 +44,7 @@ def test_a_runs_page_and_gallery_agree_with_its_model(marked, train, cast, pages
     run, client = train(marked, samples=True, promote=False), pages(cast.editor)
     page = client.get(run.get_absolute_url())
     assert Mark.objects.get(key="金沢").get_absolute_url() in page.text
-    assert len(page.context["body"].context["learning_chart"].series[0].points) == 5
+    assert len(page.context["body"].context["learning_charts"][0].series[0].points) == 5
 
     cards = client.get(url("gallery", marked, run.pk), {"order": "against"}).context["cards"]
     assert [card["weight"] for card in cards] == sorted(card["weight"] for card in cards)

@@ -3,23 +3,28 @@
 import io
 import json
 import zipfile
+from importlib.resources import files
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
-from django.utils import timezone
 from scipy.special import expit
 
 from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
+from annotator.labelling.marking import add_random_negatives, sign_off
 from annotator.labelling.models import Mark
 from annotator.projects.services import add_project
 from annotator.review.services import accept_suggestion, reject_suggestion
 from annotator.runs.interface import segment_app
+from annotator.runs.models import Suggestion
 from annotator.runs.services import start_training, upload_run
 from annotator.text.messages import InputError
+from annotator.transfer.services import import_files
 from classifier import stored
-from classifier.datasets import project_examples
+from classifier.datasets import Programmes, project_examples
+from classifier.engine.lessons import Lessons
+from classifier.rules import rules_of
 
 PASSAGE = [
     Cue(0, 3, "お昼は おにぎりです。"),
@@ -35,7 +40,7 @@ def download(client, run):
 def test_too_few_labels_says_how_many_more(marked):
     person = marked.categories.get(name="person")
     with pytest.raises(InputError, match="add 0 more positive and 1 more negative"):
-        start_training(marked, category=person, by=None)
+        start_training(marked, {"samples": False}, category=person, by=None)
 
 
 def test_a_run_finds_places_in_the_unmarked_programme_and_explains_each(marked, train):
@@ -51,14 +56,21 @@ def test_a_run_finds_places_in_the_unmarked_programme_and_explains_each(marked, 
         assert any(subtree["nodes"] for subtree in suggestion.evidence["subtrees"])
 
 
-def test_a_project_without_labels_starts_from_the_samples_and_scans_new_imports(segments, cast, pages, run_jobs, quick):
-    place = segments.categories.get(name="place")
-    pages(cast.researcher).post(reverse("classifier:samples", args=[segments.pk, place.pk]))
-    segments.runs.update(options=segments.runs.get().options | quick)
+def test_one_press_gives_an_editor_suggestions_with_no_labels(segments, cast, pages, run_jobs, quick):
+    client, address = pages(cast.editor), reverse("classifier:starter", args=[segments.pk])
+    assert address in client.get(reverse("review:suggestions", args=[segments.pk])).text
+    client.post(address)
+    client.post(address)
+    assert sorted(run.category.name for run in segments.runs.all()) == ["person", "place"]
+    segments.runs.update(options=segments.runs.first().options | quick)
     run_jobs()
     add_programme(segments, "リグリア", PASSAGE)
     run_jobs()
-    found = segments.runs.get().suggestions.get()
+    client.post(address)
+    assert segments.runs.count() == 2
+    page = client.get(segments.runs.first().get_absolute_url()).text
+    assert "not measured yet" in page and "Accuracy on balanced segments" not in page
+    found = Suggestion.objects.get()
     assert (found.key, found.start, found.end) == ("ポルトベーネレ", 30, 39)
 
 
@@ -81,7 +93,8 @@ def test_a_mark_without_a_key_takes_its_likeliest_term(marked):
 
 def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train, cast, pages, run_jobs):
     first = train(marked, preset="paper", promote=False)
-    marked.programmes.filter(title="hokuriku").update(is_test=True, signed_off_at=timezone.now())
+    sign_off(marked.programmes.get(title="hokuriku"), by=cast.annotator)
+    marked.programmes.filter(title="hokuriku").update(is_test=True)
     second = train(marked, samples=True, promote=False)
     client, query = pages(cast.researcher), {"run": [first.pk, second.pk]}
     assert "Score them" in client.get(reverse("runs:compare", args=[marked.pk]), query).text
@@ -92,7 +105,7 @@ def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train,
         row["test"]
         for row in client.get(reverse("runs:compare", args=[marked.pk]), query).context["body"].context["rows"]
     ]
-    assert [(result.seen, result.accuracy.total, result.scan.marked) for result in results] == [(1, 14, 8), (0, 14, 8)]
+    assert [(result.seen, len(result.right), result.scan.marked) for result in results] == [(1, 14, 8), (0, 14, 8)]
     assert results[1].scan.f1 > 0.6
 
 
@@ -129,9 +142,42 @@ def test_labelling_gets_key_terms_candidates_and_guesses(marked, train):
     sentences = ["東京から遠い奥尻島は、漁の島です。", "ウニがとれます。", "もう夕方です。", "明日は札幌へ帰ります。"]
     assert app.key_terms(place, sentences) == [["奥尻島", "東京"], [], [], ["札幌"]]
     assert app.key_terms(place, ["ﾊﾟﾘは花の都です。"]) == [["ﾊﾟﾘ"]]
-    assert app.candidates(place, sentences) == [(0, 2, "奥尻島"), (3, 3, "札幌")]
+    assert app.candidates(place, sentences) == [(0, 0, "奥尻島"), (3, 3, "札幌")]
     run = train(marked, samples=True, promote=False)
     positive, negative = app.guess(run, [(sentences[:2], "奥尻島"), (sentences[3:], "札幌")])
     assert positive.probability > 0.5 > negative.probability
     assert positive.informativeness == pytest.approx(2 - 2 * positive.probability)
     assert len(stored.load(run).examples) == run.data["segments"]
+
+
+def taught(category):
+    lessons = Lessons.of_programmes(Programmes(category), rules_of(category), with_starter=False)
+    return {(one.key, one.label) for one in lessons.examples}
+
+
+def test_a_programme_gives_negatives_only_once_it_is_signed_off(marked, cast):
+    place, programme = marked.categories.get(name="place"), marked.programmes.get(title="hokuriku")
+    Mark.objects.filter(label="negative").delete()
+    Mark.objects.filter(key="金沢").update(standing="disputed")
+    add_random_negatives(place, by=cast.researcher)
+    assert all(label for _, label in taught(place))
+    sign_off(programme, by=cast.annotator)
+    Mark.objects.filter(key="金沢").update(standing="disputed")
+    assert {("京都", False), ("敦賀", True)} <= taught(place)
+    assert not {("金沢", True), ("金沢", False)} & taught(place)
+
+
+def test_a_run_leads_with_a_scan_of_whole_programmes(segments, train, cast, pages):
+    demo = files("classifier") / "demo"
+    names = ["marks.csv", "taiga-01.srt", "taiga-02.srt", "taiga-03.srt", "tabi-01.srt"]
+    import_files(segments, {name: (demo / name).read_bytes() for name in names}, fully_marked=True)
+    run = train(segments, promote=False)
+    hits, found, marked = run.scores["scan"]
+    assert (marked, run.data["finished"]) == (14, 4)
+    assert [figure for _, figure in segment_app().headline(run)] == [f"{hits / found:.0%}", f"{hits / marked:.0%}"]
+    assert train(segments, promote=False, threshold=1).scores["scan"] == [0, 0, 14]
+
+    segments.programmes.filter(title="taiga-03").update(is_test=True)
+    page = pages(cast.researcher).get(train(segments, promote=False).get_absolute_url())
+    assert "finished test programmes (1), with 3 marked" in page.text
+    assert "More marking would probably help" in page.text

@@ -91,6 +91,12 @@ def test_two_key_terms_that_one_run_finds_in_a_passage_are_decided_apart(stage, 
     assert stage.waiting() == [temple]
 
 
+def test_a_later_run_keeps_the_temple_waiting_when_its_town_is_decided(stage, cast):
+    accept_suggestion(stage.suggest(KYOTO)[0], by=cast.editor)
+    _, temple = stage.suggest((1, 3, "京都市", 0.5), (1, 3, "京都御所", 0.5))
+    assert stage.waiting() == [temple]
+
+
 def test_undo_queues_every_runs_suggestion_again(stage, cast):
     [old] = stage.suggest(KYOTO)
     [earlier] = stage.suggest((1, 2, "京都", 0.7))
@@ -103,7 +109,7 @@ def test_undo_queues_every_runs_suggestion_again(stage, cast):
 
 
 def test_undo_does_not_reopen_what_another_decision_covers(stage, cast):
-    first, second = stage.suggest((1, 1, "京都", 0.9), (3, 3, "寺", 0.9))
+    first, second = stage.suggest((1, 1, "京都", 0.9), (3, 3, "京都", 0.9))
     decision = accept_suggestion(first, by=cast.editor)
     accept_suggestion(second, by=cast.editor)
     stage.suggest(KYOTO)

@@ -168,7 +168,7 @@ def test_a_cue_opens_on_its_own_page_of_a_long_timeline(captions, cast, pages, m
 @pytest.mark.parametrize(
     ("path", "advice", "for_annotator"),
     [
-        ("review/", "trained a run", 403),
+        ("review/", "Use the starter", 403),
         ("review/?run=x&min_score=7&suggestion=9999999999999999999999", "less than or equal to 1", 403),
         ("review/bulk/", "trained a run", 403),
         ("review/decisions/", "No decisions yet", 403),

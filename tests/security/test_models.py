@@ -31,7 +31,7 @@ def test_a_researcher_names_only_what_the_operator_lists(request, cast, api, set
     assert model_app(project).options_form(project)[option].initial == default
     assert train().json()["detail"].startswith(f"{option}: Select a valid choice.")
     setattr(settings, setting, ["/models/own"])
-    assert option not in train().json()["detail"]  # it goes on to ask for labels
+    assert option not in train().json().get("detail", "")  # it starts, or goes on to ask for labels
 
 
 def test_an_uploaded_run_cannot_name_its_own_embedding_model(segments, run_jobs, settings):

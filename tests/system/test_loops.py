@@ -68,7 +68,8 @@ class Team:
         self.page.locator("[name=preset]").select_option(preset)
         self.page.get_by_text("More options").click()
         for name, value in options.items():
-            self.page.locator(f"[name={name}]").fill(str(value))
+            field = self.page.locator(f"[name={name}]")
+            field.set_checked(value) if isinstance(value, bool) else field.fill(str(value))
         self.press("Train")
 
     def entries(self):
@@ -88,7 +89,7 @@ def test_segments_from_captions_to_entries(togaki, browser_page):
     team, page = Team(togaki, browser_page, "Segments"), browser_page
     team.become("researcher")
     team.upload(sorted(JAPANESE.glob("*.srt")))
-    team.train("paper")
+    team.train("paper", samples=False)
     expect(page.get_by_role("alert").first).to_contain_text(re.compile(r"\d+ more"))
     team.upload([JAPANESE / "marks.csv", JAPANESE / "places.jsonl"])
 

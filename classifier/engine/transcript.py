@@ -1,0 +1,169 @@
+"""A programme's sentences, parsed once, and the mentions in them that could be introductions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from classifier.engine.categories import Category
+from classifier.engine.keys import KeyFinder, KeyTerm, spelling_in
+from classifier.engine.parsing import parse
+from classifier.engine.trees import SentenceTree, Tree, abstract, with_key
+from classifier.engine.words import normalise
+
+# In seconds. After a longer silence the pictures have moved on.
+LONGEST_PAUSE = 8.0
+_ENDINGS = {
+    name: re.compile(f"(?:{pattern})$")
+    for name, pattern in {
+        "ています": "て ?[いお]り?ます",
+        "です": "です",
+        "ました": "ました|でした",
+        "ます": "ます|ません|ましょう",
+        "?": "[?か]",
+        "!": "!",
+        "…": r"\.\.",
+        "だ": "である|であった|だった|だ",
+        "talk": "[ねよのわぞさなあえぬぜー~]|じゃ|[うっ]て|けど|から",
+        "plain": "[たるういすく]",
+        "particle": "[はがをにでともへ]",
+    }.items()
+}
+_FORMAL = ("ています", "です", "ました", "ます", "noun")
+
+
+class TimedSentence(Protocol):
+    """It may also have `speaker`, `narration` and `readings`, as a cleaned caption's sentence has."""
+
+    @property
+    def text(self) -> str: ...
+    @property
+    def start(self) -> float | None: ...
+    @property
+    def end(self) -> float | None: ...
+
+
+class Line(NamedTuple):
+    text: str
+    start: float | None = None
+    end: float | None = None
+    speaker: str = ""
+    narration: bool = False
+    readings: Sequence[Sequence[str]] = ()
+
+    @classmethod
+    def of(cls, sentence: TimedSentence) -> "Line":
+        known = {name: getattr(sentence, name) for name in cls._fields if hasattr(sentence, name)}
+        return cls(**known)._replace(text=normalise(sentence.text))
+
+
+class Mention(NamedTuple):
+    sentence: int
+    term: KeyTerm
+
+    @property
+    def key(self) -> str:
+        return self.term.text
+
+
+class Transcript:
+    """`known` are key terms beyond those that the category's rules find."""
+
+    def __init__(
+        self, sentences: Sequence[TimedSentence], category: Category, parser: str = "fugashi", known: Iterable[str] = ()
+    ) -> None:
+        self.lines, self.category = list(map(Line.of, sentences)), category
+        self.plain = [abstract(parsed, category) for parsed in parse([line.text for line in self.lines], parser)]
+        self.speakers = {normalise(line.speaker) for line in self.lines if not line.narration} - {""}
+        # Whoever is named as a speaker is a person, though no dictionary has the nickname.
+        self.finder = KeyFinder(category, [*known, *(name for name in self.speakers if self._is_nickname(name))])
+        self._keyed: dict[tuple[int, str], SentenceTree] = {}
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def _is_nickname(self, name: str) -> bool:
+        return bool(self.category.titles and re.fullmatch("[ぁ-ヿ]{2,8}", name)) and name not in _NOBODY
+
+    @cached_property
+    def terms(self) -> list[list[KeyTerm]]:
+        return [self.finder.find(sentence.parse) for sentence in self.plain]
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        """In reading order, the first use of each key in each sentence."""
+        firsts: dict[tuple[int, str], Mention] = {}
+        for index, terms in enumerate(self.terms):
+            for term in terms:
+                firsts.setdefault((index, term.text), Mention(index, term))
+        return list(firsts.values())
+
+    def mention_of(self, key: str, first: int, last: int) -> Mention | None:
+        """The first use of a key in these sentences, whether or not it is a candidate."""
+        for index in range(first, last + 1):
+            if use := spelling_in(self.lines[index].text, key):
+                return Mention(index, KeyTerm(use[0], *use.span(), "list"))
+        return None
+
+    @cached_property
+    def endings(self) -> list[str]:
+        """How each sentence ends. `noun` is the verbless sentence of narration."""
+        tails = (line.text.rstrip("。」”〞 ")[-6:] for line in self.lines)
+        return [next((name for name, ending in _ENDINGS.items() if ending.search(tail)), "noun") for tail in tails]
+
+    @cached_property
+    def is_formal(self) -> list[bool]:
+        """Long and polite, or long and verbless. Many files do not mark narration, and this is how it sounds."""
+        return [
+            ending in _FORMAL and len(line.text) > 14 for line, ending in zip(self.lines, self.endings, strict=True)
+        ]
+
+    @cached_property
+    def _holding(self) -> dict[str, list[int]]:
+        """The sentences that hold each letter, so that a long programme is not searched whole for each key."""
+        holding = defaultdict(list)
+        for index, line in enumerate(self.lines):
+            for letter in set(line.text):
+                holding[letter].append(index)
+        return holding
+
+    def uses(self, name: str) -> list[int]:
+        """The sentences that hold a name."""
+        if name not in self._uses:
+            rarest = min((self._holding.get(letter, []) for letter in name), key=len)
+            self._uses[name] = [index for index in rarest if name in self.lines[index].text]
+        return self._uses[name]
+
+    @cached_property
+    def _uses(self) -> dict[str, list[int]]:
+        return {}
+
+    def pause_before(self, index: int) -> float | None:
+        if not 0 < index < len(self):
+            return None
+        end, start = self.lines[index - 1].end, self.lines[index].start
+        return None if end is None or start is None else start - end
+
+    def follows_on(self, index: int) -> bool:
+        """Whether this sentence comes straight after another."""
+        if not (0 < index < len(self) and self.plain[index].nodes and self.plain[index - 1].nodes):
+            return False
+        return (self.pause_before(index) or 0) <= LONGEST_PAUSE
+
+    def keyed(self, index: int, key: str) -> SentenceTree:
+        if (index, key) not in self._keyed:
+            self._keyed[index, key] = with_key(self.plain[index], key, self.category)
+        return self._keyed[index, key]
+
+    def window(self, mention: Mention) -> range:
+        """What a mention is judged by. It is the same for every label, so a passage's length gives nothing away."""
+        return range(mention.sentence, mention.sentence + 1 + self.follows_on(mention.sentence + 1))
+
+    def tree(self, first: int, last: int, key: str) -> Tree:
+        return Tree([self.keyed(index, key) for index in range(first, last + 1)], key)
+
+
+_NOBODY = frozenset(
+    ("スタジオ", "スタッフ", "アナウンス", "アナウンサー", "キャスター", "リポーター", "テレビ", "ラジオ", "みんな")
+)
