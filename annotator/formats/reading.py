@@ -9,22 +9,34 @@ from annotator.formats import limits
 from annotator.formats.activitynet import read_activitynet, videos_of
 from annotator.formats.archives import is_workbook, open_zip
 from annotator.formats.decoding import decode
-from annotator.formats.events import Event, Run
-from annotator.formats.jsonl import Row, pair_from, parse_json, rows, segment_from
+from annotator.formats.jsonl import pair_from, parse_json, rows, segment_from
 from annotator.formats.records import Cue, Document
+from annotator.formats.sami import read_sami
 from annotator.formats.screens import to_cues
 from annotator.formats.subrip import read_sbv, read_srt
 from annotator.formats.substation import read_substation
 from annotator.formats.tables import read_delimited, read_workbook
 from annotator.formats.timecodes import FrameRate
+from annotator.formats.transcripts import PASTED_TIME, event_from, events_in, read_pasted, read_srv
 from annotator.formats.ttml import read_ttml
 from annotator.formats.webvtt import read_webvtt
 from annotator.text.messages import InputError
 
-_SUBTITLE_READERS = {"WebVTT": read_webvtt, "ASS": read_substation, "TTML": read_ttml, "SRT": read_srt, "SBV": read_sbv}
+_SUBTITLE_READERS = {
+    "WebVTT": read_webvtt,
+    "ASS": read_substation,
+    "TTML": read_ttml,
+    "SRT": read_srt,
+    "SBV": read_sbv,
+    "SAMI": read_sami,
+    "YouTube XML": read_srv,
+    "Transcript": read_pasted,
+}
 _SIGNS = {
     "WebVTT": re.compile(r"\A\s*WEBVTT"),
     "ASS": re.compile(r"^[ \t]*\[(?:Script Info|Events)\][ \t]*$", re.MULTILINE | re.IGNORECASE),
+    "SAMI": re.compile(r"\A\s*(?:<[!?][^<>]*>\s*){0,9}<sami\b", re.IGNORECASE),
+    "YouTube XML": re.compile(r"\A\s*(?:<\?xml[^<>]*>\s*)?<(?:timedtext|transcript)\b"),
     "TTML": re.compile(r"\A\s*<(?:\?xml|!--|!DOCTYPE (?!html)|(?:\w+:)?tt\b)"),
     "JSON": re.compile(r'\A\s*(?:\[\s*)?\{\s*"'),
     "SRT": re.compile(r"^[ \t]*\d{1,5}:\d[\d:.,]{0,16}[ \t]*-->", re.MULTILINE),
@@ -38,7 +50,9 @@ SUFFIXES = {
         "ASS": ".ass .ssa",
         "TTML": ".ttml .dfxp .xml .imsc .itt",
         "SBV": ".sbv .sub",
-        "JSON": ".json .jsonl .ndjson",
+        "SAMI": ".smi .sami",
+        "YouTube XML": ".srv1 .srv2 .srv3",
+        "JSON": ".json .jsonl .ndjson .json3",
         "CSV": ".csv .tsv .tab .txt",
     }.items()
     for suffix in suffixes.split()
@@ -75,16 +89,23 @@ def read_file(name: str, data: bytes, *, rate: FrameRate | None = None, first_li
 
 def _format_of(name: str, head: str) -> str:
     found = next((format_name for format_name, sign in _SIGNS.items() if sign.search(head)), None)
+    if not found and len(PASTED_TIME.findall(head)) > max(1, len(re.findall(r"(?m)^\s*\S", head)) // 8):
+        return "Transcript"
     found = found or SUFFIXES.get(PurePath(name).suffix.lower())
     if found or re.search(r"\A[^\x00-\x08]*[,;\t][^\x00-\x08]*\Z", head[:500]):
         return found or "CSV"
-    raise InputError("This is not SRT, WebVTT, ASS, TTML, SBV, CSV, TSV, xlsx or JSON.", file=name)
+    raise InputError("This is not SRT, WebVTT, ASS, TTML, SBV, SAMI, CSV, TSV, xlsx or JSON.", file=name)
 
 
 def _read_json(text: str, document: Document, first_line: int) -> None:
+    one_object = re.match(r"\s*\{", text) and not re.search(r"\}[ \t]*\n\s*\{", text)
+    listed = re.search(r'"(?:segments|transcription|events)"\s*:\s*\[', text) if one_object else None
+    if listed and (events := events_in(parse_json(text, document.name), document.name)) is not None:
+        document.programmes[""] = to_cues(events, document)
+        return
     # ActivityNet's first value is an object, or in the official labels a version or a taxonomy. No line's is.
     nested = re.match(r'\s*\{\s*"(?:[^"]*"\s*:\s*\{|version"|taxonomy")', text)
-    if nested and not re.search(r"\}[ \t]*\n\s*\{", text) and (videos := videos_of(parse_json(text, document.name))):
+    if nested and one_object and (videos := videos_of(parse_json(text, document.name))):
         document.format = "ActivityNet"
         read_activitynet(videos, document)
         return
@@ -94,7 +115,7 @@ def _read_json(text: str, document: Document, first_line: int) -> None:
     if "caption" in first.values:
         document.pairs = [pair_from(row, caption=True, sentences=False) for row in chain([first], found)]
     elif "text" in first.values:
-        document.programmes[""] = to_cues([_event(row) for row in chain([first], found)], document)
+        document.programmes[""] = to_cues([event_from(row) for row in chain([first], found)], document)
     elif "sentences" in first.values:
         document.segments = [
             segment_from(row, labelled=row.values.get("label") is not None) for row in chain([first], found)
@@ -103,13 +124,6 @@ def _read_json(text: str, document: Document, first_line: int) -> None:
         raise InputError(
             'A line needs "sentences" for a segment, or "caption" for a pair.', file=first.file, line=first.line
         )
-
-
-def _event(row: Row) -> Event:
-    text = row.text("text", required=True, limit=limits.TEXT) or ""
-    end = row.seconds("end")
-    start = row.seconds("start", required=True) or 0
-    return Event(start, float("inf") if end is None else end, [Run(text)], text, row.line)
 
 
 def timed_programmes(document: Document) -> list[list[Cue]]:

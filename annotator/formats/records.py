@@ -5,7 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from annotator.formats import limits
 from annotator.formats.timecodes import FrameRate
+from annotator.text.cleaning import Turn
 from annotator.text.messages import Message
+from annotator.text.readings import Readings
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,9 +15,10 @@ class Cue:
     """One timed piece of text.
 
     `text` is what was said: empty for a cue of sounds alone, with a line break only where the speaker changes.
-    `raw` is the cue as the file has it. `continues` says that it ended in a continuation arrow, and `closed` in a
-    narration bracket. `speaker` and `narration` are of its first words; `?` is someone new and unnamed. `readings` are
-    words as written, each with its kana.
+    `raw` is the cue as the file has it. `continues` says that it ended in a continuation arrow or dash, and `closed`
+    that it ended in a closing bracket or was sung. `speaker` and `narration` are of its first words, and `turns` has
+    them for any later utterance. The speaker `?` is someone new and unnamed. `readings` are words as written, each
+    with its kana.
     """
 
     start: float
@@ -26,8 +29,9 @@ class Cue:
     continues: bool = False
     line: int | None = field(default=None, compare=False)
     narration: bool = False
-    readings: tuple[tuple[str, str], ...] = ()
+    readings: Readings = ()
     closed: bool = False
+    turns: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

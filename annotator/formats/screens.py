@@ -5,8 +5,7 @@ of its own, and a screen lasts until the next one, so end times may be missing.
 """
 
 import math
-import re
-from collections import defaultdict
+from collections.abc import Iterator
 from itertools import groupby
 from operator import attrgetter
 
@@ -14,16 +13,19 @@ from annotator.formats import limits
 from annotator.formats.events import Event, Run
 from annotator.formats.records import Cue, Document
 from annotator.formats.repeats import without_repeats
+from annotator.formats.ruby import drop_ruby
 from annotator.formats.timecodes import DAY
-from annotator.text.cleaning import clean_all
-from annotator.text.japanese import JAPANESE
+from annotator.formats.translations import without_translation
+from annotator.text.cleaning import clean, normal_width
+from annotator.text.japanese import JAPANESE, KANA
+from annotator.text.marks import UNNAMED
 from annotator.text.messages import Message
 
-# Ruby is half the size of its text, or a little more: Caption2Ass writes 50 beside 90.
-RUBY_SIZE = 0.62
 # How long the last cue is taken to stay, where the file does not say.
 LAST_CUE_SECONDS = 5.0
-_KANA = re.compile(r"[\sぁ-ヿｦ-ﾟ]+")
+_VOICE = attrgetter("speaker", "colour", "style")
+# In pixels. A shadow or an outline is drawn no further from its line.
+_SHADOW = 12
 
 
 def to_cues(events: list[Event], document: Document, *, painted: bool = False) -> list[Cue]:
@@ -35,30 +37,49 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
     _pass_midnight(events, document)
     events.sort(key=attrgetter("start"))
     _close_open_ends(events)
-    ruby_below = _ruby_size(events)
+    screens = list(screens_of(events))
+    for screen in screens:
+        drop_ruby(screen)
+    if without_translation(screens):
+        document.note(Message("The file is in two languages. The translation is kept only in each cue's raw text."))
+        screens = list(screens_of(events))
+    # Where few events share their times and nothing places them, they are captions that happen to start together.
+    in_lines = sum(len(screen) > 1 for screen in screens) * 4 > len(screens)
     shown = []
-    for _, same_times in groupby((event for event in events if not event.clears), attrgetter("start", "end")):
-        screen = list(same_times)
-        if ruby_below is not None:
-            _drop_ruby(screen, ruby_below)
+    for screen in screens:
         if painted and len(screen) > 1 and any(JAPANESE.search(event.raw) for event in screen):
-            screen = _turns(screen, document.name)
+            placed = any(event.position or event.style or event.raw != event.text for event in screen)
+            screen = turns_of(screen, document.name) if in_lines or placed else screen
         shown += screen
-    shown = without_repeats(shown, painted=painted)
+    return cleaned(without_repeats(shown, painted=painted))
+
+
+def screens_of(events: list[Event]) -> Iterator[list[Event]]:
+    """The events that share their times. They are already in order of their start."""
+    for _, starting in groupby((event for event in events if not event.clears), attrgetter("start")):
+        by_end: dict[float, list[Event]] = {}
+        for event in starting:
+            by_end.setdefault(event.end, []).append(event)
+        yield from by_end.values()
+
+
+def cleaned(events: list[Event]) -> list[Cue]:
     return [
         Cue(
             event.start,
             event.end,
             said.text,
             event.raw,
-            said.speaker or event.speaker,
+            said.speaker,
             said.continues,
             event.line,
             said.narration,
-            said.readings,
+            said.readings
+            + tuple((normal_width(word), normal_width(kana)) for word, kana in event.readings if KANA.search(kana)),
             said.closed,
+            said.turns,
         )
-        for event, said in zip(shown, clean_all([event.text for event in shown]), strict=True)
+        for event, said in zip(events, clean(events), strict=True)
     ]
 
 
@@ -91,51 +112,38 @@ def _close_open_ends(events: list[Event]) -> None:
                 event.end = round(event.start + LAST_CUE_SECONDS, 3)
 
 
-def _ruby_size(events: list[Event]) -> float | None:
-    """The largest that ruby may be beside the size in which most is written, bare kana aside. None if it has none."""
-    used = {run.size for event in events for run in event.runs}
-    if len(used) < 2 and 0 not in used:
-        return None
-    sizes: dict[float, float] = defaultdict(float)
-    for event in events:
-        for text, size in event.runs:
-            if size:
-                sizes[size] += size * 1e-9 if _KANA.fullmatch(text) else len(text)
-    return max(sizes, key=sizes.__getitem__, default=0) * RUBY_SIZE
-
-
-def _drop_ruby(screen: list[Event], ruby_below: float) -> None:
-    if all(run.size > ruby_below for event in screen for run in event.runs):
-        return
-    has_base = any(size > ruby_below and JAPANESE.search(text) for event in screen for text, size in event.runs)
-    for event in screen:
-        event.runs = [
-            run
-            for run in event.runs
-            if run.size > ruby_below or not (has_base or not run.size or _KANA.fullmatch(run.text))
-        ]
-
-
-def _turns(screen: list[Event], name: str) -> list[Event]:
-    """Join a screen's lines from top to bottom, starting again where the colour or the speaker changes."""
+def turns_of(screen: list[Event], name: str) -> list[Event]:
+    """Join a screen's lines from top to bottom, starting again where the colour, style or speaker changes."""
     raw_only = [event.raw for event in screen if not event.text.strip()]
-    lines = [event for event in screen if event.text.strip()] or screen[:1]
+    layers: dict[str, Event] = {}
+    for event in screen:
+        if event.text.strip():
+            first = layers.setdefault(event.text.strip(), event)
+            if _apart(first, event):
+                layers[f"{len(layers)}\0"] = event
+    lines = list(layers.values()) or screen[:1]
     if all(event.position for event in lines):
         lines.sort(key=attrgetter("position"))
     turns: list[Event] = []
     previous = lines[0]
     for event in lines:
         same_row = bool(event.position and previous.position and event.position[0] == previous.position[0])
-        if turns and event.speaker == previous.speaker and event.colour == previous.colour:
+        if turns and _VOICE(event) == _VOICE(previous):
             joint = "" if same_row else "\n"
             turns[-1].runs = [
                 Run(limits.check_length(name, event.line, turns[-1].text.rstrip("\n") + joint + event.text))
             ]
             turns[-1].raw += "\n" + event.raw
+            turns[-1].readings += event.readings
         else:
             turns.append(event)
         previous = event
     for turn in turns[1:]:
-        turn.speaker = turn.speaker or "?"
+        turn.speaker = turn.speaker or UNNAMED
     turns[0].raw = "\n".join(dict.fromkeys([*raw_only, turns[0].raw]))
     return turns
+
+
+def _apart(one: Event, other: Event) -> bool:
+    """The same words in one place are layers of one line."""
+    return bool(one.position and other.position and math.dist(one.position, other.position) > _SHADOW)

@@ -9,7 +9,7 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import Any
 
 from defusedxml import EntitiesForbidden
@@ -27,6 +27,7 @@ HEADINGS = {
     "終了時間 終了時刻 終了点 終了秒 終了tc 終了タイムコード 消去時間 消去時刻 表示終了 アウト out点 アウト点 エンド",
     "duration": "duration dur length 長さ 尺 表示時間 継続時間 デュレーション",
     "text": "text caption captions captiontext subtitle subtitles subtitletext closedcaption cc content transcript "
+    "transcription utterance annotation "
     "dialogue sentence narration 字幕 字幕文 字幕本文 字幕テキスト 字幕内容 クローズドキャプション キャプション "
     "テキスト 本文 内容 文 セリフ せりふ 台詞 ナレーション 発話 テロップ",
     "speaker": "speaker voice character 話者 話者名 発話者 話し手",
@@ -51,6 +52,7 @@ _TITLE_ROWS = 50
 # The ids of the number formats that Japanese Excel has built in, and those of them that show a time.
 _JAPANESE_FORMATS = {*range(27, 37), *range(50, 59)}
 _JAPANESE_TIMES = {32, 33}
+_ONLY_TIMES = ({"start", "end"}, {"start", "duration"}, {"start", "end", "duration"})
 
 NumberedRow = tuple[int, list[str]]
 
@@ -177,7 +179,7 @@ def _cell_text(cell: object) -> str:
 
 def column_of(heading: str) -> str | None:
     plain = unicodedata.normalize("NFKC", heading[:80]).lower()
-    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|sec|seconds)$|[\W_]", "", plain))
+    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|m?sec|seconds)$| - (?:hh:|ss\.).*|[\W_]", "", plain))
 
 
 def find_table(rows: Iterable[NumberedRow], *, has_header: bool | None = None) -> Table | None:
@@ -189,7 +191,7 @@ def find_table(rows: Iterable[NumberedRow], *, has_header: bool | None = None) -
             return Table(columns, row, chain(top[at + 1 :], filled))
     above: list[str] = []
     for at, (_, row) in enumerate(top if not has_header else ()):
-        if columns := _bare_columns(row):
+        if columns := _bare_columns(row) or _elan_columns(row):
             # Under a heading such as "speaker", the last column is not the text: the table lacks one.
             heading = above[columns["text"]] if columns["text"] < len(above) else ""
             return Table(columns, [], chain(top[at:], filled)) if column_of(heading) in (None, "text") else None
@@ -203,7 +205,7 @@ def _header(row: list[str]) -> dict[str, int]:
         if column := column_of(heading):
             columns.setdefault(column, place)
     unknown = [place for place, heading in enumerate(row) if heading.strip() and not column_of(heading)]
-    if len(unknown) == 1 and columns.keys() - {"id", "speaker"} in ({"start", "end"}, {"start", "duration"}):
+    if len(unknown) == 1 and columns.keys() - {"id", "speaker"} in _ONLY_TIMES:
         columns["text"] = unknown[0]
     about = columns.keys() & {"file", "programme", "id"}
     details = columns.keys() & {"title", "series", "date", "rate", "offset", "url"}
@@ -223,6 +225,23 @@ def _bare_columns(row: list[str]) -> dict[str, int]:
     if len(times) == 1 and times[0].isdecimal():
         return {}  # It may as well be a running number.
     return dict(zip(("start", "end"), range(first, len(cells) - 1), strict=False)) | {"text": len(cells) - 1}
+
+
+def _elan_columns(row: list[str]) -> dict[str, int]:
+    """ELAN writes a tier, perhaps a participant, then a start, an end and a duration, each in up to three spellings."""
+    cells = [cell.strip() for cell in row[:14]]
+    first = next((place for place in (1, 2) if place < len(cells) and _is_time(cells[place])), 0)
+    times = list(takewhile(_is_time, cells[first:])) if first and not _is_time(cells[0]) else []
+    if not times or first + len(times) == len(cells):
+        return {}
+    shapes = [(":" in time, "." in time) for time in times]
+    alike = [first + place for place, shape in enumerate(shapes) if shape == shapes[0]]
+    if len(alike) == 3:
+        start, end, duration = (parse_time(cells[place]) for place in alike)
+        is_elan = abs(end - start - duration) < 0.01
+    else:
+        is_elan = len(alike) == 2 and first == 2
+    return {"speaker": first - 1, "start": alike[0], "end": alike[1], "text": first + len(times)} if is_elan else {}
 
 
 def _is_time(text: str) -> bool:

@@ -5,7 +5,7 @@ import html
 import re
 
 from annotator.formats import limits
-from annotator.formats.events import Event, Run
+from annotator.formats.events import Event, Run, ruby_readings
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
 from annotator.formats.timecodes import clock_seconds
@@ -15,14 +15,13 @@ from annotator.text.messages import InputError, Message
 SRT_TIMING = re.compile(r"\s*([-\d:.,]*)\s*-{1,2}>\s*([-\d:.,]*)(?:\s.*)?")
 SBV_TIMING = re.compile(r"\s*(\d+:\d+:[\w.]+)\s*,\s*(\d+:\d+:[\w.]+)\s*")
 # Named one by one, because narration is written between angle brackets too.
-_MARKUP = re.compile(
-    r"(</?(?:[ibus]|font|span|ruby|r[btp]|br|em|strong)(?:\s[^<>]{0,300})?/?>|\{\\[^{}]{0,300}\})", re.I
-)
+_TAGS = "[ibusp]|font|span|div|ruby|r[btp]|br|em|strong|su[bp]|bold|italic|small|big"
+_MARKUP = re.compile(rf"(</?(?:{_TAGS})(?:\s[^<>]{{0,300}})?/?>|\{{\\[^{{}}]{{0,300}}\}})", re.I)
 _SIZE = re.compile(r"""size\s*=\s*["']?(\d{1,4})""", re.I)
 # Only a colour that the cue starts in can be its speaker's.
 _COLOUR = re.compile(r"""(?:<[^<>]{1,300}>|\{[^{}]{1,300}\}){0,8}<font[^<>]{0,200}color\s*=\s*["']?([#\w]+)""", re.I)
 _POSITION = re.compile(r"\\pos\((\d{1,5})[.\d]*,\s*(\d{1,5})")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|lrm|rlm|#\d{1,6});")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _USUAL_TIME = re.compile(r"\d\d:[0-5]\d:[0-5]\d[,.]\d{3}", re.ASCII)
 _USUAL_TIMING = re.compile(f"({_USUAL_TIME.pattern}) --> ({_USUAL_TIME.pattern})", re.ASCII)
 _FFMPEG_SIZE = 36
@@ -70,7 +69,8 @@ def _read(lines: list[str], timings: list[tuple[int, tuple[str, str]]], document
         raw = "\n".join(_body(lines, at + 1, stop, document, numbered))
         event = Event(start, end, [Run(raw, _FFMPEG_SIZE)], raw, at + 1)
         if "<" in raw or "{" in raw or "&" in raw:
-            _read_markup(event, limits.check_length(document.name, at + 1, raw, limits.RAW_TEXT))
+            limits.check_length(document.name, at + 1, raw, limits.RAW_TEXT)
+            read_markup(event)
         events.append(event)
     document.programmes[""] = to_cues(events, document, painted=True)
 
@@ -118,7 +118,10 @@ def _seconds(time: str, document: Document, line: int) -> float:
     return seconds
 
 
-def _read_markup(event: Event, raw: str) -> None:
+def read_markup(event: Event) -> None:
+    """Fill in an event's runs, colour and position from the HTML in its raw text."""
+    raw = event.raw
+    event.readings = ruby_readings(raw)
     event.runs, sizes, in_ruby = [], [_FFMPEG_SIZE], False
     for index, piece in enumerate(_MARKUP.split(raw)):
         tag = piece.lower() if index % 2 else ""

@@ -6,15 +6,19 @@ from typing import NamedTuple
 from annotator.formats import limits
 from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
+from annotator.formats.ruby import ONLY_KANA
 from annotator.formats.screens import to_cues
 from annotator.formats.timecodes import clock_seconds
 from annotator.text.japanese import without_reading_lines
 from annotator.text.messages import InputError, Message
 
 _EVENT_FIELDS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
-_NOT_TEXT = {"rubi", "ruby", "furigana", "ルビ", "box"}
-_BLOCK = re.compile(r"\{([^{}]*)\}")
+_NOT_TEXT = re.compile(r"(?:^|[^a-z])rub[iy](?:$|[^a-z])|furigana|ルビ|ふりがな|^box$")
+# What editors write in the field for a name, where nobody has given one.
+_NO_NAME = ("ntp", "default", "*default")
+_BLOCK = re.compile(r"\{([^{}]*)\}|\{(?=\\)[^{}]*$")
 _OVERRIDE = re.compile(r"\\(fscy|fs(?=\d)|p(?=\d)|1?c(?=&)|r(?!nd)|pos|move)([^\\]*)")
+_ANIMATION = re.compile(r"\\t\((?:[^()]|\([^()]*\))*\)?")
 _NUMBER = re.compile(r"-?\d{1,6}(?:\.\d+)?")
 _FFMPEG_SIZE = 36.0
 
@@ -74,21 +78,35 @@ def _event(values: dict[str, str], styles: dict[str, Style], file: str, line: in
     if not {"start", "end", "text"} <= values.keys():
         raise InputError("The Dialogue line has too few fields.", file=file, line=line)
     start, end = (_seconds(values[field].strip(), file, line) for field in ("start", "end"))
-    event = Event(start, end, [], values["text"], line, values.get("name", "").strip())
+    name = values.get("name", "").strip()
+    event = Event(start, end, [], values["text"], line, "" if name.lower() in _NO_NAME else name)
     own_style = values.get("style", "").strip().lstrip("*").lower()
-    _read_overrides(event, own_style, styles)
+    event.style = own_style
+    read_overrides(event, styles)
     event.clears = not _BLOCK.sub("", event.raw).replace("\\N", "").strip()
     return event
 
 
 def _seconds(time: str, file: str, line: int) -> float:
-    seconds = clock_seconds(re.sub(r"^(\d+:\d+:\d+):", r"\1.", time))
+    """Shifting a file can take a time below zero, which converters spell in two ways."""
+    seconds = clock_seconds(re.sub(r"^(\d+:\d+:\d+):", r"\1.", time.removeprefix("-")))
+    if re.fullmatch(r"0:-?\d+:-?\d+\.-?\d+", time) and "-" in time:
+        return 0.0
     if seconds is None or seconds > limits.SECONDS:
         raise InputError('"%(value)s" is not a time, such as 00:01:23.500.', value=time[:40], file=file, line=line)
-    return seconds
+    return 0.0 if time.startswith("-") else seconds
 
 
-def _read_overrides(event: Event, own_style: str, styles: dict[str, Style]) -> None:
+def _is_not_text(style: str, text: str, styles: dict[str, Style]) -> bool:
+    """A style's name may say that it is for ruby or frames. A character may be called Ruby too."""
+    small = style == "small" and ("normal" in styles or not styles)
+    named = small or bool(_NOT_TEXT.search(style))
+    return named and (style == "box" or "furigana" in style or bool(ONLY_KANA.fullmatch(text)))
+
+
+def read_overrides(event: Event, styles: dict[str, Style]) -> None:
+    """Fill in an event's runs, colour and position from its raw text."""
+    own_style, event.runs = event.style, []
     base = styles.get(own_style) or styles.get("default") or Style()
     name, style, drawing = own_style, base, False
     position: tuple[float, float] | None = None
@@ -96,13 +114,13 @@ def _read_overrides(event: Event, own_style: str, styles: dict[str, Style]) -> N
         if index % 2 == 0:
             if piece and not drawing:
                 text = re.sub(r"\\[Nn]", "\n", piece).replace("\\h", " ")
-                ruby = name in _NOT_TEXT or (name == "small" and ("normal" in styles or not styles))
+                ruby = _is_not_text(name, text, styles)
                 event.runs.append(Run(text, 0 if ruby else style.size * style.scale / 100))
                 if text.strip() and not ruby:
                     event.colour = event.colour or style.colour
                     event.position = event.position or position
             continue
-        for tag, value in _OVERRIDE.findall(piece):
+        for tag, value in _OVERRIDE.findall(_ANIMATION.sub("", piece or "")):
             if tag == "fs":
                 style = style._replace(size=_number(value, base.size))
             elif tag == "fscy":

@@ -5,6 +5,8 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain, islice
+from statistics import median
 from urllib.parse import urlsplit
 
 from annotator.formats import limits
@@ -25,6 +27,7 @@ _LABELS = {
     for spelling in spellings.split()
 }
 _CATEGORIES = {"場所": "place", "地名": "place", "人物": "person", "人": "person"}
+_MILLISECONDS = re.compile(r"(?<![a-z.])(?:ms|msec|milliseconds?)\b|ミリ秒")
 _YES = ("1", "true", "yes", "y", "df", "drop", "はい", "あり", "○")
 
 
@@ -66,6 +69,7 @@ class _TableReader:
         self.row: list[str] = []
         self.line = 0
         self.noted_rate = False
+        self.in_milliseconds = False
 
     def read(self) -> None:
         columns = self.columns
@@ -125,7 +129,7 @@ class _TableReader:
         if column == "start":
             self.document.timecode_rate = rate_of(value, rate) or self.document.timecode_rate
         heading = self.table.headings[self.columns[column]] if self.table.headings else ""
-        if re.search(r"(?<![a-z])(?:ms|msec|milliseconds?)\b|ミリ秒", heading.lower()) and ":" not in value:
+        if (self.in_milliseconds or _MILLISECONDS.search(heading.lower())) and ":" not in value:
             return parse_time(value.replace(",", "") + "e-3")
         if re.fullmatch(r"[1-9]\d{0,2},\d{3}(\.\d+)?", value):
             if "." not in value and self.table.delimiter != ";":
@@ -141,10 +145,24 @@ class _TableReader:
     def _programme(self) -> str:
         return self._cell("programme") or self._cell("file")
 
+    def _find_unit(self) -> None:
+        """Whisper writes milliseconds, and does not say so. In seconds, its cues would each last many minutes."""
+        top = list(islice(self.table.rows, 50))
+        self.table.rows = chain(top, self.table.rows)
+        places = [self.columns["start"], self.columns.get("end", self.columns.get("duration", limits.COLUMNS))]
+        cells = [[row[place].strip() for place in places] for _, row in top if len(row) > max(places)]
+        if not cells or not all(re.fullmatch("[0-9]{1,12}", cell) for row in cells for cell in row):
+            return
+        usual = median(int(last) - int(start) * ("end" in self.columns) for start, last in cells)
+        if usual >= 600 and not _MILLISECONDS.search(" ".join(self.table.headings).lower()):
+            self.in_milliseconds = True
+            self.document.note(Message("The times are too large to be seconds, and were read as milliseconds."))
+
     def _read_cues(self) -> None:
         events: dict[str, list[Event]] = {}
         if self.table.headings and not column_of(heading := self.table.headings[self.columns["text"]]):
             self.document.note(Message('The column "%(heading)s" was taken for the text.', {"heading": heading[:80]}))
+        self._find_unit()
         programme = ""
         for _ in self._rows():
             text = self._cell("text", limits.TEXT)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
@@ -16,8 +17,8 @@ from annotator.text.messages import InputError, Message
 _CLOCK = re.compile(r"(\d{1,4}):(\d\d):(\d\d(?:\.\d{1,12})?)(?::(\d{1,3})(?:\.(\d{1,3}))?)?")
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t)")
 _LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)(px|%|em|c|r[hw])")
-# One cell of the default 15 rows on ARIB's plane of 2,160 pixels, which is also its normal text.
-_CELL = 144.0
+# The picture's height in pixels where the file does not give it, for ARIB and for the rest.
+_ARIB_HEIGHT, _HEIGHT = 2160.0, 1080.0
 _CONTENT = ("body", "div", "p", "span", "br")
 
 
@@ -37,7 +38,7 @@ class Node:
 
 
 def read_ttml(text: str, document: Document) -> None:
-    root = _parse(text, document.name)
+    root = parse_xml(text, document.name)
     if root.name != "tt":
         raise InputError("This XML is not TTML: its root is not <tt>.", file=document.name, line=root.line)
     reader = _Reader(root, document)
@@ -46,11 +47,11 @@ def read_ttml(text: str, document: Document) -> None:
     for body in root.elements():
         if body.name == "body":
             reader.resolve_times(body, 0.0)
-            reader.collect(body, math.inf, _CELL, {})
+            reader.collect(body, math.inf, reader.units["c"], {})
     document.programmes[""] = to_cues(reader.events, document, painted=reader.arib)
 
 
-def _parse(text: str, name: str) -> Node:
+def parse_xml(text: str, name: str) -> Node:
     limits.check_count(name, text.count("<") // 20)
     parser = expat.ParserCreate(namespace_separator=" ")
     parser.buffer_text = True
@@ -102,6 +103,11 @@ class _Reader:
         self.tick_rate = self._parameter(root, "tickRate", ticks)
         self.smpte = root.attributes.get("timeBase") == "smpte"
         self.dropped = round(self.nominal_rate) // 15 if root.attributes.get("dropMode") == "dropNTSC" else 0
+        extent = [float(value) for value, unit in _LENGTH.findall(root.attributes.get("extent", "")) if unit == "px"]
+        height = extent[1] if extent[1:] and extent[1] else _ARIB_HEIGHT if self.arib else _HEIGHT
+        rows = re.fullmatch(r"\s*\d+\s+([1-9]\d{0,3})\s*", root.attributes.get("cellResolution", ""))
+        # Text is one cell high unless it is given a size.
+        self.units = {"px": 1, "c": height / int(rows[1] if rows else 15), "rh": height / 100, "rw": height / 56.25}
         self.definitions: dict[str, dict[str, str]] = {}
         for head in root.elements():
             if head.name == "head":
@@ -111,7 +117,7 @@ class _Reader:
         value = root.attributes.get(name)
         if value is None:
             return default
-        match = re.fullmatch(r"\s*([1-9]\d{0,11}(?:\.\d{1,6})?)(?:\s+([1-9]\d{0,8}))?\s*", value)
+        match = re.fullmatch(r"\s*([1-9]\d{0,11}(?:\.\d{1,6})?)(?:[\s:/]+([1-9]\d{0,8}))?\s*", value)
         if not match:
             raise InputError(
                 '"%(field)s" must be a positive number.', field=name, file=self.document.name, line=root.line
@@ -182,7 +188,7 @@ class _Reader:
     def collect(self, node: Node, until: float, size: float, inherited: dict[str, str]) -> None:
         own = self._styled(node)
         region = self.definitions.get(own.get("region", ""), {})
-        size = _font_size(own, _font_size(region, size))
+        size = self._font_size(own, self._font_size(region, size))
         style = inherited | {key: value for key, value in (region | own).items() if key in ("color", "origin", "space")}
         until = min(until, node.end)
         if node.name != "p":
@@ -197,6 +203,8 @@ class _Reader:
             event = Event(round(node.begin, 6), round(until, 6), [], "", node.line, own.get("agent", ""))
             self._paint(node, event, size, style.get("color", ""), style.get("space", self.preserve) == "preserve")
             event.raw = event.text.strip()
+            if any(not run.size for run in event.runs):
+                event.readings = tuple(self._readings(node))
             origin = _LENGTH.findall(style.get("origin", ""))
             event.position = (float(origin[1][0]), float(origin[0][0])) if len(origin) == 2 else None
             event.clears = self.arib and not event.raw
@@ -213,28 +221,50 @@ class _Reader:
                     continue
                 event.runs.append(Run(child if preserve else _unwrapped(child, event), size))
             elif child.name == "br":
-                event.runs.append(Run("\n", _CELL))
+                event.runs.append(Run("\n", size or 1))
             elif child.name == "span":
                 own = self._styled(child)
                 ruby = own.get("ruby") in ("text", "textContainer", "delimiter") or "annotates" in own
                 keeps = own["space"] == "preserve" if "space" in own else preserve
                 self._paint(
-                    child, event, 0 if ruby or not size else _font_size(own, size), own.get("color", colour), keeps
+                    child, event, 0 if ruby or not size else self._font_size(own, size), own.get("color", colour), keeps
                 )
+
+    def _font_size(self, style: dict[str, str], inherited: float) -> float:
+        """The height, which is the second of two values."""
+        if "annotates" in style or not inherited:
+            return 0
+        lengths = _LENGTH.findall(style.get("fontSize", ""))
+        if not lengths:
+            return inherited
+        value, unit = lengths[-1]
+        return float(value) * (self.units | {"%": inherited / 100, "em": inherited})[unit] or inherited
+
+    def _readings(self, node: Node) -> Iterator[tuple[str, str]]:
+        """IMSC puts a word and its ruby in one container, and ARIB's ruby names its word."""
+        spans = list(_spans(node))
+        by_id = {span.attributes.get("id"): span for span in spans}
+        for span in spans:
+            own = self._styled(span)
+            if word := by_id.get(own.get("annotates", "")):
+                yield _words(word), _words(span)
+            elif own.get("ruby") == "container":
+                roles = [(self._styled(part).get("ruby"), _words(part)) for part in _spans(span)]
+                words, kana = ([text for role, text in roles if role == wanted] for wanted in ("base", "text"))
+                yield from zip(words, kana, strict=False)
+
+
+def _spans(node: Node) -> Iterator[Node]:
+    for child in node.elements():
+        yield child
+        yield from _spans(child)
+
+
+def _words(node: Node) -> str:
+    return "".join(child.strip() if isinstance(child, str) else _words(child) for child in node.children)
 
 
 def _unwrapped(text: str, event: Event) -> str:
     """Line breaks and indents in the XML are one space, or nothing within Japanese."""
     japanese = JAPANESE.search(text) or (text.isspace() and event.runs and JAPANESE.search(event.runs[-1].text))
     return ("" if japanese else " ").join(piece for piece in re.split(r"\n[ \t\n]*", text))
-
-
-def _font_size(style: dict[str, str], inherited: float) -> float:
-    """The height, which is the second of two values."""
-    if "annotates" in style or not inherited:
-        return 0
-    lengths = _LENGTH.findall(style.get("fontSize", ""))
-    if not lengths:
-        return inherited
-    value, unit = lengths[-1]
-    return float(value) * {"px": 1, "%": inherited / 100, "em": inherited, "c": _CELL, "rh": 21.6, "rw": 38.4}[unit]

@@ -4,7 +4,7 @@ import html
 import re
 
 from annotator.formats import limits
-from annotator.formats.events import Event, Run
+from annotator.formats.events import Event, Run, ruby_readings
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
 from annotator.text.japanese import JAPANESE
@@ -64,10 +64,16 @@ def _event(times: re.Match[str], raw: str, document: Document, line: int) -> Eve
     )
     event = Event(start, end, [Run(raw)], raw, line)
     limits.check_length(document.name, line, raw, limits.RAW_TEXT)
-    if "<v b24caption" in raw:
+    return read_payload(event)
+
+
+def read_payload(event: Event) -> Event | None:
+    """Fill in an event's runs and speaker from its raw text. Return None if it is no caption."""
+    if "<v b24caption" in event.raw:
         return _read_b24(event)
-    if "<" in raw or "&" in raw:
-        _read_tags(event, raw)
+    if "<" in event.raw or "&" in event.raw:
+        _read_tags(event, event.raw)
+        event.readings = ruby_readings(event.raw)
     return event
 
 

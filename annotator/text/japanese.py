@@ -6,7 +6,10 @@ from typing import Any
 
 # Kana, kanji, their punctuation and the full-width forms: the characters that are written without spaces.
 JAPANESE = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003134f]")
+KANJI = re.compile("[\u3400-\u9fff\uf900-\ufaff々〆〇\U00020000-\U0003134f]")
+KANA = re.compile("[ぁ-ゖァ-ヺｦ-ｯｱ-ﾝ]")
 
+_TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
 _per_thread = threading.local()
 
 
@@ -37,13 +40,18 @@ def separator(before: str, after: str) -> str:
     return " "
 
 
+def as_katakana(text: str) -> str:
+    return text.translate(_TO_KATAKANA)
+
+
 def without_reading_lines(text: str) -> str:
     """Leave out each line of hiragana that only spells kanji words of the line below: it is their furigana."""
     lines = text.split("\n")
-    return "\n".join(line for line, below in zip(lines, [*lines[1:], ""], strict=True) if not _spells(line, below))
+    return "\n".join(line for line, below in zip(lines, [*lines[1:], ""], strict=True) if not spells(line, below))
 
 
-def _spells(line: str, below: str) -> bool:
+def spells(line: str, below: str) -> bool:
+    """Whether a line is nothing but hiragana readings of kanji in another, by the dictionary."""
     if not below or not re.fullmatch(r"[ぁ-ゖー\s]{2,}", line) or line.isspace():
         return False
     readings = ""
@@ -51,5 +59,4 @@ def _spells(line: str, below: str) -> bool:
         kanji = re.match("[\u3400-\u9fff々]+(.*)", word.surface)
         reading = (word.feature.kana or "") if kanji else " "
         readings += reading[: len(reading) - len(kanji[1])] + " " if kanji and kanji[1] else reading
-    katakana = "".join(chr(ord(kana) + 0x60) if "ぁ" <= kana <= "ゖ" else kana for kana in line)
-    return all(ruby in readings for ruby in katakana.split())
+    return all(ruby in readings for ruby in as_katakana(line).split())

@@ -48,11 +48,19 @@ def times(content):
     return [(cue.start, cue.end) for cue in read_cues("file", content.encode())]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp932", "euc-jp", "iso2022-jp"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_any_encoding_and_line_end_gives_the_same_cues(encoding, line_end):
     cues = read_cues("a.srt", SRT.replace("\n", line_end).encode(encoding))
     assert [(cue.start, cue.end, cue.text) for cue in cues] == [(1, 2.5, "湖のほとりの町です。"), (3, 4, "1985")]
+
+
+@pytest.mark.parametrize("odd", ["The man’s boat", "A café", "It’s five"])
+@pytest.mark.parametrize("count", [1, 400])
+def test_one_character_of_windows_1252_is_read_wherever_it_is(odd, count):
+    lines = [*["The ferry leaves at six."] * count, odd, *["A bell rings."] * count]
+    content = "".join(f"{clock(2 * at)} --> {clock(2 * at + 1)}\n{line}\n\n" for at, line in enumerate(lines))
+    assert [cue.text for cue in read_cues("a.srt", content.encode("cp1252"))] == lines
 
 
 def test_utf8_with_a_few_accents_is_not_taken_for_shift_jis():
@@ -162,6 +170,61 @@ def test_the_raw_text_keeps_ruby_and_marks():
 def test_kana_in_full_size_is_not_ruby():
     assert texts(ass(r"ようこそ\n水路の町へ", head="[Script Info]\n")) == ["ようこそ水路の町へ"]
     assert texts(ass(r"{\fscx50}スイロ{\fscx100}の町")) == ["スイロの町"]
+
+
+@pytest.mark.parametrize("name", ["長浜", "さくら"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        ttml('<p>港の<span tts:fontSize="80px">NAME</span>です</p>', root='tts:extent="1920px 1080px"'),
+        ttml('<p>港の<br/><span tts:fontSize="80px">NAME</span>です</p>'),
+        '1\n00:00:01,000 --> 00:00:04,000\n港の<font size="20">NAME</font>です',
+        '1\n00:00:01,000 --> 00:00:04,000\n港の\n<font size="20">NAMEです</font>',
+        ass(r"港の{\t(0,200,\fscy50)}NAME{\r}です"),
+        ass(r"港の{\fs90}NAME{\r}です"),
+    ],
+    ids=range(6),
+)
+def test_a_name_in_another_size_is_not_ruby(content, name):
+    assert texts(content.replace("NAME", name)) == [f"港の{name}です"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        vtt("この<ruby>安土<rt>あづち</rt></ruby>の町"),
+        "1\n00:00:01,000 --> 00:00:04,000\nこの<ruby>安土<rp>(</rp><rt>あづち</rt><rp>)</rp></ruby>の町",
+        ttml(
+            '<p>この<span tts:ruby="container"><span tts:ruby="base">安土</span>'
+            '<span tts:ruby="text">あづち</span></span>の町</p>'
+        ),
+    ],
+    ids=range(3),
+)
+def test_ruby_markup_gives_a_reading(content):
+    (cue,) = read_cues("a", content.encode())
+    assert (cue.text, cue.readings) == ("この安土の町", (("安土", "あづち"),))
+
+
+def srt(*bodies):
+    return "".join(f"{clock(at)} --> {clock(at + 1)}\n{body}\n\n" for at, body in enumerate(bodies))
+
+
+def test_a_short_answer_given_twice_is_no_repeated_caption():
+    assert texts(srt("舟ですか?\nはい。", "橋ですか?\nはい。")) == ["舟ですか?はい。", "橋ですか?はい。"]
+
+
+def test_a_line_of_english_or_of_kanji_alone_is_no_translation():
+    assert texts(srt("港の町\n長浜", "湖の東\n彦根", "歌います\nLet it go")) == [
+        "港の町長浜",
+        "湖の東彦根",
+        "歌います Let it go",
+    ]
+
+
+def test_chinese_below_japanese_is_its_translation():
+    assert texts(srt("舟が出る\n開船了", "橋を渡る\n過橋", "来たよ\n來了")) == ["舟が出る", "橋を渡る", "来たよ"]
+    assert texts(srt("舟が出ます\n船要开了", "橋を渡る\n过桥", "了解\n明白")) == ["舟が出ます", "橋を渡る", "了解"]
 
 
 def test_lines_of_another_colour_are_another_speakers():

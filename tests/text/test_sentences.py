@@ -4,75 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.formats import Cue
-from annotator.text.cleaning import clean
 from annotator.text.japanese import tagger
 from annotator.text.sentences import join_cues, span_text
-
-
-def cues(*shown):
-    cleaned = [clean(text) for text in shown]
-    return [Cue(at, at + 1, each.text, "", each.speaker, each.continues) for at, each in enumerate(cleaned)]
-
-
-def joined(*shown):
-    return [sentence.text for sentence in join_cues(cues(*shown))]
-
-
-@pytest.mark.parametrize(
-    "shown",
-    [
-        "（船頭）舟が出ます",
-        "(船頭)\n舟が出ます",
-        "船頭≫舟が出ます",
-        "船頭>>舟が出ます",
-        "船頭：舟が出ます",
-        "≫舟が出ます",
-        "山田 太郎≫舟が出ます",
-        "＜舟が出ます＞",
-        "<舟が出ます",
-        "舟が出ます>",
-        "〈舟が出ます〉",
-        "[舟が出ます]",
-        "[舟が出ます",
-        "舟が出ます]",
-        "《舟が出ます》",
-        "｟舟が出ます｠",
-        "（（舟が出ます））",
-        "（（舟が出ます",
-        "舟が出ます））",
-        "＜（船頭）舟が出ます＞",
-        "♪～\n舟が出ます",
-        "(拍手)\n舟が出ます",
-        "☎舟が出ます",
-        "📱（船頭）舟が出ます",
-        "⚟舟が〓出ます\ue123",
-        "[ 音楽 ]舟が\n出ます",
-    ],
-)
-def test_marks_go_and_the_words_stay(shown):
-    assert clean(shown).text == "舟が出ます"
-
-
-@pytest.mark.parametrize(
-    "shown",
-    [
-        "[新]湖の旅",
-        "開演は10:30です",
-        "東京→大阪の旅",
-        "湖(淡水)の魚",
-        "①は…½です",
-        "3 < 5 and 5 > 3",
-        "Note: f(g(x)) holds",
-    ],
-)
-def test_what_only_looks_like_a_mark_stays(shown):
-    assert clean(shown).text == shown
-
-
-@pytest.mark.parametrize("arrow", ["→", "➡", "➨", "￫", "・", "➡＞"])
-def test_an_arrow_says_that_the_sentence_goes_on(arrow):
-    assert clean("ﾋﾞﾜ湖の町" + arrow)[:3] == ("ビワ湖の町", "", True)
+from tests.text.making import cues, joined
 
 
 def test_punctuation_joins_and_splits():
@@ -115,11 +49,67 @@ def test_english_keeps_its_spaces_and_abbreviations():
     ]  # fmt: skip
 
 
+@pytest.mark.parametrize(
+    ("shown", "sentences"),
+    [
+        ("湖の東に位置する|港町 長浜|舟が出ます", "湖の東に位置する港町 長浜|舟が出ます"),
+        ("舟は港に着いた|夜の長浜", "舟は港に着いた|夜の長浜"),
+        ("舟に乗ろうよ\nうん|橋の\n先です", "舟に乗ろうよ|うん|橋の先です"),
+        ("その舟は|えっ?", "その舟は|えっ?"),
+        ("どうなの? 舟は|橋が見えた", "どうなの?|舟は|橋が見えた"),
+        ("ますます増えますから見ていますね次です", "ますます増えますから見ていますね|次です"),
+        ("“乗りますか?”|と聞いた", "“乗りますか?”と聞いた"),
+        ("〝長浜駅〞\n着いたぞ", "〝長浜駅〞|着いたぞ"),
+        ("湖の東を望む―|〝長浜城―〞|舟が出ます―|橋を渡る", "湖の東を望む〝長浜城〞|舟が出ます|橋を渡る"),
+        ("（語り）舟の値段は―|（森）高いね", "舟の値段は|高いね"),
+        ("乗れ!→|早く。→|「出ます。→|急いで」と言う。", "乗れ!|早く。|「出ます。急いで」と言う。"),
+        ("♪「湖の上を」|♪「舟はゆく」|はい。", "「湖の上を」|「舟はゆく」|はい。"),
+        ("＜ここは＞|＜水路の町＞|はい。", "ここは水路の町|はい。"),
+    ],
+)
+def test_sentences_are_neither_glued_nor_chopped(shown, sentences):
+    assert joined(*shown.split("|")) == sentences.split("|")
+
+
+def test_speech_that_trails_off_ends_at_a_silence():
+    assert joined("乗りたいけど", "舟がない", "待っていて", 3, "舟が来た") == [
+        "乗りたいけど舟がない",
+        "待っていて",
+        "舟が来た",
+    ]
+
+
+def voices(*shown):
+    return [(each.speaker, each.narration) for each in join_cues(cues(*shown))]
+
+
+def test_a_name_is_carried_only_while_the_same_person_goes_on():
+    assert voices("（森）舟です。乗ります。→", "どうぞ。\nはい。", "≫どうも。", "（林の声）またね。") == [
+        ("森", False), ("森", False), ("森", False), ("", False), ("", False), ("林", False),
+    ]  # fmt: skip
+
+
+def test_narration_lasts_until_its_bracket_closes():
+    assert [narration for _, narration in voices("＜湖です。", "広いです。", "町です＞\nはい。", "《昔ね。》")] == [
+        True, True, True, False, False,
+    ]  # fmt: skip
+
+
+def test_a_narration_bracket_that_never_closes_takes_no_dialogue():
+    assert voices("＜湖の→", "町です。", "はい。") == [("", True), ("", False)]
+
+
+def test_a_narrator_goes_on_after_an_interruption_and_until_someone_chats():
+    assert voices("（ナレーター）湖です―", "（森）広いね", "舟が出ます", "町が見えます", "きれいだね") == [
+        ("ナレーター", True), ("森", False), ("ナレーター", True), ("ナレーター", True), ("", False),
+    ]  # fmt: skip
+
+
 def test_offsets_count_code_points():
     assert [sentence[:4] for sentence in join_cues(cues("𠮷野です。次は", "奈良。"))] == [(0, 0, 0, 5), (0, 5, 1, 3)]
 
 
-@given(st.lists(st.text("町はをです。!?「」 .aB\n→(）𠮷", max_size=14), max_size=8))
+@given(st.lists(st.text("町はをです。!?「」 .aB\n→(）𠮷＜＞≪≫―〝〞あ", max_size=14), max_size=8))
 def test_sentences_hold_all_the_text_once_and_match_their_spans(shown):
     given_cues = cues(*shown)
     sentences = join_cues(given_cues)
