@@ -128,7 +128,7 @@ def _begins_anew(piece: Piece, rest: Piece, category: Category) -> bool:
         return unit.is_odd
     if _ends_in_kind(so_far, 1, category) or (len(before.text) > 1 and before.tagged("名詞-普通名詞-副詞可能")):
         return True
-    if so_far in category.paraphrases and unit.is_odd and (category.titles or unit.is_katakana):
+    if so_far in category.paraphrases and unit.is_odd and (category.titles or len(unit.text) > 1):
         return True
     if before.is_odd or _COMPASS.fullmatch(before.text):
         # A place before a person says where they are from: 会津 山本覚馬.

@@ -19,6 +19,7 @@ from classifier.engine.trees import KEY, Node, SentenceTree, Tree, show
 
 SHOWN = 3  # Subtrees for, and subtrees against.
 MOST_PHRASES = 3
+LEAST_SHOWN = 0.02
 Placement = tuple[int, tuple[int, ...]]  # Points, and the nodes that earned any.
 
 
@@ -144,7 +145,7 @@ def _phrases(classifier: Classifier, kind: str, trees: Sequence[Tree]) -> list[l
         for name, effect in effects[:30]:
             text = name if kind == "wording" else as_phrase(name)
             text = show(text.strip("^$"), classifier.category)
-            if text and not any(text in other or other in text for other in kept):
+            if text and abs(effect) >= LEAST_SHOWN and not any(text in other or other in text for other in kept):
                 kept[text] = round(effect, 2)
         phrases.append([list(pair) for pair in kept.items()][:MOST_PHRASES])
     return phrases

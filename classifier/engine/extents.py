@@ -37,6 +37,7 @@ def _further(transcript: Transcript, mention: Mention, way: int) -> Iterator[lis
     shape, suffix = shape_of(transcript, mention), suffix_of(key, category)
     closes = len(transcript.lines[anchor].text) - mention.term.end < 5
     opens = mention.term.start < 8
+    has_stops = any("。" in line.text for line in transcript.lines[max(0, anchor - 5) : anchor + 5])
     for distance in range(1, REACH[way] + 1):
         index = anchor + way * distance
         later = max(index, index - way)
@@ -68,6 +69,9 @@ def _further(transcript: Transcript, mention: Mention, way: int) -> Iterator[lis
             "other names": min(len(others), 2),
             "closes on a name": any(len(line.text) - other.term.end < 5 for other in others),
             "length": band(len(line.text), 10, 20, 40),
+            "so far": band(sum(len(transcript.lines[at].text) for at in range(anchor, index, way)), 12, 25, 50, 90),
+            "style": f"{has_stops} {min(distance, 2)}",
+            "style and shape": f"{has_stops} {shape}",
         }
         named = {f"{way} other={shape_of(transcript, other)}" for other in others}
         yield [*(f"{way} {name}={value}" for name, value in facts.items()), *sorted(named)]

@@ -96,7 +96,8 @@ class KeyFinder:
         category, whole = self.category, text_of(piece)
         for count in range(1, len(piece)):
             if piece[count].text in category.titles:
-                return (0 if self._is_everyday(piece[:count]) else count), "title"
+                is_trade = piece[count - 1].text == "屋" and not piece[0].is_odd  # 焼き鳥屋さん
+                return (0 if is_trade or self._is_everyday(piece[:count]) else count), "title"
         known = max((count for count, unit in enumerate(piece, 1) if self._is_known(unit)), default=0)
         for count in range(len(piece), max(known, 1) - 1, -1):
             if text_of(piece[:count]).endswith(self._suffixes) and not self._is_everyday(piece[:count]):
@@ -133,11 +134,13 @@ class KeyFinder:
         return unit.tagged(self._tags) and (unit.is_dotted or unit.words[-1].tag.startswith("名詞-固有名詞"))
 
     def _is_announced(self, sentence: Parse, piece: Piece) -> bool:
-        """Any noun is a name where it stands as 稲 does in 「忠勝の娘 稲。」, or 九段 in 「千代田区九段」."""
+        """Any noun is a name where it stands as 稲 does in 「忠勝の娘 稲。」, or after an address or ここ."""
         text, before = text_of(piece), sentence.text[: piece[0].start]
-        if not _CLOSING.match(sentence.text, piece[-1].end) or len(text) > 4 or not _KANJI_ONLY.fullmatch(text):
+        if len(text) > 4 or not _KANJI_ONLY.fullmatch(text) or piece[-1].tagged("名詞-普通名詞-副詞可能"):
             return False
-        if piece[0].kind is Kind.PREFIX or piece[-1].tagged(("名詞-普通名詞-副詞可能", "名詞-普通名詞-サ変")):
+        if before.endswith("ここ ") and "ここ" in self.category.paraphrases and not piece[0].tagged("名詞-数詞"):
+            return len(text) > 1 and sentence.text.startswith(("は", "で", "に"), piece[-1].end)
+        if not _CLOSING.match(sentence.text, piece[-1].end) or piece[-1].tagged("名詞-普通名詞-サ変"):
             return False
         if self.category.titles:
             return before.endswith(" ") and self._named_before(sentence, piece[0].start)

@@ -6,7 +6,7 @@ from typing import Any
 
 from annotator.text.messages import gettext_noop
 
-MOST_REASONS = 4
+MOST_REASONS = 3
 LEAST_EFFECT = 0.15
 REASONS = {
     "voice=narration": gettext_noop("Sounds like narration"),

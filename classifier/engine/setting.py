@@ -240,7 +240,9 @@ def _history(transcript: Transcript, mention: Mention, shape: str) -> Facts:
     key, index = mention.key, mention.sentence
     uses = transcript.uses(key[:-1] if shape == "town" and len(key) > 2 else key)
     before, after = bisect_left(uses, index), bisect_right(uses, index)
-    was_told = any(transcript.lines[at].narration or transcript.is_formal[at] for at in uses[:before][-5:])
+    was_told = any(
+        transcript.lines[at].narration or transcript.is_formal[at] for at in uses[max(0, before - 5) : before]
+    )
     facts: Facts = {
         "seen": "new"
         if not before

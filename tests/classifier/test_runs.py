@@ -142,7 +142,7 @@ def test_labelling_gets_key_terms_candidates_and_guesses(marked, train):
     sentences = ["東京から遠い奥尻島は、漁の島です。", "ウニがとれます。", "もう夕方です。", "明日は札幌へ帰ります。"]
     assert app.key_terms(place, sentences) == [["奥尻島", "東京"], [], [], ["札幌"]]
     assert app.key_terms(place, ["ﾊﾟﾘは花の都です。"]) == [["ﾊﾟﾘ"]]
-    assert app.candidates(place, sentences) == [(0, 0, "奥尻島"), (3, 3, "札幌")]
+    assert app.candidates(place, sentences) == [(0, 1, "奥尻島"), (3, 3, "札幌")]
     run = train(marked, samples=True, promote=False)
     positive, negative = app.guess(run, [(sentences[:2], "奥尻島"), (sentences[3:], "札幌")])
     assert positive.probability > 0.5 > negative.probability

@@ -93,9 +93,7 @@ def test_a_town_and_its_temple_are_two_suggestions_each_with_reasons(starters):
     found = scan(starters["place"], narration("山梨県身延町にある 久遠寺。", "杉木立に囲まれた 山の寺です。"))
     assert [(one.key, one.first) for one in found] == [("身延町", 0), ("久遠寺", 0)]
     evidence = explain(starters["place"], found, None)[1]
-    assert (
-        {"after=-", "voice=narration"} <= {fact for fact, effect in evidence["reasons"] if effect > 0} <= set(REASONS)
-    )
+    assert {"after=-", "shape=site"} <= {fact for fact, effect in evidence["reasons"] if effect > 0} <= set(REASONS)
 
 
 @pytest.mark.parametrize(("first", "last"), [(1, 1), (0, 1), (1, 4)])
