@@ -232,7 +232,7 @@ def _elan_columns(row: list[str]) -> dict[str, int]:
     cells = [cell.strip() for cell in row[:14]]
     first = next((place for place in (1, 2) if place < len(cells) and _is_time(cells[place])), 0)
     times = list(takewhile(_is_time, cells[first:])) if first and not _is_time(cells[0]) else []
-    if not times or first + len(times) == len(cells):
+    if not times or not "".join(cells[first + len(times) :][:1]):
         return {}
     shapes = [(":" in time, "." in time) for time in times]
     alike = [first + place for place, shape in enumerate(shapes) if shape == shapes[0]]

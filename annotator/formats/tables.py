@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from statistics import median
 from urllib.parse import urlsplit
@@ -150,11 +151,14 @@ class _TableReader:
         top = list(islice(self.table.rows, 50))
         self.table.rows = chain(top, self.table.rows)
         places = [self.columns["start"], self.columns.get("end", self.columns.get("duration", limits.COLUMNS))]
-        cells = [[row[place].strip() for place in places] for _, row in top if len(row) > max(places)]
-        if not cells or not all(re.fullmatch("[0-9]{1,12}", cell) for row in cells for cell in row):
-            return
-        usual = median(int(last) - int(start) * ("end" in self.columns) for start, last in cells)
-        if usual >= 600 and not _MILLISECONDS.search(" ".join(self.table.headings).lower()):
+        lengths = []
+        for _, row in top:
+            cells = [row[place] for place in places if place < len(row)]
+            if len(cells) == 2 and not re.search("[:：分秒]", "".join(cells)):
+                with suppress(InputError):
+                    start, last = map(parse_time, cells)
+                    lengths.append(last - start if "end" in self.columns else last)
+        if lengths and median(lengths) >= 600 and not _MILLISECONDS.search(" ".join(self.table.headings).lower()):
             self.in_milliseconds = True
             self.document.note(Message("The times are too large to be seconds, and were read as milliseconds."))
 

@@ -9,7 +9,7 @@ from annotator.text.japanese import JAPANESE, tagger
 
 _POLITE = r"(?:です|ます|でした|ました|ません|でしょう|ましょう|ください)(?:よね|[かねよ])?"
 _POLITE_END = re.compile(f"{_POLITE}$")
-_POLITE_INSIDE = re.compile(rf"(?>{_POLITE})(?= ?[\w「『“〝])")
+_POLITE_INSIDE = re.compile(rf"(?>{_POLITE})(?!が|ので|から|けれど|けど|し )(?= ?[\w「『“〝])")
 # Nouns by the dictionary, which after a verb or an adjective join clauses as "because" and "when" do.
 _CLAUSE_NOUN = re.compile(r"[うくぐすつぬぶむるたいなの](?:ため|時|とき|場合|際)$")
 _QUOTING = re.compile(r"(?:と|って) ?(?:[言思聞書呼考感、]|い[うっいわ]|$)")

@@ -32,6 +32,7 @@ SHAPES = {
     ),
     "inline.txt": f"湖の旅\n0:01 {FIRST}\n0:04 {SECOND}",
     "spoken.txt": f"00:01\n1 秒\n{FIRST}\n\n00:04\n4 秒\n{SECOND}\n",
+    "saved_again.tsv": f"start\tend\ttext\n1000.0\t４０００\t{FIRST}\n4 000\t9000\t{SECOND}\n",
     "elan.txt": f"語り\t1.0\t4.0\t3.0\t{FIRST}\n語り\t4.0\t9.0\t5.0\t{SECOND}\n",
     "elan_ms.txt": f"層\t森\t1000\t4000\t{FIRST}\n層\t森\t4000\t9000\t{SECOND}\n",
     "elan_both.txt": f"層\t\t0:00:01.000\t1.0\t0:00:04.000\t4.0\t{FIRST}\n"
