@@ -183,10 +183,15 @@ def _read_leading(text: str, line: Line, japanese: bool) -> str:
 
 
 def _is_a_route(before: str, after: str) -> bool:
-    """An arrow between two places or two numbers is part of the text, and so is one with no sentence after it."""
-    if not re.search("[ぁ-ゖ。!?]", after):
-        return bool(after)
+    """An arrow between two places or two numbers is part of the text, and so is one between two bare words.
+
+    Live captions may break the line after a speaker's first word, which is often the date.
+    """
+    if not after:
+        return False
     left, right = (tagger()(side[:12])[0].feature_raw for side in (before, after))
+    if not re.search("[ぁ-ゖ。!?]", after) and "人名" not in left and "数詞" not in right:
+        return True
     return any(kind in left and kind in right for kind in ("地名", "数詞"))
 
 

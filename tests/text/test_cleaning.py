@@ -55,6 +55,10 @@ def test_marks_go_and_the_words_stay(shown):
     assert clean(shown).text == "舟が出ます"
 
 
+def test_a_live_speaker_goes_though_only_a_date_follows_on_the_line():
+    assert clean("船頭⇒５月３日\n祭りの朝です。").text == "5月3日祭りの朝です。"
+
+
 @pytest.mark.parametrize(
     "shown",
     [
