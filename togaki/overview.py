@@ -10,6 +10,7 @@ from annotator.labelling.settled import settled_descriptions, settled_marks
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
 from annotator.review.queue import count_waiting
+from annotator.review.results import entries_of
 
 
 class Step(NamedTuple):
@@ -26,7 +27,7 @@ class Step(NamedTuple):
 def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
     cues = project.programmes.aggregate(cues=Sum("cue_count"))["cues"] or 0
     labels = (settled_marks if project.task == Task.SEGMENTS else settled_descriptions)(project).count()
-    runs, waiting, entries = project.runs.ready().count(), count_waiting(project), project.entries.count()
+    runs, waiting, entries = project.runs.ready().count(), count_waiting(project), entries_of(project).count()
     due = [(0, not cues), (1, not labels and not runs), (2, not runs), (3, waiting), (4, entries), (1, True), (2, True)]
 
     def link(name: str, needs: Can) -> str:

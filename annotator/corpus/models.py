@@ -64,8 +64,10 @@ class Programme(models.Model):
     file_name = models.CharField(max_length=300, blank=True)
     cue_count = models.PositiveIntegerField(default=0)
     duration = models.FloatField(null=True)
-    # An import writes rows that nobody sees, then sets this.
+    # False while an import writes it, after its import is deleted, and for a copy. Nobody sees it or its work then.
     published = models.BooleanField(default=True)
+    # A copy keeps an earlier text of that programme, and the work that has no place in the present one.
+    copy_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     is_test = models.BooleanField(default=False)
@@ -79,6 +81,13 @@ class Programme(models.Model):
     class Meta:
         ordering = ["pk"]
         indexes = [models.Index(fields=["project", "external_id"], name="programme_by_external_id")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "external_id"],
+                condition=models.Q(published=True) & ~models.Q(external_id=""),
+                name="one_programme_an_archive_id",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.title
@@ -171,6 +180,7 @@ class Sentence(Segment, Spoken):
     """Derived from the cues of a segments project, and correctable: nothing that people made points to one."""
 
     position = models.PositiveIntegerField()
+    corrected = models.BooleanField(default=False)  # A person split or joined it, so new text must leave it so.
 
     class Meta:
         ordering = ["programme_id", "position"]

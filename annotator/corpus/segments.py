@@ -5,6 +5,7 @@ from typing import Any
 
 from annotator.corpus.models import Cue, Programme, Segment, Sentence
 from annotator.corpus.storing import CueRow
+from annotator.text import sentences as joining
 
 
 def segment_of_sentences(sentences: Sequence[Sentence]) -> dict[str, Any]:
@@ -32,13 +33,17 @@ def segment_of_cue(cue: Cue) -> dict[str, Any]:
     }
 
 
-def spoken_in(cues: Sequence[Cue | CueRow], start_offset: int, text: str) -> dict[str, Any]:
-    """The `Spoken` fields of a sentence with this text, which lies in these cues."""
+def spoken_in(
+    cues: Sequence[Cue | CueRow], start_offset: int, text: str, before: Sentence | joining.Sentence
+) -> dict[str, Any]:
+    """The `Spoken` fields of a sentence that a person made, in these cues. `before` is the one that it began in."""
     first = cues[0]
+    opens_a_turn = not start_offset and (first.speaker or first.narration != before.narration)
+    voice = first if opens_a_turn else before
     return {
-        "speaker": "" if "\n" in first.text[:start_offset] else first.speaker.strip("?"),
-        "narration": first.narration,
-        "readings": tuple((word, kana) for cue in cues for word, kana in cue.readings if word in text),
+        "speaker": voice.speaker.strip("?"),
+        "narration": voice.narration,
+        "readings": tuple(dict.fromkeys((word, kana) for cue in cues for word, kana in cue.readings if word in text)),
     }
 
 

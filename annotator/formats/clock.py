@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from annotator.formats.timecodes import DAY, FrameRate, timecode_number
+from annotator.formats.timecodes import DAY, FrameRate, rate_of, timecode_number
 
 DEFAULT_RATE = "29.97 DF"  # Japanese television's
 # Tapes start at about 01:00:00:00 or 10:00:00:00. A start before this cannot be told from the media's own seconds.
@@ -36,7 +36,8 @@ class Clock:
 
     @cached_property
     def rate(self) -> FrameRate:
-        return FrameRate.parse(self.frame_rate or self.file_rate or DEFAULT_RATE)
+        implied = "" if ";" in self.start_timecode else self.file_rate
+        return FrameRate.parse(self.frame_rate or implied or DEFAULT_RATE)
 
     @cached_property
     def _file_rate(self) -> FrameRate:
@@ -70,6 +71,15 @@ class Clock:
     def media_at(self, timecode: str) -> float:
         """Seconds into the media, of a house timecode."""
         return self._after_start(timecode_number(timecode), 0)
+
+    def counted(self, timecode: str) -> float:
+        """A timecode's seconds from zero, as the file's own timecodes were counted."""
+        rate = (
+            self._file_rate
+            if self.file_rate
+            else rate_of(timecode, self.rate if self.frame_rate else None) or self.rate
+        )
+        return float(rate.frame_numbered(*timecode_number(timecode)) / rate.fps)
 
     def _after_start(self, number: tuple[int, int], offset: float) -> float:
         rate = self.rate

@@ -11,6 +11,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db import connection
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.jobs.broker import delete_delivered_messages, publish
@@ -21,6 +22,9 @@ from annotator.jobs.services import FIRST_PARTS, end_job
 from annotator.text.messages import Message
 
 MOST_LOST_WORKERS = 2
+
+# Sent by each worker of the short queue, when it starts and then every hour, for upkeep.
+hour_passed = Signal()
 
 logger = logging.getLogger(__name__)
 
@@ -67,12 +71,15 @@ class Heartbeat(threading.Thread):
         self.stopped = threading.Event()
 
     def run(self) -> None:
-        next_beat = 0.0
+        next_beat = next_hour = 0.0
         while not self.stopped.is_set():
             try:
                 if time.monotonic() >= next_beat:
                     self.beat()
                     next_beat = time.monotonic() + settings.WORKER_TIMEOUT / 6
+                if self.queue == Queue.SHORT and time.monotonic() >= next_hour:
+                    next_hour = time.monotonic() + 3600
+                    hour_passed.send(Worker)
                 if busy.wait(0.5):
                     self.stopped.wait(0.5)
                 else:

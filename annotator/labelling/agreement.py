@@ -94,7 +94,7 @@ def _summarise(units: Sequence[Unit]) -> Agreement:
 
 def _on_marks(project: Project) -> Agreement:
     """Verdicts are positive or negative. Unsure is no verdict, and reading past another's mark is a negative one."""
-    annotated = Mark.objects.filter(category__project=project, origin=Origin.ANNOTATED)
+    annotated = Mark.objects.filter(category__project=project, programme__published=True, origin=Origin.ANNOTATED)
     rivalled = annotated.exclude(standing=Standing.SETTLED)
     shared = rivalled.order_by("-programme_id").values_list("programme", "category").distinct()
     units, overlaps = [], []
@@ -118,7 +118,7 @@ def _on_marks(project: Project) -> Agreement:
 
 def _on_descriptions(project: Project) -> Agreement:
     """The verdict is the number of actions, with 0 for None."""
-    written = Description.objects.filter(project=project, origin=Origin.ANNOTATED)
+    written = Description.objects.filter(project=project, programme__published=True, origin=Origin.ANNOTATED)
     rivalled = written.filter(standing__in=set(Standing) - {Standing.SETTLED}).order_by("-cue_id")
     by_cue = defaultdict(list)
     for description in written.filter(

@@ -96,9 +96,9 @@ def progress_of(project: Project) -> tuple[int, int]:
 def dashboard_of(project: Project) -> Dashboard:
     dashboard = Dashboard(*progress_of(project), len(disputes(project)), balance_of(project), _people(project))
     if project.task == Task.DESCRIPTIONS:
-        drafts = Description.objects.filter(project=project, draft_change__isnull=False).aggregate(
-            shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change")
-        )
+        drafts = Description.objects.filter(
+            project=project, programme__published=True, draft_change__isnull=False
+        ).aggregate(shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change"))
         dashboard.drafts_shown, dashboard.drafts_unchanged, dashboard.mean_draft_change = drafts.values()
     return dashboard
 
@@ -118,7 +118,7 @@ def balance_of(project: Project) -> list[Balance]:
 def _people(project: Project) -> list[Person]:
     annotated = labels_of(project).filter(origin=Origin.ANNOTATED).order_by()
     counts = dict(annotated.values_list("author").annotate(Count("pk")))
-    activity = Activity.objects.filter(project=project)
+    activity = Activity.objects.filter(project=project, programme__published=True)
     people = []
     for user in User.objects.filter(Exists(activity.filter(by=OuterRef("pk")))):
         own = activity.filter(by=user)

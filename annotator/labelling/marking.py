@@ -15,7 +15,7 @@ from annotator.corpus.models import Category, Programme
 from annotator.labelling.history import Stale, record
 from annotator.labelling.intake import lock, segment_of_item, unmarked_candidates
 from annotator.labelling.leases import end_turn, item_of, withdraw_turn
-from annotator.labelling.models import Activity, Item, Label, Mark, Origin, SignOff
+from annotator.labelling.models import Activity, Item, Label, Mark, Origin, SignOff, Turn
 from annotator.labelling.settled import finished_programmes, settled_marks
 from annotator.labelling.sign_offs import has_signed_off, update_sign_off
 from annotator.labelling.standing import marks_in, readers_of, rival_marks, weigh_marks
@@ -199,7 +199,7 @@ def _pool(category: Category, programmes: list[Programme], count: int) -> list[M
 
 def random_negatives(category: Category, by: User | None) -> QuerySet[Mark]:
     """Those that the user may remove: a researcher all, and an annotator their own."""
-    marks = category.marks.filter(origin=Origin.RANDOM)
+    marks = category.marks.filter(origin=Origin.RANDOM, programme__published=True)
     return marks if Can.TRAIN in granted(by, category.project) else marks.filter(author=by)
 
 
@@ -240,3 +240,21 @@ def sign_off(programme: Programme, fully_marked: bool = True, *, by: User) -> No
     update_sign_off(programme, by)
     for category_id in set(Mark.objects.filter(programme=programme).values_list("category", flat=True)):
         weigh_marks(programme.pk, category_id)
+
+
+def reopen(programme: Programme) -> None:
+    """Take back the turns of those who signed a programme off, once their `SignOff`s are gone. Needs the lock."""
+    signers = programme.sign_offs.exclude(reader=None).values("reader")
+    for turn in Turn.objects.filter(item__programme=programme, item__cue=None, state=Turn.State.DONE).exclude(
+        user__in=signers
+    ):
+        withdraw_turn(turn.item, turn.user)
+    update_sign_off(programme)
+
+
+def close_again(programme: Programme) -> None:
+    """The reverse of `reopen`, once the `SignOff`s are back. Needs the lock."""
+    for reader in User.objects.filter(pk__in=programme.sign_offs.values("reader")):
+        if item := item_of(programme):
+            end_turn(item, reader)
+    update_sign_off(programme)

@@ -43,9 +43,11 @@ def _fields(cues: Sequence[Cue], start: Point, end: Point, text: str) -> dict[st
     }
 
 
-def _sentence(position: int, cues: Sequence[Cue], start: Point, end: Point, text: str, pk: int | None) -> Sentence:
-    spoken = spoken_in([cue for cue in cues if start[0] <= cue.position <= end[0]], start[1], text)
-    return Sentence(pk=pk, position=position, **_fields(cues, start, end, text), **spoken)
+def _corrected(before: Sentence, cues: Sequence[Cue], start: Point, end: Point, text: str) -> Sentence:
+    """What begins where `before` did takes its row, and anything else comes after it."""
+    spoken = spoken_in([cue for cue in cues if start[0] <= cue.position <= end[0]], start[1], text, before)
+    pk, position = (before.pk, before.position) if start == before.extent[0] else (None, before.position + 1)
+    return Sentence(pk=pk, position=position, corrected=True, **_fields(cues, start, end, text), **spoken)
 
 
 def passage(first_cue: Cue, start_offset: int, last_cue: Cue, end_offset: int) -> dict[str, Any]:
@@ -104,8 +106,8 @@ def split_sentence(programme: Programme, position: int, text: str, at: int, *, b
     cut, resume = (letters[count - 1][0], letters[count - 1][1] + 1), letters[count]
     Sentence.objects.filter(programme=programme, position__gt=position).update(position=F("position") + 1)
     halves = [
-        _sentence(position, cues, start, cut, text[:at].strip(), sentence.pk),
-        _sentence(position + 1, cues, resume, end, text[at:].strip(), None),
+        _corrected(sentence, cues, start, cut, text[:at].strip()),
+        _corrected(sentence, cues, resume, end, text[at:].strip()),
     ]
     for half in halves:
         half.save()
@@ -126,7 +128,7 @@ def join_sentences(programme: Programme, position: int, text: str, *, by: User |
     if len(text) > LONGEST_SENTENCE:
         raise InputError("A sentence may have up to %(length)s characters.", length=LONGEST_SENTENCE)
     second.delete()
-    joined = _sentence(position, cues, start, end, text, first.pk)
+    joined = _corrected(first, cues, start, end, text)
     joined.save()
     Sentence.objects.filter(programme=programme, position__gt=position).update(position=F("position") - 1)
     _end(programme, [joined], Activity.Action.JOINED, by)

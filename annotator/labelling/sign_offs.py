@@ -35,5 +35,4 @@ def sign_off_imported(programme_id: int, category_ids: Collection[int], import_i
     SignOff.objects.bulk_create(
         SignOff(programme_id=programme_id, category_id=pk, import_id=import_id) for pk in category_ids
     )
-    if category_ids:
-        Programme.with_unpublished.filter(pk=programme_id, signed_off_at=None).update(signed_off_at=timezone.now())
+    Programme.with_unpublished.filter(pk=programme_id, signed_off_at=None).update(signed_off_at=timezone.now())

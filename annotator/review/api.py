@@ -37,7 +37,9 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     """What runs propose. A decision never alters one."""
 
     project_field = "run__project"
-    queryset = Suggestion.objects.select_related("run__category", "waiting", "decision")
+    queryset = Suggestion.objects.filter(programme__published=True).select_related(
+        "run__category", "waiting", "decision"
+    )
     serializer_class = shapes.SuggestionSerializer
     filter_backends = []
 
@@ -95,7 +97,7 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
 class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Decision]):
     """Editors' decisions, newest first. Deleting one undoes it."""
 
-    queryset = Decision.objects.select_related("category", "by", "entry")
+    queryset = Decision.objects.filter(programme__published=True).select_related("category", "by", "entry")
     serializer_class = shapes.DecisionSerializer
     filterset_class = DecisionFilter
 
@@ -107,7 +109,11 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     """Approved metadata, newest first. Deleting one undoes its decision."""
 
     needs = Can.VIEW
-    queryset = Entry.objects.select_related("category", "approver").prefetch_related("programme")
+    queryset = (
+        Entry.objects.filter(programme__published=True)
+        .select_related("category", "approver")
+        .prefetch_related("programme")
+    )
     serializer_class = shapes.EntrySerializer
     filterset_class = EntryFilter
 

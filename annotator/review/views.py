@@ -96,7 +96,11 @@ def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[s
 
 @project_page(Can.VIEW)
 def entries(request: PageRequest, project: Project) -> HttpResponse:
-    rows = project.entries.select_related("category", "approver").prefetch_related("programme", "run")
+    rows = (
+        project.entries.filter(programme__published=True)
+        .select_related("category", "approver")
+        .prefetch_related("programme", "run")
+    )
     filters = EntryFilter(request.GET, rows)
     context = {"origins": filters.filters["origin"].extra["choices"]} | _list(request, project, filters.qs)
     return render(request, "review/entries.html", context)
@@ -116,7 +120,11 @@ def entry(request: PageRequest, project: Project, entry_id: int) -> HttpResponse
 
 @project_page(Can.SEE_ALL)
 def decisions(request: PageRequest, project: Project) -> HttpResponse:
-    rows = project.decisions.filter(batch=None).select_related("by", "entry").prefetch_related("programme")
+    rows = (
+        project.decisions.filter(batch=None, programme__published=True)
+        .select_related("by", "entry")
+        .prefetch_related("programme")
+    )
     context = _list(request, project, DecisionFilter(request.GET, rows).qs)
     return render(request, "review/decisions.html", context | {"verdicts": Verdict.choices, "tab": "decisions"})
 
@@ -124,7 +132,7 @@ def decisions(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.REVIEW)
 @require_POST
 def undo(request: PageRequest, project: Project, decision_id: int) -> HttpResponse:
-    if decision := project.decisions.filter(pk=decision_id).first():
+    if decision := project.decisions.filter(pk=decision_id, programme__published=True).first():
         services.undo_decision(decision, by=request.user)
     messages.success(request, _("The decision was undone."))
     origin = request.headers.get("Referer", "")

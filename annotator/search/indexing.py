@@ -81,10 +81,14 @@ def _batches(rows: QuerySet[Any]) -> Iterable[list[Any]]:
         last = batch[-1].pk
 
 
+def _index_cues(project_id: int, cues: QuerySet[Cue]) -> None:
+    for some in _batches(cues.only("programme", "text", "speaker", "readings")):
+        texts = cue_tokens(some)
+        index_cues(project_id, [(cue.pk, cue.programme_id, text) for cue, text in zip(some, texts, strict=True)])
+
+
 def _index_all(project_id: int, **where: Any) -> None:
-    for cues in _batches(Cue.objects.filter(**where).only("programme", "text", "speaker", "readings")):
-        texts = cue_tokens(cues)
-        index_cues(project_id, [(cue.pk, cue.programme_id, text) for cue, text in zip(cues, texts, strict=True)])
+    _index_cues(project_id, Cue.objects.filter(**where))
     for run in Run.objects.filter(project=project_id):
         for suggestions in _batches(run.suggestions.filter(**where).defer("evidence")):
             index_suggestions(run, suggestions)
@@ -92,11 +96,13 @@ def _index_all(project_id: int, **where: Any) -> None:
         index_entries(project_id, entries)
 
 
-@transaction.atomic
-def reindex_programme(programme: Programme) -> None:
-    """Index its cues, suggestions and entries afresh, as after a corrected file."""
-    Document.objects.filter(programme=programme).delete()
-    _index_all(programme.project_id, programme=programme)
+def drop_suggestions(project_id: int, programme_ids: Sequence[int]) -> None:
+    Document.objects.filter(programme__in=programme_ids, pk__range=Kind.SUGGESTION.ids(project_id)).delete()
+
+
+def reindex_cues(programme: Programme) -> None:
+    Document.objects.filter(programme=programme, pk__range=Kind.CUE.ids(programme.project_id)).delete()
+    _index_cues(programme.project_id, programme.cues.all())
 
 
 @receiver(programmes_published)
@@ -112,5 +118,5 @@ def rebuild_index() -> int:
     """Index every project from nothing, as after a restore. Returns how many documents there are."""
     backends.empty()
     for project in Project.objects.all():
-        _index_all(project.pk, programme__project=project)
+        _index_all(project.pk, programme__project=project, programme__copy_of=None)
     return Document.objects.count()

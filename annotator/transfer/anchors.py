@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import accumulate
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from annotator.corpus.models import Cue
 from annotator.corpus.models import Sentence as StoredSentence
-from annotator.corpus.storing import CueRow
+from annotator.corpus.storing import CueRow, insert_sentences
 from annotator.text.cleaning import normal_width
 from annotator.text.sentences import Sentence, span_text
 
@@ -48,6 +48,7 @@ class Transcript:
     sentences: list[Sentence]
     ids: Sequence[int] = ()
     programme_id: int = 0
+    corrected: set[int] = field(default_factory=set)  # the sentences that people split or joined
 
     @classmethod
     def load(cls, programme_id: int) -> "Transcript":
@@ -56,6 +57,10 @@ class Transcript:
     @property
     def duration(self) -> float | None:
         return max((cue.end for cue in self.cues if cue.end is not None), default=None)
+
+    @property
+    def starts(self) -> list[float]:
+        return [cue.start for cue in self.cues if cue.start is not None]
 
     @cached_property
     def _words(self) -> list[str]:
@@ -70,32 +75,53 @@ class Transcript:
         return list(accumulate(map(len, self._words), initial=0))
 
     @cached_property
-    def _sentence_spans(self) -> list[Span]:
+    def sentence_spans(self) -> list[Span]:
         return [Span((each.first_cue, each.start_offset), (each.last_cue, each.end_offset)) for each in self.sentences]
+
+    @cached_property
+    def index_of(self) -> dict[int | None, int]:
+        """Each cue's index, by its id."""
+        return {pk: index for index, pk in enumerate(self.ids)}
+
+    def letters_before(self, point: Point) -> int:
+        """How many letters of `words` come before a point."""
+        return self._words_before[point[0]] + len(words_only(self.cues[point[0]].text[: point[1]]))
+
+    def letters_of(self, index: int) -> range:
+        """Where a cue stands in `words`."""
+        return range(*self._words_before[index : index + 2])
+
+    def cue_at(self, letter: int) -> int:
+        return min(bisect_right(self._words_before, letter), len(self.cues)) - 1
+
+    def span_of(self, start: int, end: int) -> Span:
+        """Of a stretch of `words`."""
+        return Span(self._point(start, is_end=False), self._point(end - 1, is_end=True))
+
+    def sentence_at(self, point: Point) -> int:
+        return max(0, bisect_right(self.sentence_spans, point, key=lambda span: span.start) - 1)
 
     def _point(self, letter: int, *, is_end: bool) -> Point:
         """Where the nth letter of `words` stands, taking in the punctuation between it and its sentence's edge."""
-        index = bisect_right(self._words_before, letter) - 1
+        index = self.cue_at(letter)
         text, wanted = self.cues[index].text, letter - self._words_before[index]
         offset = bisect_right(range(len(text)), wanted, key=lambda at: len(words_only(text[: at + 1])))
         point = index, min(len(text), offset + is_end)
         if not self.sentences:
             return point
-        around = self._sentence_spans[
-            max(0, bisect_right(self._sentence_spans, (index, offset), key=lambda span: span.start) - 1)
-        ]
+        around = self.sentence_spans[self.sentence_at((index, offset))]
         edge = around.end if is_end else around.start
         between = Span(point, edge) if is_end else Span(edge, point)
-        return edge if between.start <= between.end and not words_only(self._text(between)) else point
+        return edge if between.start <= between.end and not words_only(self.text(between)) else point
 
-    def _text(self, span: Span) -> str:
+    def text(self, span: Span) -> str:
         return span_text([cue.text for cue in self.cues[span.start[0] : span.end[0] + 1]], span.start[1], span.end[1])
 
     def occurrences(self, text: str) -> Iterator[Span]:
         wanted = words_only(text)
         at = self.words.find(wanted) if wanted else -1
         while at >= 0:
-            yield Span(self._point(at, is_end=False), self._point(at + len(wanted) - 1, is_end=True))
+            yield self.span_of(at, at + len(wanted))
             at = self.words.find(wanted, at + len(wanted))
 
     def find(self, text: str, near: float | None) -> Span | None:
@@ -122,23 +148,27 @@ class Transcript:
         mostly = self.whole_cues(min(within), max(within)) if within else None
         if mostly and as_spelt(key, self.quote(mostly)) is not None:
             return mostly
-        shown = [at for _, at in middles if (self.cues[at].start or 0) < end and start < (self.cues[at].end or 0)]
-        partly = self.whole_cues(min(shown), max(shown)) if shown else None
+        partly = self.on_screen(start, end)
         return partly if partly and (not mostly or as_spelt(key, self.quote(partly))) else mostly
+
+    def on_screen(self, start: float, end: float) -> Span | None:
+        """The cues with words that are shown at some moment between these times."""
+        shown = [at for _, at in self._middles if (self.cues[at].start or 0) < end and start < (self.cues[at].end or 0)]
+        return self.whole_cues(min(shown), max(shown)) if shown else None
 
     def whole_cues(self, first: int, last: int) -> Span:
         return Span((first, 0), (last, len(self.cues[last].text)))
 
     def quote(self, span: Span) -> str:
         """A span's text, a sentence a line."""
-        spans = self._sentence_spans
+        spans = self.sentence_spans
         touched = spans[
             bisect_right(spans, span.start, key=lambda each: each.end) : bisect_left(
                 spans, span.end, key=lambda each: each.start
             )
         ]
-        lines = [self._text(Span(max(each.start, span.start), min(each.end, span.end))) for each in touched]
-        return "\n".join(filter(None, lines)) or self._text(span)
+        lines = [self.text(Span(max(each.start, span.start), min(each.end, span.end))) for each in touched]
+        return "\n".join(filter(None, lines)) or self.text(span)
 
     def times(self, span: Span) -> tuple[float | None, float | None]:
         within = self.cues[span.start[0] : span.end[0] + 1]
@@ -170,8 +200,21 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
         ids[programme_id].append(pk)
         cues[programme_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = StoredSentence.objects.filter(programme__in=cues).values_list("programme", *Sentence._fields)
-    for programme_id, first, start_offset, last, *rest, readings in sentences:
+    sentences = StoredSentence.objects.filter(programme__in=cues).values_list(
+        "programme", "corrected", *Sentence._fields
+    )
+    for programme_id, corrected, first, start_offset, last, *rest, readings in sentences:
+        if first not in index_of or last not in index_of:
+            continue  # A preview takes no lock, and the programme has just been corrected.
+        transcript = found[programme_id]
+        if corrected:
+            transcript.corrected.add(len(transcript.sentences))
         fields = [index_of[first], start_offset, index_of[last], *rest, tuple(map(tuple, readings))]
-        found[programme_id].sentences.append(Sentence._make(fields))
+        transcript.sentences.append(Sentence._make(fields))
     return found
+
+
+def store_sentences(transcript: Transcript) -> None:
+    rows = [(transcript.programme_id, at, one, transcript.ids) for at, one in enumerate(transcript.sentences)]
+    ids = insert_sentences(rows)
+    StoredSentence.objects.filter(pk__in=[ids[at] for at in transcript.corrected]).update(corrected=True)

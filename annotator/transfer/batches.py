@@ -7,6 +7,9 @@ from typing import TypeVar
 
 from django.db import connection, transaction
 
+from annotator.corpus.models import Programme
+from annotator.labelling.intake import lock
+
 # Rows in a transaction: a few hundredths of a second.
 ROWS = 2000
 # The lock is left free for at least this share of the time for which it was held.
@@ -17,6 +20,12 @@ T = TypeVar("T")
 
 def in_batches(rows: Sequence[T], size: int = ROWS) -> Iterator[Sequence[T]]:
     return (rows[first : first + size] for first in range(0, len(rows), size))
+
+
+def holding(project_id: int, programme_ids: Sequence[int | None]) -> None:
+    """Keep labels, decisions and scans off these programmes until the transaction ends."""
+    lock(project_id)
+    list(Programme.with_unpublished.filter(pk__in=[pk for pk in programme_ids if pk]).select_for_update().values("pk"))
 
 
 class Pacer:

@@ -1,18 +1,15 @@
-"""An import from start to end.
+"""An import from start to end: read, plan, apply.
 
 New programmes are written in short batches, unpublished. Then come the changes to programmes that are already
-there, each in a transaction of its own. Last, one update shows the new programmes. Until the first such change an
-import can be stopped without a trace, and after it a second run finishes what the first began.
+there, each planned and applied under a lock. Last, one update shows the new programmes. Until the first such change
+an import can be stopped without a trace, and after it a second run finishes what the first began.
 """
 
 import gc
 import time
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from datetime import timedelta
-from itertools import islice
 from typing import Any
 
 from django.conf import settings
@@ -22,58 +19,48 @@ from django.utils import timezone
 
 from annotator.corpus.models import Programme
 from annotator.corpus.storing import programmes_published
-from annotator.formats.records import Document, ManifestRow
 from annotator.jobs.models import Job, State
+from annotator.jobs.running import Interrupted
 from annotator.labelling.intake import lock
-from annotator.labelling.sign_offs import sign_off_imported
 from annotator.projects.audit import audit
-from annotator.projects.models import Task
-from annotator.text.messages import InputError
-from annotator.text.progress import SILENT, Progress
-from annotator.transfer.batches import in_batches
-from annotator.transfer.details import import_actions, import_manifest
-from annotator.transfer.intake import FileImport, Session, Stage
-from annotator.transfer.models import Import, Report
-from annotator.transfer.pairs import import_pairs
+from annotator.text.progress import SILENT, Progress, Stage
+from annotator.transfer.applying import add_programmes, change_programmes
+from annotator.transfer.batches import Pacer, holding, in_batches
+from annotator.transfer.identity import Target, identify
+from annotator.transfer.models import Import
+from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, batches_of, plan
+from annotator.transfer.reading import Delivery, Holds
 from annotator.transfer.removal import delete_programmes, delete_uploads
-from annotator.transfer.segments import import_marks, import_segments
-from annotator.transfer.transcripts import import_cues
-from annotator.transfer.uploads import Incoming, incoming_files, stem
+from annotator.transfer.reports import FileReport, digest_of, store_reports
+from annotator.transfer.stored import read_merged, read_raw_text
 
-COUNTS = (
-    "files",
-    "failed",
-    "unchanged",
-    "programmes",
-    "cues",
-    "sentences",
-    "marks",
-    "descriptions",
-    "signed_off",
-    "corrected",
-    "relabelled",
-    "updated",
-    "left_out",
-    "lost",
-)
-_TABLES = (".csv", ".tsv", ".tab", ".txt", ".xlsx")
+# The jobs that change a project's programmes, which take turns.
+WRITING_JOBS = [f"transfer.{step}" for step in ("import", "undo", "delete", "restore", "tidy")]
 
 
 def preview(record: Import, progress: Progress) -> dict[str, Any]:
-    record.summary = _read_all(Session(record, progress, Stage.PREVIEW))
-    record.save(update_fields=["summary"])
+    with ExitStack() as open_files:
+        delivery = Delivery(record, open_files)
+        targets, reports = _read(delivery, Stage(progress, 0, 0.7))
+        _show(record, _foresee(delivery, targets, reports, Stage(progress, 0.7, 1)))
     return record.summary
 
 
 def run_import(record: Import, progress: Progress) -> dict[str, Any]:
+    """If a preview was confirmed and no longer holds, nothing is imported, and the import is a preview again."""
     if not record.published_at:
-        session = Session(record, progress, Stage.ADD)
         _discard_unpublished(record, progress)
         try:
-            with _rare_collections():
-                summary = _read_all(session)
-            session.step()
-            _publish(session, summary)
+            with ExitStack() as open_files, _rare_collections():
+                delivery = Delivery(record, open_files)
+                targets, reports = _read(delivery, Stage(progress, 0, 0.3))
+                if record.foreseen:
+                    foreseen = _foresee(delivery, targets, reports, Stage(progress, 0.3, 0.35))
+                    if digest_of(foreseen) != record.foreseen:
+                        _show(record, foreseen, again=True)
+                        return record.summary
+                _apply(delivery, targets, reports, Stage(progress, 0.35, 1))
+            _publish(record, store_reports(record, reports))
         except BaseException:
             # Whatever stays is hidden, and goes when the import is retried or deleted.
             with suppress(DatabaseError):
@@ -84,9 +71,55 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
     return record.summary
 
 
+def _read(delivery: Delivery, progress: Progress) -> tuple[list[Target], list[FileReport]]:
+    if delivery.record.kind == Import.Kind.CLEANING:
+        return read_raw_text(delivery, progress), delivery.reports
+    if delivery.record.kind == Import.Kind.MERGE:
+        return read_merged(delivery), delivery.reports
+    delivery.read_files(progress)
+    return identify(delivery)
+
+
+def _foresee(
+    delivery: Delivery, targets: list[Target], reports: list[FileReport], progress: Progress
+) -> list[FileReport]:
+    reports, done = [report.copy() for report in reports], 0
+    for batch in batches_of(targets, NEW_A_BATCH):
+        progress.step(done, len(targets))
+        plan(delivery, batch, reports)
+        done += len(batch)
+    return reports
+
+
+def _show(record: Import, reports: list[FileReport], *, again: bool = False) -> None:
+    record.summary, record.foreseen = store_reports(record, reports), digest_of(reports)
+    record.step, record.asked_again = Import.Step.PREVIEW, again
+    record.save(update_fields=["summary", "foreseen", "step", "asked_again"])
+
+
+def _apply(delivery: Delivery, targets: list[Target], reports: list[FileReport], progress: Progress) -> None:
+    record, pacer, done = delivery.record, Pacer(), 0
+    for batch in batches_of((target for target in targets if not target.pk), NEW_A_BATCH):
+        share = Stage(progress, done / len(targets), (done + len(batch)) / len(targets))
+        add_programmes(record, plan(delivery, batch, reports), pacer, share)
+        done += len(batch)
+    progress.step(done, len(targets))
+    Import.objects.filter(pk=record.pk).update(foreseen="")  # A second attempt would not find the same left to do.
+    stored = [target for target in targets if target.pk]
+    # Correcting a caption file takes a while, so others get their turn after each.
+    for batch in batches_of(stored, 1 if any(target.parts_with(Holds.TEXT) for target in stored) else STORED_A_BATCH):
+        with pacer.turn():
+            holding(record.project_id, [record.subject, *(target.pk for target in batch)])
+            change_programmes(record, plan(delivery, batch, reports), pacer)
+        done += len(batch)
+        # Stopping would leave an import of files half done. Each programme is cleaned by itself.
+        with nullcontext() if record.kind == Import.Kind.CLEANING else suppress(Interrupted):
+            progress.step(done, len(targets))
+
+
 def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
     """Two imports at once would not see each other's programmes, and could double them."""
-    running = job.project.jobs.filter(kind__in=("transfer.import", "transfer.delete"), state=State.RUNNING)
+    running = job.project.jobs.filter(kind__in=WRITING_JOBS, state=State.RUNNING)
     # Claims may commit in another order than their clocks say, so each job takes its place in line under a lock.
     with transaction.atomic():
         lock(job.project)
@@ -105,19 +138,6 @@ def _discard_unpublished(record: Import, progress: Progress) -> None:
     )
 
 
-def _read_all(session: Session) -> dict[str, Any]:
-    session.record.reports.all().delete()
-    totals: Counter[str] = Counter()
-    with ExitStack() as open_files:
-        reports = _reports(incoming_files(session.record, open_files), session)
-        while batch := list(islice(reports, 100)):
-            with session.pacer.turn():
-                Report.objects.bulk_create(batch)
-            for report in batch:
-                totals.update(report.counts | {"files": 1, report.outcome: 1})
-    return {name: totals[name] for name in COUNTS}
-
-
 @contextmanager
 def _rare_collections() -> Iterator[None]:
     """An import makes millions of small objects and no cycles. Searching them would take a fifth of its time."""
@@ -129,95 +149,15 @@ def _rare_collections() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _reports(files: list[Incoming], session: Session) -> Iterator[Report]:
-    manifest = _manifest(files, session)
-    # What refers to programmes comes after what makes them.
-    files.sort(key=lambda file: file.rank or {".json": 1, ".jsonl": 2, ".ndjson": 2}.get(file.suffix, 0))
-    session.total = 1.05 * sum(file.size for file in files) + 1
-    later = []
-    for file in files:
-        work = FileImport(session, file)
-        _read(work, manifest)
-        if work.has_changes and not work.report.error:
-            later.append(work)
-        else:
-            yield work.finished_report()
-    session.stage = Stage.CHANGE
-    for work in later:
-        _read(work, manifest)
-        yield work.finished_report()
-
-
-def _manifest(files: list[Incoming], session: Session) -> dict[str, ManifestRow]:
-    """Look ahead through the tables and JSON, since a manifest says how to read other files and whose they are."""
-    rows: dict[str, ManifestRow] = {}
-    for file in files if len(files) > 1 else ():
-        session.step()
-        with suppress(InputError):  # It is reported in its turn.
-            if file.suffix in _TABLES or file.suffix == ".json":
-                document, _ = next(file.documents())
-                rows |= {stem(row.file or row.external_id): row for row in document.manifest}
-                file.rank = 4 if document.marks else 3 if document.manifest or document.actions else 0
-    return rows
-
-
-def _read(work: FileImport, manifest: dict[str, ManifestRow]) -> None:
-    session, details = work.session, manifest.get(stem(work.file.name))
-    first_reading, began = session.stage != Stage.CHANGE, session.done
-    try:
-        for document, size in work.file.documents(details.rate if details else None):
-            work.report.format, work.part_size = document.format, size * first_reading
-            session.step(work.part_size / 3)
-            if first_reading:
-                for note in document.notes:
-                    work.note(note)
-                work.report.more_notes += document.more_notes
-            _import_document(work, document, details)
-    except InputError as error:
-        work.report.error = asdict(error.message) | {"file": work.file.name}
-        delete_programmes(list(work.own), SILENT)
-    session.done = began + work.file.size * first_reading
-
-
-def _import_document(work: FileImport, document: Document, details: ManifestRow | None) -> None:
-    name = work.file.name
-    if work.project.task == Task.SEGMENTS and (document.pairs or document.actions):
-        if document.format in ("CSV", "xlsx"):
-            raise InputError("The table has no column of start times.", file=name, line=1)
-        raise InputError("The file holds captions to describe, but this project is for segments.", file=name)
-    if work.project.task == Task.DESCRIPTIONS and (document.segments or document.marks):
-        raise InputError("The file holds segments or marks, but this project is for descriptions.", file=name)
-    if document.programmes or not any(
-        (document.pairs, document.segments, document.marks, document.manifest, document.actions)
-    ):
-        import_cues(work, document.programmes, details)
-    if document.pairs:
-        import_pairs(work, document.pairs)
-    if document.segments:
-        import_segments(work, document.segments)
-    if document.manifest:
-        import_manifest(work, document.manifest)
-    if document.marks:
-        import_marks(work, document.marks)
-    if document.actions:
-        import_actions(work, document.actions)
-
-
 @transaction.atomic
-def _publish(session: Session, summary: dict[str, Any]) -> None:
-    record = session.record
-    new = Programme.with_unpublished.filter(pk__in=record.sources.values("programme"))
+def _publish(record: Import, summary: dict[str, int]) -> None:
     ids = list(record.sources.values_list("programme", flat=True))
-    new.update(published=True)
-    if record.fully_marked and session.categories:
-        lock(record.project)
-        finished = record.project.programmes.filter(pk__in=session.programmes - session.incomplete)
-        for pk in finished.values_list("pk", flat=True):
-            sign_off_imported(pk, session.categories, record.pk)
-        summary["signed_off"] = finished.count()
-    record.summary = summary | {"lost": record.lost_work.count()}
-    record.published_at = timezone.now()
+    Programme.with_unpublished.filter(pk__in=record.sources.values("programme")).update(published=True)
+    record.summary, record.published_at = summary, timezone.now()
     record.save(update_fields=["summary", "published_at"])
-    audit(record.project, record.created_by, "Imported %(name)s", name=record.name)
+    if record.kind == Import.Kind.CLEANING:
+        audit(record.project, record.created_by, "Cleaned %(name)s again", name=record.name)
+    else:
+        audit(record.project, record.created_by, "Imported %(name)s", name=record.name)
     for batch in in_batches(ids, 10_000):
         programmes_published.send(Programme, project=record.project, programme_ids=batch)

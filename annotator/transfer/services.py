@@ -1,7 +1,12 @@
+"""Starting an import, and each later step with it."""
+
+import re
 import time
+import unicodedata
 import uuid
-from collections.abc import Iterable, Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -18,40 +23,70 @@ from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
-from annotator.text.messages import InputError, Message
+from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer import tasks  # noqa: F401  (It registers the kinds of job.)
-from annotator.transfer.models import Import, Upload
-from annotator.transfer.removal import delete_uploads
-from annotator.transfer.uploads import base_name
+from annotator.transfer.batches import holding
+from annotator.transfer.models import UNDO_DAYS, Import, Upload
+from annotator.transfer.removal import PEOPLES, delete_uploads, programmes_of, work_held
+from annotator.transfer.undoing import check_undoable
 
-__all__ = ["confirm_import", "delete_import", "import_files", "start_import"]
+__all__ = ["import_files"]
 
-UNCONFIRMED_DAYS = 7
+
+class InFolder(NamedTuple):
+    """A file, and the folder that it is in. Tables tell files of one name apart by that."""
+
+    file: File
+    folder: str
+
+
+class Outdated(InputError):
+    """What a page or a warning said is no longer so."""
+
+
+def in_folders(files: Sequence[File], folders: Sequence[str]) -> list[File]:
+    """Browsers and Django drop the folders from an upload's name, so a request sends them apart, or not at all."""
+    if folders and len(folders) != len(files):
+        raise InputError("Give one folder for each file.")
+    return [File(file, f"{folder}/{file.name}") for file, folder in zip(files, folders or repeat(""), strict=False)]
+
+
+def _path(name: str) -> str:
+    text = unicodedata.normalize("NFC", name.replace("\0", "").encode(errors="replace").decode())
+    return "/".join(step for step in re.split(r"[/\\]", text) if step not in ("", ".", ".."))[-300:]
 
 
 def start_import(
-    project: Project, files: Iterable[File], *, preview: bool = False, fully_marked: bool = False, by: User | None
+    project: Project,
+    files: Iterable[File | InFolder],
+    *,
+    preview: bool = False,
+    fully_marked: bool = False,
+    corrects: Programme | None = None,
+    by: User | None,
 ) -> Import:
-    """Keep the files, and queue their import or else a preview, which `confirm_import` follows."""
+    """Keep the files, and queue their import or else a preview, which `confirm_import` follows.
+
+    `corrects` is the programme whose text the one caption file replaces, however different they are.
+    """
     require(by, Can.IMPORT, project)
-    _forget_old_previews(project)
     uploads: list[Upload] = []
     try:
-        for file in files:
-            name = base_name(file.name or "").replace("\0", "").encode(errors="replace").decode()[-300:] or "_"
+        for file, folder in (each if isinstance(each, InFolder) else InFolder(each, "") for each in files):
+            name = _path(file.name or "") or "_"
             limits.check_size(name, file.size, limits.UNPACKED_BYTES)
-            uploads.append(upload := Upload(name=name, size=file.size))
+            uploads.append(upload := Upload(name=name, folder=_path(folder), size=file.size))
             upload.file.save(uuid.uuid4().hex, file, save=False)
         if not uploads:
             raise InputError("Choose at least one file.")
         with transaction.atomic():
-            name = uploads[0].name[:180] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
-            record = project.imports.create(name=name, fully_marked=fully_marked, created_by=by)
+            name = uploads[0].name[-180:] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
+            chosen = {"": corrects.pk} if corrects else {}
+            record = _start(project, name, preview, by, fully_marked=fully_marked, corrects=chosen)
             for upload in uploads:
                 upload.import_record = record
             Upload.objects.bulk_create(uploads)
-            _take_step(record, Import.Step.PREVIEW if preview else Import.Step.IMPORT, by)
     except BaseException:
         for upload in uploads:
             upload.file.delete(save=False)
@@ -60,49 +95,165 @@ def start_import(
 
 
 @transaction.atomic
-def confirm_import(record: Import, *, by: User | None) -> Import:
-    """Import what a preview showed. Asking twice imports once."""
-    require(by, Can.IMPORT, record.project)
-    record = Import.objects.select_for_update().get(pk=record.pk)
-    if record.step == Import.Step.IMPORT:
-        return record
-    if record.state != "previewed":
-        raise InputError("Wait until the preview is ready.")
-    record.summary = {}
-    _take_step(record, Import.Step.IMPORT, by)
-    return record
+def start_cleaning(
+    project: Project, programme: Programme | None = None, *, preview: bool = False, by: User | None
+) -> Import:
+    """Clean a programme's raw text again, or every programme's, as a correction that keeps all work."""
+    require(by, Can.IMPORT, project)
+    name, subject = (programme.title, programme.pk) if programme else (project.name, None)
+    return _start(project, name, preview, by, kind=Import.Kind.CLEANING, subject=subject)
 
 
 @transaction.atomic
-def delete_import(record: Import, *, by: User | None) -> Job | None:
-    """Hide its programmes now, and queue their removal. Corrections and details that it brought stay as they are."""
+def start_merge(programme: Programme, corrects: Programme, *, preview: bool = False, by: User | None) -> Import:
+    """Say that a programme corrects another, which takes its text and work. It then leaves the project."""
+    require(by, Can.IMPORT, programme.project)
+    if programme == corrects or programme.project_id != corrects.project_id:
+        raise InputError("Choose another programme of this project.")
+    fields = {"kind": Import.Kind.MERGE, "subject": programme.pk, "corrects": {"": corrects.pk}}
+    return _start(programme.project, f"{programme.title[:90]} → {corrects.title[:90]}", preview, by, **fields)
+
+
+def _start(project: Project, name: str, preview: bool, by: User | None, **fields: Any) -> Import:
+    record = project.imports.create(name=name[:200], created_by=by, **fields)
+    return _take_step(record, Import.Step.PREVIEW if preview else Import.Step.IMPORT, by)
+
+
+def _locked(record: Import, by: User | None) -> Import:
     require(by, Can.IMPORT, record.project)
-    record = Import.objects.select_for_update().get(pk=record.pk)
-    if record.state == "deleting":
-        return record.job
+    if (current := Import.objects.select_for_update().filter(pk=record.pk).first()) is None:
+        raise InputError("This import has been deleted, or has gone on to another step.")
+    return current
+
+
+def _require_idle(record: Import) -> None:
     if record.job and record.job.state in ACTIVE:
         raise InputError("The import is still at work. Cancel it first.")
+
+
+@transaction.atomic
+def choose_correction(record: Import, file: str, programme: Programme, *, by: User | None) -> Import:
+    """Say that a file of a preview corrects a programme, and preview again."""
+    record = _locked(record, by)
+    if record.state != "previewed" or not record.reports.filter(name=file).exists():
+        raise InputError("This import has been deleted, or has gone on to another step.")
+    record.corrects[file] = programme.pk
+    return _take_step(record, Import.Step.PREVIEW, by)
+
+
+@transaction.atomic
+def confirm_import(record: Import, *, seen: str | None = None, by: User | None) -> Import:
+    """Import what a preview showed, unless that no longer holds: then it is a preview again. Asking twice imports once.
+
+    `seen` is the `foreseen` of the page from which it was asked.
+    """
+    record = _locked(record, by)
+    if record.step != Import.Step.PREVIEW:
+        return record
+    if record.state != "previewed":
+        raise InputError("Wait until the preview is ready.")
+    if seen not in (None, record.foreseen):
+        raise Outdated(gettext_noop("The preview has changed since this page was opened. Check it again."))
+    record.summary = {}
+    return _take_step(record, Import.Step.IMPORT, by)
+
+
+@transaction.atomic
+def discard_preview(record: Import, *, by: User | None) -> None:
+    record = _locked(record, by)
+    if record.step != Import.Step.PREVIEW:
+        raise Outdated(gettext_noop("This preview has been imported meanwhile, so it was not discarded."))
+    _require_idle(record)
+    delete_uploads(record)
+    record.delete()
+
+
+@transaction.atomic
+def delete_import(record: Import, *, seen: Mapping[str, int] | None = None, by: User | None) -> Job | None:
+    """Hide its programmes now, and queue the rest. Its corrections stay; `undo_import` takes those back.
+
+    `seen` is the `work_held` of which the person was warned.
+    """
+    record = _locked(record, by)
     if record.step == Import.Step.PREVIEW:
-        delete_uploads(record)
-        record.delete()
+        discard_preview(record, by=by)
         return None
-    Programme.objects.filter(pk__in=record.sources.values("programme")).update(published=False)
+    if record.deleted_at and record.state in ("deleting", "deleted"):
+        return record.job
+    _require_idle(record)
+    holding(record.project_id, [])
+    if seen not in (None, work_held(record)):
+        raise Outdated(gettext_noop("The work on these programmes has changed since you were warned. Check it again."))
+    programmes_of(record).update(published=False)
+    record.deleted_at, record.warned = timezone.now(), None
     audit(record.project, by, "Deleted the import %(name)s", name=record.name)
-    _take_step(record, Import.Step.DELETE, by)
-    return record.job
+    return _take_step(record, Import.Step.DELETE, by).job
+
+
+@transaction.atomic
+def warn_or_delete(record: Import, confirmed: bool, *, by: User | None) -> dict[str, int] | None:
+    """For a script: return the counts if people's work is at stake and it has not confirmed them, and else delete."""
+    record = _locked(record, by)
+    holding(record.project_id, [])
+    held = work_held(record)
+    if any(held[name] for name in PEOPLES) and not (confirmed and record.warned in (None, held)):
+        record.warned = held
+        record.save(update_fields=["warned"])
+        return held
+    delete_import(record, by=by)
+    return None
+
+
+@transaction.atomic
+def restore_import(record: Import, *, by: User | None) -> Import:
+    """Bring a deleted import back, with all the work on it."""
+    record = _locked(record, by)
+    if not record.deleted_at:
+        return record
+    _require_idle(record)
+    if not record.restore_until:
+        raise InputError("That can be undone only for %(days)s days.", days=UNDO_DAYS)
+    record.deleted_at = None
+    audit(record.project, by, "Restored the import %(name)s", name=record.name)
+    return _take_step(record, Import.Step.RESTORE, by)
+
+
+@transaction.atomic
+def undo_import(record: Import, *, by: User | None) -> Import:
+    """Undo all that an import did to earlier programmes. The programmes that it added stay."""
+    record = _locked(record, by)
+    if record.undone_at and (record.state == "undoing" or not record.undo_until):
+        return record
+    _require_idle(record)
+    if not record.undo_until:
+        raise InputError("This import changed no earlier programme in the last %(days)s days.", days=UNDO_DAYS)
+    check_undoable(record)
+    record.undone_at = timezone.now()
+    audit(record.project, by, "Undid the changes of %(name)s", name=record.name)
+    return _take_step(record, Import.Step.UNDO, by)
 
 
 def import_files(
-    project: Project, files: Mapping[str, bytes], *, fully_marked: bool = False, by: User | None = None
+    project: Project,
+    files: Mapping[str, bytes],
+    *,
+    fully_marked: bool = False,
+    corrects: Programme | None = None,
+    by: User | None = None,
 ) -> Import:
     """Import files, given by name and content, before returning. `reports` and `summary` tell how each fared."""
     given = [ContentFile(data, name) for name, data in files.items()]
-    return finish_import(start_import(project, given, fully_marked=fully_marked, by=by))
+    return finish_import(start_import(project, given, fully_marked=fully_marked, corrects=corrects, by=by))
 
 
 def finish_import(record: Import, echo: Progress = SILENT) -> Import:
-    """Do the import's job here, or wait for the worker that was quicker to take it."""
-    job = record.job
+    finish_job(record.job, echo)
+    record.refresh_from_db()
+    return record
+
+
+def finish_job(job: Job | None, echo: Progress = SILENT) -> None:
+    """Do the job here, or wait for the worker that was quicker to take it."""
     while job and job.is_active:
         if not run_job(job.pk, echo):
             time.sleep(0.2)
@@ -110,11 +261,9 @@ def finish_import(record: Import, echo: Progress = SILENT) -> Import:
     if job and job.state != State.FINISHED:
         message = Message(**job.error) if job.error else Message("The import was cancelled.")
         raise InputError(message.template, file=message.file, line=message.line, **message.values)
-    record.refresh_from_db()
-    return record
 
 
-def _take_step(record: Import, step: Import.Step, by: User | None) -> None:
+def _take_step(record: Import, step: Import.Step, by: User | None) -> Import:
     link = (
         reverse("transfer:imports", args=[record.project_id])
         if step == Import.Step.DELETE
@@ -125,11 +274,4 @@ def _take_step(record: Import, step: Import.Step, by: User | None) -> None:
         f"transfer.{step.value}", record.project, {"import": record.pk}, by=by, subject=record.name, link=link
     )
     record.save()
-
-
-def _forget_old_previews(project: Project) -> None:
-    long_ago = timezone.now() - timedelta(days=UNCONFIRMED_DAYS)
-    for record in project.imports.filter(step=Import.Step.PREVIEW, created_at__lt=long_ago).exclude(
-        job__state__in=ACTIVE
-    ):
-        delete_import(record, by=None)
+    return record

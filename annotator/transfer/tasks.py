@@ -1,13 +1,17 @@
 from typing import Any
 
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from annotator.jobs.kinds import Queue, job_kind
-from annotator.jobs.models import Job
+from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.services import start_job
+from annotator.jobs.workers import hour_passed
+from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-from annotator.transfer import importing, removal
+from annotator.transfer import importing, removal, undoing
 from annotator.transfer.models import Import
 
 
@@ -29,8 +33,33 @@ def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     return importing.run_import(_record(job), progress)
 
 
+@job_kind("transfer.undo", title=_("Undoing an import's changes"), queue=Queue.SHORT, needs=Can.IMPORT)
+def undo(job: Job, progress: Progress) -> None:
+    importing.wait_for_earlier_imports(job, progress)
+    undoing.undo(_record(job), progress)
+
+
 @job_kind("transfer.delete", title=_("Deleting an import"), queue=Queue.SHORT, needs=Can.IMPORT)
 def delete(job: Job, progress: Progress) -> None:
     importing.wait_for_earlier_imports(job, progress)
     if record := job.project.imports.filter(job=job).first():
-        removal.remove_import(record, progress)
+        removal.hide_import(record, progress)
+
+
+@job_kind("transfer.restore", title=_("Restoring an import"), queue=Queue.SHORT, needs=Can.IMPORT)
+def restore(job: Job, progress: Progress) -> None:
+    importing.wait_for_earlier_imports(job, progress)
+    removal.restore_import(_record(job), progress)
+
+
+@job_kind("transfer.tidy", title=_("Removing what can no longer be undone"), queue=Queue.SHORT, needs=Can.IMPORT)
+def tidy(job: Job, progress: Progress) -> None:
+    importing.wait_for_earlier_imports(job, progress)
+    removal.tidy(job.project, progress)
+
+
+@receiver(hour_passed)
+def start_tidying(**_: Any) -> None:
+    for project in Project.objects.exclude(jobs__in=Job.objects.filter(kind="transfer.tidy", state__in=ACTIVE)):
+        if any(rows.exists() for rows in removal.overdue(project)):
+            start_job("transfer.tidy", project, {}, by=None)

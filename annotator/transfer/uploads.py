@@ -27,10 +27,13 @@ def base_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.replace("\\", "/").rpartition("/")[2])
 
 
+def is_file_name(name: str) -> bool:
+    return name[name.rfind(".") :].lower() in _FILE_SUFFIXES
+
+
 def stem(name: str) -> str:
     """A file's name without folders and suffix. Anything else, such as an archive id with a dot, is left alone."""
-    is_file = name[name.rfind(".") :].lower() in _FILE_SUFFIXES
-    return (base_name(name).rpartition(".")[0] or name if is_file else name)[: limits.NAME]
+    return (base_name(name).rpartition(".")[0] or name if is_file_name(name) else name)[: limits.NAME]
 
 
 @dataclass
@@ -38,8 +41,12 @@ class Incoming:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
+    folder: str = ""
     digest: str = ""
-    rank: int = 0  # The higher, the later it is read.
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
 
     @property
     def suffix(self) -> str:
@@ -72,7 +79,7 @@ def incoming_files(record: Import, open_files: ExitStack) -> list[Incoming]:
     found = []
     for upload in record.uploads.all():
         opener = partial(upload.file.storage.open, upload.file.name, "rb")
-        whole = Incoming(upload.name, upload.size, opener)
+        whole = Incoming(upload.name, upload.size, opener, upload.folder)
         with opener() as stream:
             zipped = stream.read(2) == b"PK" and whole.suffix not in _FILE_SUFFIXES
         if not zipped:

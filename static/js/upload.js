@@ -13,7 +13,9 @@ const list = document.getElementById("chosen");
 const button = form.querySelector("button");
 
 function listChosen() {
-  const names = [...input.files].map((file) => file.name);
+  const folders = [...input.files].map((file) => folderOf.get(file) ?? "");
+  const names = [...input.files].map((file, index) => folders[index] + file.name);
+  form.elements.folders.value = folders.join("|");
   if (names.length > MOST_FILES) {
     input.value = "";
     names.length = 0;
@@ -26,9 +28,16 @@ function listChosen() {
   list.hidden = !shown.length;
 }
 
+// A file that is dropped within a folder does not say which.
+const folderOf = new WeakMap();
+
 async function filesIn(entry) {
   if (LITTER.test(entry.name)) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    folderOf.set(file, entry.fullPath.slice(1, -entry.name.length).replaceAll("|", "_"));
+    return [file];
+  }
   const reader = entry.createReader();
   const files = [];
   // A folder gives its entries a hundred at a time.

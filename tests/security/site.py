@@ -11,6 +11,7 @@ from annotator.jobs.models import Job, State
 from annotator.labelling.models import Mark
 from annotator.projects.services import change_project
 from annotator.review.models import Waiting
+from annotator.transfer.models import UnplacedWork
 from annotator.transfer.services import import_files
 from classifier.services import start_similar
 from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files
@@ -93,6 +94,7 @@ def furnish(project, cast, api, run_jobs):
     ids |= {"programmes": programme.pk, "cues": cue.pk, "captions": cue.pk, "runs": run["id"], "jobs": run["job"]}
     ids |= {"suggestions": suggestion.pk, "decisions": decision["id"], "batches": batch["id"], "bulk": batch["id"]}
     ids["entries"] = project.entries.last().pk
+    ids["unplaced"] = UnplacedWork.objects.create(programme=programme, kind="mark", text=HOSTILE, detail=HOSTILE).pk
 
     if project.task == "segments":
         category = project.categories.first()

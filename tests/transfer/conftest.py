@@ -9,6 +9,7 @@ from annotator.corpus.segments import segment_of_sentences
 from annotator.formats.timecodes import clock
 from annotator.labelling.models import Mark
 from annotator.review.models import Decision, Entry
+from annotator.review.services import entries_added
 from annotator.transfer.services import import_files
 
 
@@ -41,8 +42,18 @@ class Files:
         summary = import_files(project, files).summary
         return {name: count for name, count in summary.items() if count and name != "files"}
 
+    def correct(self, project, texts, archive_id="lake", **options):
+        """Replace a programme's text, however different it is."""
+        programme = project.programmes.get(external_id=archive_id)
+        return import_files(project, {f"{archive_id}.srt": self.srt(texts, **options)}, corrects=programme)
+
+    def shown(self, model):
+        return model.objects.filter(programme__published=True)
+
     def place(self, project, words):
-        return segment_of_sentences([Sentence.objects.get(programme__project=project, text__contains=words)])
+        return segment_of_sentences(
+            [Sentence.objects.get(programme__in=project.programmes.all(), text__contains=words)]
+        )
 
     def mark(self, project, words, author, **fields):
         fields = {"category": project.categories.first(), "key": words, "label": "positive"} | fields
@@ -51,7 +62,9 @@ class Files:
     def entry(self, project, words, editor, **fields):
         shared = self.place(project, words) | {"project": project, "category": project.categories.first(), "key": words}
         decision = Decision.objects.create(**shared, verdict="add", by=editor)
-        return Entry.objects.create(**shared, decision=decision, wording=shared["text"], approver=editor, **fields)
+        entry = Entry.objects.create(**shared, decision=decision, wording=shared["text"], approver=editor, **fields)
+        entries_added.send(Entry, project_id=project.pk, entries=[entry])
+        return entry
 
 
 @pytest.fixture

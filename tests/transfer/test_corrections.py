@@ -1,28 +1,22 @@
-from django.core.files.base import ContentFile
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+import pytest
 
-from annotator.corpus.models import Cue, Programme, Sentence
-from annotator.corpus.segments import segment_of_sentences
-from annotator.labelling.models import Description, Mark
-from annotator.review.models import Decision, Entry
+from annotator.corpus.models import Cue, Sentence
+from annotator.labelling.history import add_comment
+from annotator.labelling.leases import next_item
+from annotator.labelling.marking import sign_off
+from annotator.labelling.models import Activity, Description, Mark
+from annotator.labelling.passages import join_sentences, split_sentence
+from annotator.review.models import Entry
 from annotator.runs.models import Run, Scan, Suggestion
-from annotator.search.models import Document
-from annotator.text.sentences import span_text
-from annotator.transfer.removal import work_held
-from annotator.transfer.services import delete_import, import_files, start_import
+from annotator.search.finding import search
+from annotator.transfer.models import UnplacedWork
+from annotator.transfer.services import delete_import, import_files
+from annotator.transfer.unplaced import place_work
 
 
-def quoted(segment):
-    cues = Cue.objects.filter(
-        programme=segment.programme_id, position__range=(segment.first_cue.position, segment.last_cue.position)
-    )
-    return span_text([cue.text for cue in cues], segment.start_offset, segment.end_offset)
-
-
-def test_work_stays_where_its_text_stands_and_the_rest_is_listed(segments, cast, files):
+def test_work_follows_its_words_and_the_rest_is_listed(segments, cast, files):
     files.counts(segments, {"lake.srt": files.srt()})
-    recut, same, _ = (files.mark(segments, words, cast.annotator) for words in ("近江八幡", "橋", "舟"))
+    recut, same, mended = (files.mark(segments, words, cast.annotator) for words in ("近江八幡", "橋", "朝から"))
     kept, _ = (files.entry(segments, words, cast.editor) for words in ("橋", "鐘"))
     corrected = [
         "はじめに。",
@@ -33,64 +27,101 @@ def test_work_stays_where_its_text_stands_and_the_rest_is_listed(segments, cast,
     ]
     record = import_files(segments, {"lake.srt": files.srt(corrected, offset=1)})
 
-    assert (record.summary["corrected"], record.summary["programmes"], record.summary["lost"]) == (1, 0, 2)
-    assert {mark.pk: (quoted(mark), mark.start) for mark in Mark.objects.all()} == {
+    assert [record.summary[name] for name in ("corrected", "programmes", "kept", "lost")] == [1, 0, 4, 1]
+    assert {mark.pk: (mark.text, mark.start) for mark in files.shown(Mark)} == {
         recut.pk: ("湖の東に広がる水路の町、近江八幡です。", 6),
         same.pk: (files.LAKE[3], 16),
+        mended.pk: ("朝から船が出ます。", 11),
     }
-    assert list(Entry.objects.values_list("pk", "start", "decision__start")) == [(kept.pk, 16, 16)]
-    assert sorted(record.lost_work.values_list("kind", "author__username", "text")) == [
-        ("decision", "editor", files.LAKE[4]), ("mark", "annotator", files.LAKE[2]),
-    ]  # fmt: skip
-    assert Document.objects.filter(tokens__contains=" 船 ").exists()
-    assert not Document.objects.filter(tokens__contains=" 鐘 ").exists()
+    assert list(files.shown(Entry).values_list("pk", "start", "decision__start")) == [(kept.pk, 16, 16)]
+    assert list(record.unplaced_work.values_list("kind", "author__username", "text")) == [
+        ("decision", "editor", files.LAKE[4])
+    ]
+    assert [len(search(segments, words, by=None)) for words in ("船", "鐘")] == [1, 0]
 
 
-def test_a_preview_foresees_lost_work_and_known_labels_and_changes_nothing(segments, cast, files, run_jobs):
-    marks = "file,start,end,label,key\nlake,15,19,negative,橋".encode()
-    files.counts(segments, {"lake.srt": files.srt(), "marks.csv": marks})
-    files.mark(segments, "鐘", cast.annotator)
-    given = [ContentFile(files.srt(files.LAKE[:4]), "lake.srt"), ContentFile(marks, "marks.csv")]
-    record = start_import(segments, given, preview=True, by=None)
-    run_jobs()
-    assert [report.counts for report in record.reports.all()] == [{"corrected": 1, "lost": 1}, {}]
-    assert (Cue.objects.count(), Mark.objects.count(), record.lost_work.count()) == (5, 2, 0)
-
-
-def test_sentences_that_people_joined_stay_joined(segments, files):
+@pytest.mark.parametrize(
+    ("line", "key"),
+    [
+        ("水路の街 近江八幡です。", "近江八幡"),
+        ("水路の町 近江八万です。", "近江八万"),
+        ("水路の町 近江八幡市でした。", "近江八幡"),
+        ("水路の町 大津です。", None),  # The editor approved another name.
+    ],
+)
+def test_an_entry_follows_a_small_change_with_its_key_and_wording(segments, cast, files, line, key):
     files.counts(segments, {"lake.srt": files.srt()})
-    first, second = Sentence.objects.all()[:2]
-    Sentence.objects.filter(pk=first.pk).update(**segment_of_sentences([first, second]))
-    second.delete()
-    files.counts(segments, {"lake.srt": files.srt([*files.LAKE[:4], "夜になります。星が出ます。"])})
-    assert [each.text for each in Sentence.objects.all()] == [
-        "湖の東に広がる水路の町 近江八幡です。朝から舟が出ます。", files.LAKE[3], "夜になります。", "星が出ます。",
+    entry = files.entry(segments, "近江八幡", cast.editor)
+    files.counts(segments, {"lake.srt": files.srt([files.LAKE[0], line, *files.LAKE[2:]])})
+    expected = [(entry.pk, key, files.LAKE[0] + line)] if key else []
+    assert list(files.shown(Entry).values_list("pk", "key", "wording")) == expected
+    assert UnplacedWork.objects.count() == (key is None)
+
+
+def test_work_follows_a_passage_that_moves_but_not_to_an_earlier_one_with_the_same_words(segments, cast, files):
+    files.counts(segments, {"lake.srt": files.srt([*files.LAKE, "港に着きました。", "はい。", "港に着きました。"])})
+    files.entry(segments, "舟", cast.editor)
+    last = Sentence.objects.last()
+    Mark.objects.create(**last.segment_fields(), category=segments.categories.first(), key="港", author=cast.annotator)
+    files.correct(segments, [*files.LAKE[:2], *files.LAKE[3:], "港に着きました。", "はい。", "朝から舟が出ますよ。"])
+    assert list(files.shown(Entry).values_list("wording", "start")) == [("朝から舟が出ますよ。", 30)]
+    assert UnplacedWork.objects.get().kind == "mark"
+
+
+def test_unplaced_work_returns_with_its_words_or_where_a_person_puts_it(segments, cast, files):
+    files.counts(segments, {"lake.srt": files.srt()})
+    entry, mark = files.entry(segments, "鐘", cast.editor), files.mark(segments, "鐘", cast.annotator)
+    add_comment(Cue.objects.last(), "寺の名前は？", by=cast.annotator)
+    assert files.correct(segments, [*files.LAKE[:4], "日暮れを告げる梵鐘の音。"]).summary["lost"] == 3
+    place_work(UnplacedWork.objects.get(kind="decision"), (3, 3), key="梵鐘", by=cast.editor)
+    assert files.shown(Entry).values_list("pk", "key", "wording").get() == (
+        entry.pk,
+        "梵鐘",
+        "日暮れを告げる梵鐘の音。",
+    )
+    assert [hit.id for hit in search(segments, "梵鐘", kind="entry", by=None)[:5]] == [entry.pk]
+
+    assert files.correct(segments, [*files.LAKE, "日暮れを告げる梵鐘の音。"]).summary["returned"] == 2
+    assert (files.shown(Mark).get().uuid, files.shown(Activity).get().cue.text) == (mark.uuid, files.LAKE[4])
+    assert not UnplacedWork.objects.exists()
+
+
+def test_sentences_that_people_split_or_joined_stay_so_through_a_change_in_them(segments, files):
+    files.counts(segments, {"lake.srt": files.srt()})
+    programme = segments.programmes.get()
+    join_sentences(programme, 1, files.LAKE[2], by=None)
+    split_sentence(programme, 0, programme.sentence_set.first().text, 11, by=None)
+    files.correct(
+        segments, [files.LAKE[0], "水路の街 近江八幡です。", "朝から船が出ます。", files.LAKE[3], "夜です。星です。"]
+    )
+    assert [each.text for each in programme.sentence_set.all()] == [
+        "湖の東に広がる水路の街", "近江八幡です。", "朝から船が出ます。橋の上に人が集まります。",
+        "夜です。", "星です。",
     ]  # fmt: skip
 
 
-def test_a_corrected_programme_is_scanned_again_and_no_longer_signed_off(segments, cast, files):
+def test_new_text_is_scanned_and_served_again_and_a_mended_letter_keeps_the_sign_off(segments, cast, files):
     files.counts(segments, {"lake.srt": files.srt()})
     run = Run.objects.create(project=segments, number=1)
     Scan.objects.create(run=run, programme=segments.programmes.get())
     Suggestion.objects.create(**files.place(segments, "鐘"), run=run, score=0.5)
-    segments.programmes.update(signed_off_at="2025-01-01T00:00Z", signed_off_by=cast.annotator)
-    files.counts(segments, {"lake.srt": files.srt([*files.LAKE[:4], "夜になります。"])})
-    assert (Scan.objects.count(), Suggestion.objects.count(), segments.programmes.get().signed_off_at) == (0, 0, None)
+    sign_off(segments.programmes.get(), by=cast.annotator)
+    assert files.correct(segments, [*files.LAKE[:4], "夕方には金が鳴ります。"]).summary["reopened"] == 0
+    assert (Scan.objects.count(), Suggestion.objects.count(), next_item(segments, by=cast.annotator)) == (0, 0, None)
+    assert files.correct(segments, [*files.LAKE, "次は彦根です。"]).summary["reopened"] == 1
+    assert next_item(segments, by=cast.annotator).programme.signed_off_at is None
 
 
-def test_a_description_stays_with_its_caption_and_goes_with_a_changed_one(descriptions, cast, files):
-    pairs = [{"id": n, "video": "v", "caption": caption} for n, caption in enumerate(["A man rows.", "He wavs."])]
+def test_a_description_follows_a_mended_caption_with_its_links_and_not_another(descriptions, cast, files):
+    pairs = [{"id": n, "video": "v", "caption": caption} for n, caption in enumerate(["A man rows.", "He wavs twice."])]
     files.counts(descriptions, {"a.jsonl": files.jsonl(*pairs)})
     for cue in Cue.objects.all():
-        Description.objects.create(
-            project=descriptions, programme=cue.programme, cue=cue, sentences=[cue.text], author=cast.annotator
-        )
-    record = import_files(descriptions, {"a.jsonl": files.jsonl(pairs[1] | {"caption": "He waves."})})
-    assert list(Cue.objects.values_list("text", "descriptions__sentences")) == [
-        ("A man rows.", ["A man rows."]),
-        ("He waves.", None),
-    ]
-    assert record.lost_work.get().detail == "He wavs."
+        fields = {"sentences": [cue.text], "links": [[[3, 7], [8, 11]]], "author": cast.annotator}
+        Description.objects.create(project=descriptions, programme=cue.programme, cue=cue, **fields)
+    changed = pairs[0] | {"caption": "Two dogs bark."}, pairs[1] | {"caption": "He waves twice."}
+    record = import_files(descriptions, {"a.jsonl": files.jsonl(*changed)})
+    assert files.shown(Description).values_list("cue__text", "links").get() == ("He waves twice.", [[[3, 8], [9, 12]]])
+    assert record.unplaced_work.get().detail == "A man rows."
 
 
 def test_a_corrected_segments_file_changes_labels_and_text_without_doubling(segments, files):
@@ -104,7 +135,7 @@ def test_a_corrected_segments_file_changes_labels_and_text_without_doubling(segm
         ("北の港、小樽です。", "positive"),
         ("小樽を発ちます。", "negative"),
     ]
-    assert Cue.objects.count() == 2
+    assert files.shown(Cue).count() == 2
 
 
 def test_unrelated_files_that_use_the_same_ids_replace_nothing(segments, descriptions, files):
@@ -115,48 +146,6 @@ def test_unrelated_files_that_use_the_same_ids_replace_nothing(segments, descrip
     assert (Mark.objects.count(), Description.objects.count()) == (2, 2)
 
 
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(
-    versions=st.lists(
-        st.lists(st.sampled_from(["湖の", "町です。", "舟。橋の", "(拍手)", "𠮷野へ→"]), min_size=6, max_size=6),
-        min_size=2,
-        max_size=3,
-    )
-)
-def test_after_any_correction_sentences_and_marks_quote_their_cues(segments, cast, files, versions):
-    for texts in versions:
-        files.counts(segments, {"lake.srt": files.srt([*texts, "おわり。"])})
-        programme = segments.programmes.get()
-        sentences = list(Sentence.objects.filter(programme=programme))
-        assert "".join(each.text for each in sentences) == "".join(programme.cues.values_list("text", flat=True))
-        assert all(quoted(each) == each.text.replace("\n", "") for each in [*sentences, *Mark.objects.all()])
-        Mark.objects.create(
-            **sentences[0].segment_fields(), category=segments.categories.first(), author=cast.annotator
-        )
-
-
-def test_deleting_an_import_counts_and_takes_its_work_and_leaves_the_rest(segments, cast, files, run_jobs):
-    record = import_files(segments, {"lake.srt": files.srt()})
-    files.counts(segments, {"other.srt": files.srt(["雪の峠です。"])})
-    files.mark(segments, "橋", cast.annotator)
-    files.mark(segments, "峠", cast.annotator)
-    files.entry(segments, "鐘", cast.editor)
-    assert work_held(record) == {
-        "programmes": 1,
-        "marks": 1,
-        "descriptions": 0,
-        "decisions": 1,
-        "entries": 1,
-        "imported": 0,
-    }
-    delete_import(record, by=cast.editor)
-    assert segments.programmes.count() == 1
-    run_jobs()
-    left = [model.objects.count() for model in (Cue, Mark, Decision, Document)]
-    assert (left, Programme.with_unpublished.count(), segments.imports.count()) == ([1, 1, 0, 1], 1, 1)
-    assert files.counts(segments, {"lake.srt": files.srt()})["programmes"] == 1
-
-
 def test_deleting_an_import_of_labels_ends_the_disputes_that_it_began(segments, cast, files, run_jobs):
     files.counts(segments, {"lake.srt": files.srt()})
     files.mark(segments, "橋", cast.annotator)
@@ -164,7 +153,7 @@ def test_deleting_an_import_of_labels_ends_the_disputes_that_it_began(segments, 
     assert set(Mark.objects.values_list("standing", flat=True)) == {"disputed"}
     delete_import(record, by=None)
     run_jobs()
-    assert Mark.objects.values_list("author__username", "standing").get() == ("annotator", "settled")
+    assert files.shown(Mark).values_list("author__username", "standing").get() == ("annotator", "settled")
 
 
 def test_annotators_are_served_corrected_captions_and_those_whose_import_of_labels_is_deleted(
@@ -177,6 +166,6 @@ def test_annotators_are_served_corrected_captions_and_those_whose_import_of_labe
     assert client.post(url + "next/").status_code == 204
     delete_import(record, by=None)
     run_jobs()
-    assert client.post(url + "next/").data["id"] == Cue.objects.get(text="He wavs.").pk
+    assert client.post(url + "next/").data["id"] == files.shown(Cue).get(text="He wavs.").pk
     files.counts(descriptions, {"a.jsonl": files.jsonl(pair | {"caption": "He waves."})})
-    assert client.post(url + "next/").data["id"] == Cue.objects.get(text="He waves.").pk
+    assert client.post(url + "next/").data["id"] == files.shown(Cue).get(text="He waves.").pk

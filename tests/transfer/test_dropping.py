@@ -11,4 +11,6 @@ def test_a_dropped_folder_gives_its_files_at_any_depth_without_the_litter(visit,
     for step in ("dragEnter", "dragOver", "drop"):
         session.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 80, "data": dragged})
     expect(page.locator("#chosen li")).to_have_count(2)
-    assert sorted(page.locator("#chosen li").all_inner_texts()) == ["第1回.srt", "第2回.srt"]
+    assert sorted(page.locator("#chosen li").all_inner_texts()) == ["旅/2026/第2回.srt", "旅/第1回.srt"]
+    page.get_by_role("button", name="Preview").click()
+    expect(page.locator(".report strong").filter(has_text="旅/2026/第2回.srt")).to_be_visible()

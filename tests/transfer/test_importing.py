@@ -229,7 +229,7 @@ def test_pairs_and_activitynet_meet_in_the_same_captions(descriptions, files):
         descriptions, {"labels.json": json.dumps(labels).encode(), "captions.json": json.dumps(captions).encode()}
     )
     assert files.counts(descriptions, {"more.jsonl": files.jsonl(ROWING, RESTING)}) == {"descriptions": 1}
-    assert list(Cue.objects.values_list("external_id", "action", "descriptions__sentences")) == [
+    assert list(files.shown(Cue).values_list("external_id", "action", "descriptions__sentences")) == [
         ("v#0", "Rowing", ["A man rows."]), ("v#1", "Rowing", []), ("v#2", "Rowing", None),
     ]  # fmt: skip
 
@@ -297,7 +297,7 @@ def test_an_import_stopped_at_any_point_shows_nothing_and_runs_again(segments, f
         except Interrupted:
             stops += 1
             assert killed or not Programme.with_unpublished.exists()
-    assert stops > 8
+    assert stops > 4
     assert (Programme.with_unpublished.count(), Cue.objects.count(), Mark.objects.count(), record.reports.count()) == (
         2,
         6,

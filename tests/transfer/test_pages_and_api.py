@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from annotator.corpus.services import change_programme
+from annotator.labelling.models import Mark
 from annotator.transfer.services import import_files
 
 DROP = """([name, text]) => {
@@ -32,18 +33,66 @@ def test_the_api_previews_imports_reports_and_warns_before_deleting(segments, ca
     files.mark(segments, "橋", cast.annotator)
     warned = client.delete(url)
     assert (warned.status_code, warned.data["work"]["marks"], segments.programmes.count()) == (409, 1, 1)
-    assert client.delete(url + "?confirm=true").status_code == 202
+    files.mark(segments, "舟", cast.annotator)
+    assert [client.delete(url + "?confirm=true").status_code for _ in range(2)] == [409, 202]
     run_jobs()
     assert client.get(url).status_code == 404
+    assert client.get(f"/api/projects/{segments.pk}/imports/?deleted=true").data["results"][0]["restore_until"]
+    assert client.post(url + "restore/").data["state"] == "restoring"
+    run_jobs()
+    assert (client.get(url).data["state"], segments.programmes.count()) == ("finished", 1)
 
 
-def test_lost_work_is_listed_on_a_page_and_by_the_api(segments, cast, files, api, pages):
+def test_the_api_corrects_lists_places_discards_and_undoes(segments, cast, files, api, run_jobs):
+    client, base = api(cast.editor), f"/api/projects/{segments.pk}/"
     import_files(segments, {"lake.srt": files.srt()})
+    for words in ("鐘", "橋", "舟"):
+        files.mark(segments, words, cast.annotator)
+    given = {"files": [SimpleUploadedFile("new.srt", files.srt(["梵鐘の音です。"]))], "corrects": "lake"}
+    url = f"{base}imports/{client.post(base + 'imports/', given, format='multipart').data['id']}/"
+    run_jobs()
+    bell, bridge, _ = client.get(url + "lost-work/").data["results"]
+    assert (bell["author"], bell["verdict"], bell["detail"]) == ("annotator", "positive", "鐘")
+    assert [
+        client.post(f"{base}unplaced/{one['id']}/place/", {"span": [0, 0]}).status_code for one in (bell, bridge)
+    ] == [204, 400]
+    assert client.delete(f"{base}unplaced/{bridge['id']}/").status_code == 204
+    assert client.get(base + "unplaced/").data["count"] == 1
+    assert client.post(url + "undo/").status_code == 202
+    run_jobs()
+    assert list(files.shown(Mark).values_list("text", flat=True)) == [files.LAKE[4], files.LAKE[2]]
+
+
+def test_a_stale_page_discards_no_finished_import_and_deletes_no_newer_work(segments, cast, files, pages):
+    record, page = import_files(segments, {"lake.srt": files.srt()}), pages(cast.editor)
+    assert "imported meanwhile" in page.post(record.get_absolute_url() + "discard/").text
     files.mark(segments, "鐘", cast.annotator)
-    record = import_files(segments, {"lake.srt": files.srt(files.LAKE[:4])})
-    assert files.LAKE[4] in pages(cast.editor).get(record.get_absolute_url() + "lost-work/").text
-    (lost,) = api(cast.editor).get(f"/api{record.get_absolute_url()}lost-work/").data["results"]
-    assert (lost["author"], lost["verdict"], lost["detail"]) == ("annotator", "positive", "鐘")
+    assert "has changed since" in page.post(record.get_absolute_url() + "delete/", {"programmes": 1}).text
+    assert segments.programmes.exists()
+
+
+def test_a_person_says_what_a_file_corrects_and_places_work_in_the_browser(segments, cast, files, visit, run_jobs):
+    import_files(segments, {"lake.srt": files.srt()})
+    files.entry(segments, "鐘", cast.editor)
+    page = visit(cast.editor, f"/projects/{segments.pk}/imports/")
+    page.evaluate(DROP, ["lake.srt", files.srt(["雪の峠です。", "遠くで梵鐘が響く。"]).decode()])
+    expect(page.locator("#chosen li")).to_have_count(1)
+    page.get_by_role("button", name="Preview").click()
+    page.get_by_role("button", name="No, it corrects lake").click()
+    expect(page.get_by_text("Some work has no place in the corrected text.")).to_be_visible()
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Waiting for a free worker")).to_be_visible()
+    page.goto("about:blank")
+    run_jobs()
+
+    page = visit(cast.editor, f"/projects/{segments.pk}/imports/")
+    page.get_by_role("link", name="Place or discard it").click()
+    page.get_by_role("link", name="Place it").click()
+    for end in ("Starts with", "Ends with"):
+        page.get_by_label(end).select_option("1")
+    page.get_by_role("button", name="Place it").click()
+    expect(page.get_by_text("All work has its place")).to_be_visible()
+    assert segments.entries.values_list("key", "wording").get() == ("鐘", "遠くで梵鐘が響く。")
 
 
 def test_an_import_is_not_reached_through_another_project(segments, descriptions, cast, files, pages):

@@ -119,7 +119,7 @@ class Assignments(LabellingAPI, mixins.ListModelMixin):
     needs = Can.SEE_ALL
     needs_to_write = Can.MANAGE
     project_field = "programme__project"
-    queryset = Assignment.objects.select_related("user").order_by("pk")
+    queryset = Assignment.objects.filter(programme__published=True).select_related("user").order_by("pk")
 
     def get_serializer_class(self) -> type[serializers.Serializer[Any]]:
         return AssignSerializer if self.request.method == "POST" else AssignmentSerializer

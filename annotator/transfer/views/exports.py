@@ -1,0 +1,40 @@
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from annotator.pages.forms import errors_on
+from annotator.projects.access import PageRequest, project_page
+from annotator.projects.models import Project
+from annotator.projects.permissions import Can
+from annotator.review.results import entries_of
+from annotator.transfer import exporting
+from annotator.transfer.forms import FORMATS, ExportForm
+
+
+@project_page(Can.EXPORT)
+def export(request: PageRequest, project: Project) -> HttpResponseBase:
+    form = ExportForm(project, request.GET if "format" in request.GET else None, initial=request.GET.dict())
+    if form.is_valid():
+        chosen = form.cleaned_data
+        with errors_on(form):
+            return exporting.export_entries(
+                project,
+                chosen["format"],
+                programme=chosen["programme"],
+                category=chosen.get("category", ""),
+                bulk=not chosen["without_bulk"],
+                site=request.build_absolute_uri("/"),
+                by=request.user,
+            ).response()
+    context = {
+        "form": form,
+        "formats": FORMATS.items(),
+        "chosen": request.GET.get("format", "csv"),
+        "entry_count": entries_of(project).count(),
+        "label_count": exporting.labels_of(project).count(),
+    }
+    return render(request, "transfer/export.html", context)
+
+
+@project_page(Can.EXPORT)
+def export_labels(request: PageRequest, project: Project) -> HttpResponseBase:
+    return exporting.export_labels(project, by=request.user).response()

@@ -1,0 +1,57 @@
+"""What version 0.1 stored opens whole. tests/released/make.py says what is in it."""
+
+import json
+import zipfile
+
+import pytest
+
+from tests.servers import ROOT, Api, Togaki, new_database
+
+RELEASED = ROOT / "tests" / "released"
+FINISHED = """from annotator.labelling.settled import finished_programmes as finished
+print({each.name: [one.title for one in finished(each)] for each in Category.objects.all()})"""
+
+
+@pytest.mark.parametrize("source", ["home", "backup", "backup into PostgreSQL"])
+def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
+    on_postgresql = source.endswith("PostgreSQL")
+    variables = {"TOGAKI_DATABASE_URL": new_database(request.getfixturevalue("postgres").url)} if on_postgresql else {}
+    with Togaki(tmp_path, **variables) as togaki:
+        if source == "home":
+            zipfile.ZipFile(RELEASED / "home.zip").extractall(tmp_path)
+        else:
+            togaki.command("restore", RELEASED / "backup.zip")
+        token = togaki.command("user", "add", "admin", "--admin")[0]["token"]
+        togaki.serve("--processes", "1")
+        travel, kitchen = (Api(f"{togaki.url}/api/projects/{project}/", token) for project in (1, 2))
+
+        def listed(route, *fields, api=travel):
+            return sorted(tuple(row[field] for field in fields) for row in api.get(route).json()["results"])
+
+        def entries():
+            rows = map(json.loads, travel.get("export/entries/?format=jsonl").text.splitlines())
+            return sorted((row["key"], row["start_timecode"], row["approver"]) for row in rows)
+
+        assert listed("programmes/", "title", "external_id", "time_base") == [
+            ("port", "P1", "tape"), ("snow", "P1 (2)", "media"), ("table", "T1", "timecode"),
+        ]  # fmt: skip
+        approved = [("峠", "10:20:00:10", "aoi"), ("鐘", "10:00:20:00", "aoi")]
+        assert entries() == approved
+        assert listed("unplaced/", "text", "author", "can_be_placed") == [("夜は星が出ます。", "aoi", False)]
+        assert listed("descriptions/", "sentences", api=kitchen) == [(["A cook slices a pear."],)]
+        assert kitchen.count("entries/") == kitchen.count("search/?q=pear&kind=entry") == 1
+        assert [path.read_bytes() for path in tmp_path.glob("files/media/*")] == [b"video"]
+        finished = "{'place': ['port', 'snow'], 'person': ['port', 'snow'], 'food': ['snow']}\n"
+        assert togaki.attempt("shell", "-v0", "-c", FINISHED).stdout == finished
+
+        cleaning = travel.post("imports/clean/").json()["id"]
+        assert {job["state"] for job in travel.settle()} == {"finished"}
+        assert travel.get(f"imports/{cleaning}/").json()["summary"]["lost"] == 0
+        port = travel.get("programmes/?external_id=P1").json()["results"][0]
+        assert listed(f"programmes/{port['id']}/sentences/", "position", "text", "speaker")[:3] == [
+            (0, "瀬戸内の古い港、鞆です。", ""),
+            (1, "潮を待つんです。", "船頭"),
+            (2, "朝から舟が出ます。橋の上に人が集まります。", ""),
+        ]
+        assert listed("marks/", "key", "label") == [("舟", "negative"), ("鞆", "positive")]
+        assert port["signed_off_at"] and entries() == approved
