@@ -31,7 +31,7 @@ from annotator.transfer.models import UNDO_DAYS, Import, Upload
 from annotator.transfer.removal import PEOPLES, delete_uploads, programmes_of, work_held
 from annotator.transfer.undoing import check_undoable
 
-__all__ = ["import_files"]
+__all__ = ["confirm_import", "delete_import", "import_files", "start_import"]
 
 
 class InFolder(NamedTuple):

@@ -79,8 +79,8 @@ export const drawAll = () => draw([0, sentences.length - 1]);
 
 function newRow(sentence) {
   const { speaker, narration } = sentence;
-  const who = [narration && words.narration, speaker].filter(Boolean).join(" · ");
-  const voice = Object.assign(element("span", narration ? "speaker narration" : "speaker", who), { title: who });
+  const voice = element("span", narration ? "speaker narration" : "speaker", narration ? words.narration : speaker);
+  voice.title = speaker;
   const time = element("span", "time", shownTimes(sentence)[0]);
   return element("li", "", time, element("span", "caption"), element("span", "tags"), voice);
 }
