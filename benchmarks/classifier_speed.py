@@ -16,14 +16,14 @@ from classifier.engine import CATEGORIES, Example, Options, fit, scan
 from classifier.engine.explaining import explain
 from classifier.engine.keys import KeyFinder
 from classifier.engine.parsing import ginza_pipeline, parse
-from classifier.engine.words import forget_words, normalise
+from classifier.engine.words import _word, normalise
 
 
 def seconds(work: Callable[[], Any], repeats: int = 1) -> float:
     """The least CPU time of so many runs, each starting with no word cached."""
     times = []
     for _ in range(repeats):
-        forget_words()
+        _word.cache_clear()
         started = time.process_time()
         work()
         times.append(time.process_time() - started)
@@ -59,7 +59,7 @@ def scanning() -> dict:
 
     def scan_files(count: int) -> None:
         for sentences in islice(cycle(files), count):
-            forget_words()
+            _word.cache_clear()
             explain(classifier, scan(classifier, sentences), classifier.usual_share)
 
     whole, some = float(np.median([seconds(lambda: scan_files(len(files))) for _ in range(5)])), texts[::3]

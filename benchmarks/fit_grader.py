@@ -9,11 +9,10 @@ import random
 
 import numpy as np
 from sklearn.linear_model import Ridge
-from word_alignment import DATA, read_links
+from word_alignment import DATA, parse_tokenised, read_links
 
 from rewriter.engine.evaluation.grader import Grader
 from rewriter.engine.evaluation.sultan import aligned_share
-from rewriter.engine.evaluation.words import parse_tokenised
 from rewriter.evaluation.files import open_paraphrases
 
 

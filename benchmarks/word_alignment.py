@@ -7,12 +7,21 @@ import json
 import sys
 from pathlib import Path
 
+from spacy.tokens import Doc
+
+from rewriter.engine import english
 from rewriter.engine.evaluation.sultan import WordAligner
-from rewriter.engine.evaluation.words import parse_tokenised
+from rewriter.engine.evaluation.words import from_doc
 from rewriter.evaluation.files import open_paraphrases
 
 DATA = Path(__file__).resolve().parents[2] / "shared/data/en/alignment"
 Links = set[tuple[int, int]]
+
+
+def parse_tokenised(sentences) -> list:
+    """Keep the tokens as given, so that links can be compared with the corpus's."""
+    docs = (Doc(english.pipeline().vocab, words=tokens) for tokens in sentences)
+    return [from_doc(doc) for doc in english.parse(docs, entities=True)]
 
 
 def read_links(text: str) -> Links:

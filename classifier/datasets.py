@@ -12,7 +12,7 @@ from annotator.labelling.models import Label, Mark, Origin, Standing
 from annotator.labelling.settled import finished_programmes, settled_marks
 from annotator.review.results import training_examples
 from classifier.engine.keys import KeyFinder, same_name
-from classifier.engine.marked import Marked, Verdict
+from classifier.engine.marked import Marked, PassageLabel
 from classifier.engine.parsing import parse
 from classifier.engine.trees import Example
 from classifier.engine.words import normalise
@@ -95,9 +95,9 @@ class Programmes:
         yield from ((entry, entry.key, None, "") for entry in entries)
 
 
-def _verdicts(sentences: Sequence[Sentence], judged: Iterable[Judged]) -> Iterator[Verdict]:
+def _verdicts(sentences: Sequence[Sentence], judged: Iterable[Judged]) -> Iterator[PassageLabel]:
     starts, ends = [one.extent[0] for one in sentences], [one.extent[1] for one in sentences]
     for segment, key, label, name in judged:
         first, last = bisect_right(ends, segment.extent[0]), bisect_left(starts, segment.extent[1]) - 1
         if first <= last:
-            yield Verdict(first, last, key, label, name)
+            yield PassageLabel(first, last, key, label, name)

@@ -12,7 +12,7 @@ from annotator.text.messages import InputError
 from annotator.text.progress import Progress
 from annotator.text.sentences import Sentence, join_cues
 from classifier.engine.keys import spelling_in
-from classifier.engine.marked import Marked, Verdict
+from classifier.engine.marked import Marked, PassageLabel
 from classifier.engine.words import normalise
 
 _LABELS = {"positive": True, "negative": False, "unsure": None}
@@ -64,7 +64,7 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
 
 
-def _verdict(row: MarkRow, sentences: Sequence[Sentence], table: Path, progress: Progress) -> Verdict:
+def _verdict(row: MarkRow, sentences: Sequence[Sentence], table: Path, progress: Progress) -> PassageLabel:
     """On the sentences that lie mostly between the row's times, and any other on screen then that has its key."""
     shared = {index: min(one.end, row.end) - max(one.start, row.start) for index, one in enumerate(sentences)}
     shown = [index for index, seconds in shared.items() if seconds > 0.01]
@@ -80,4 +80,4 @@ def _verdict(row: MarkRow, sentences: Sequence[Sentence], table: Path, progress:
             key=row.key,
         )
     within = mostly if set(keyed) & set(mostly) else mostly + keyed[:1]
-    return Verdict(min(within), max(within), row.key, _LABELS[row.label], f"row:{row.line}")
+    return PassageLabel(min(within), max(within), row.key, _LABELS[row.label], f"row:{row.line}")

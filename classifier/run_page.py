@@ -16,6 +16,7 @@ from annotator.pages.charts import Chart, Series
 from annotator.pages.panels import Panel
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
+from annotator.text.shares import Share
 from classifier import stored
 from classifier.drawing import draw_subtree
 from classifier.engine import metrics
@@ -38,8 +39,8 @@ def _damaged(error: InputError) -> Panel:
     return Panel("classifier/damaged.html", {"problem": error.message})
 
 
-def _share(truths: NDArray[np.bool_]) -> metrics.Share:
-    return metrics.Share(int(truths.sum()), len(truths))
+def _share(truths: NDArray[np.bool_]) -> Share:
+    return Share(int(truths.sum()), len(truths))
 
 
 def subtree_cards(saved: stored.Stored, indices: Sequence[int]) -> list[dict[str, Any]]:

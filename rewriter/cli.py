@@ -7,6 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from more_itertools import chunked
+
 from annotator.formats import Pair, read_pairs, read_split_pairs
 from annotator.formats.split_pairs import partner_name
 from annotator.text.messages import InputError, Message
@@ -79,8 +81,7 @@ def run_predict(arguments: Namespace) -> Iterator[dict[str, Any]]:
     name = str(arguments.captions)
     pairs = read_pairs(name, arguments.captions.read_bytes(), sentences=False)
     rewriter = _rewriter(arguments.folder)
-    for start in range(0, len(pairs), CHUNK):
-        chunk = pairs[start : start + CHUNK]
+    for chunk in chunked(pairs, CHUNK):
         rewrites = rewriter.rewrite([pair.caption for pair in chunk], [pair.action or "" for pair in chunk])
         for pair, rewrite in zip(chunk, rewrites, strict=True):
             for note in rewrite.notes:

@@ -16,11 +16,12 @@ from annotator.runs.interface import DescriptionModelApp, Trained
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
-from rewriter import comparison, evidence, folders, suggestions, training
+from rewriter import evidence, folders, suggestions, training
 from rewriter.engine import checks, english, links
 from rewriter.engine.captions import MAX_CHARACTERS
 from rewriter.engine.evaluation import make_measure
 from rewriter.engine.splits import MIN_EXAMPLES
+from rewriter.evaluation import comparison
 from rewriter.examples import training_data
 from rewriter.forms import RewriterOptions
 

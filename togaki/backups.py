@@ -9,7 +9,6 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -20,6 +19,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
+from more_itertools import chunked
 
 from annotator.search.indexing import rebuild_index
 from annotator.text.messages import InputError
@@ -165,7 +165,7 @@ def _read_table(archive: zipfile.ZipFile, model: type[models.Model]) -> int:
 
     count = 0
     with archive.open(_member(model)) as file, connection.cursor() as cursor:
-        while batch := [prepare(json.loads(line)) for line in islice(file, 2000)]:
+        for batch in chunked((prepare(json.loads(line)) for line in file), 2000):
             cursor.executemany(statement, batch)
             count += len(batch)
     return count

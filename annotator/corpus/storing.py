@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db import connection, models, transaction
 from django.dispatch import Signal
+from more_itertools import chunked
 
 from annotator import formats
 from annotator.corpus.models import Cue, Programme, Sentence
@@ -51,8 +52,7 @@ def insert_rows(
     places, size = f"({','.join(['%s'] * len(columns))})", min(500, _MOST_VALUES // len(columns))
     ids: list[int] = []
     with connection.cursor() as cursor:
-        for first in range(0, len(rows), size):
-            batch = rows[first : first + size]
+        for batch in chunked(rows, size):
             values = [value for row in batch for value in (*row, *rest)]
             cursor.execute(f"{head}{','.join([places] * len(batch))} RETURNING id", values)
             ids += sorted(pk for (pk,) in cursor.fetchall())  # They rise with the rows, but may come in any order.

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from more_itertools import chunked
 
 from annotator.corpus.models import Category
 from annotator.jobs.models import ACTIVE, State
@@ -57,8 +58,8 @@ def rank(category: Category, progress: Progress) -> int:
     if (run := latest_run(category)) is None:
         return len(pool)
     worth: list[float] = []
-    for first in range(0, len(pool), STEP):
-        segments = [(text.split("\n"), key) for _, text, key, _ in pool[first : first + STEP]]
+    for batch in chunked(pool, STEP):
+        segments = [(text.split("\n"), key) for _, text, key, _ in batch]
         worth += [guess.informativeness for guess in segment_app().guess(run, segments)]
         progress.step(len(pool) + len(worth), 2 * len(pool))
     best = sorted(range(len(pool)), key=lambda index: (pool[index][3], -worth[index]))[:SERVED]

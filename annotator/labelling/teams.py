@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
+from more_itertools import chunked
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
@@ -103,6 +104,6 @@ def _recount(project: Project, items: QuerySet[Item]) -> None:
         if wanted != item.wanted:
             changed[wanted].append(item.pk)
     for wanted, pks in changed.items():
-        for first in range(0, len(pks), 1000):
-            batch = Item.objects.filter(pk__in=pks[first : first + 1000])
+        for some in chunked(pks, 1000):
+            batch = Item.objects.filter(pk__in=some)
             batch.update(vacancies=F("vacancies") + wanted - F("wanted"), wanted=wanted)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
+from more_itertools import chunked
 
 from annotator.corpus.models import Cue, Programme, Segment
 from annotator.review.models import Decision, Entry, Waiting
@@ -63,8 +64,7 @@ def _place(segment: Segment, category_id: int | None) -> int:
 def _near(rows: QuerySet[Any], segments: Sequence[Keyed], category_id: int | None) -> dict[int, list[Any]]:
     places = sorted({_place(segment, category_id) for segment in segments})
     near = defaultdict(list)
-    for first in range(0, len(places), IDS_A_QUERY):
-        some = places[first : first + IDS_A_QUERY]
+    for some in chunked(places, IDS_A_QUERY):
         for row in rows.filter(Q(programme__in=some) if category_id else Q(first_cue__in=some)).select_related(*CUES):
             near[_place(row, category_id)].append(row)
     return near

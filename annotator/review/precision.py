@@ -2,22 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
 
 from django.db.models import Count, Max, Q
 
 from annotator.review.models import Verdict
 from annotator.runs.models import Run
+from annotator.text.shares import Share
 
-Z = 1.959964  # for 95%
 ENOUGH = 30
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """Wilson's score interval, which stays honest when nearly all or none are right."""
-    centre, scale = right + Z**2 / 2, total + Z**2
-    spread = Z * sqrt(right * (total - right) / total + Z**2 / 4)
-    return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
 
 
 @dataclass(frozen=True)
@@ -58,7 +50,7 @@ def estimates(run: Run, min_scores: Sequence[float]) -> list[Estimate]:
                 is_fair = drawn_from is not None and drawn_from <= min_score and score <= top
                 (sample if is_fair else others).append(verdict == Verdict.ACCEPT)
         right, total = sum(sample), len(sample)
-        low, high = wilson_interval(right, total) if total else (None, None)
+        low, high = Share(right, total).interval if total else (None, None)
         precision = right / total if total else None
         return Estimate(min_score, count, total, right, precision, low, high, len(others), sum(others))
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import prefetch_related_objects
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
+from more_itertools import chunked
 
 from annotator.jobs.kinds import Queue, job_kind
 from annotator.jobs.models import Job
@@ -29,8 +30,7 @@ def undo(job: Job, progress: Progress) -> None:
 
 @receiver(suggestions_stored)
 def queue_new_suggestions(run: Run, suggestions: Sequence[Suggestion], **kwargs: Any) -> None:
-    for first in range(0, len(suggestions), covering.IDS_A_QUERY):
-        some = list(suggestions[first : first + covering.IDS_A_QUERY])
+    for some in chunked(suggestions, covering.IDS_A_QUERY):
         if run.project.decisions.exists():
             prefetch_related_objects(some, *covering.CUES)
         covering.open_uncovered(some, run.category_id)

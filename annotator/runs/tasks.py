@@ -8,6 +8,7 @@ from django.db import transaction
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from more_itertools import chunked
 
 from annotator.corpus.storing import programmes_published
 from annotator.jobs.kinds import Queue, job_kind
@@ -72,7 +73,7 @@ def scan(job: Job, progress: Progress) -> dict[str, Any]:
     if job.parameters["test_only"]:
         programmes = programmes.filter(is_test=True)
     ids, size = list(programmes.values_list("pk", flat=True)), model_app(job.project).programmes_a_task
-    parts = ({"run": run.pk, "programmes": ids[first : first + size]} for first in range(0, len(ids), size))
+    parts = ({"run": run.pk, "programmes": some} for some in chunked(ids, size))
     split_job(job, "runs.scan_part", parts)
     return {"run": run.pk}
 

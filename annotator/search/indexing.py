@@ -7,6 +7,7 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.dispatch import receiver
+from more_itertools import chunked
 
 from annotator.corpus.models import Cue, Programme
 from annotator.corpus.storing import CueRow, programmes_published
@@ -27,8 +28,7 @@ ROWS_A_STATEMENT = 2000
 def _store(documents: Sequence[tuple[int, int, int | None, str]]) -> None:
     """Many rows to a statement: FTS5 writes a segment after each one, so `executemany` is several times slower."""
     with connection.cursor() as cursor:
-        for first in range(0, len(documents), ROWS_A_STATEMENT):
-            some = documents[first : first + ROWS_A_STATEMENT]
+        for some in chunked(documents, ROWS_A_STATEMENT):
             values = ",".join(["(%s,%s,%s,%s)"] * len(some))
             cursor.execute(
                 f"INSERT INTO search_document (id, programme_id, category, tokens) VALUES {values}",

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.db import connection, transaction
+from more_itertools import chunked
 
 from annotator.corpus.models import Programme
 from annotator.labelling.intake import lock
@@ -19,7 +20,7 @@ T = TypeVar("T")
 
 
 def in_batches(rows: Sequence[T], size: int = ROWS) -> Iterator[Sequence[T]]:
-    return (rows[first : first + size] for first in range(0, len(rows), size))
+    return chunked(rows, size)
 
 
 def holding(project_id: int, programme_ids: Sequence[int | None]) -> None:

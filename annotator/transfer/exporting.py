@@ -1,13 +1,13 @@
 """Entries and labels on their way out, streamed from one query each."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
+from more_itertools import chunked
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
@@ -76,7 +76,7 @@ def _records(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRec
         *("id", "programme_id", "start", "end", "category__name", "key", "wording"),
         *("run__number", "score", "approver__username", "approved_at", "bulk"),
     ).iterator(_CHUNK_ROWS)
-    while chunk := list(islice(rows, _CHUNK_ROWS)):
+    for chunk in chunked(rows, _CHUNK_ROWS):
         found = Programme.with_unpublished.filter(pk__in={row[1] for row in chunk})
         programmes = {each.pk: _programme(each, programmes_url) for each in found}
         for pk, programme_id, start, end, kind, key, text, run, score, approver, when, bulk in chunk:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from classifier.engine.words import PUNCTUATION, Kind, Word
+from classifier.engine.words import PUNCTUATION, Word, WordClass
 
 # Phrases that act as one function word although they hold a verb or a noun.
 _COMPOUND_FUNCTION = re.compile(
@@ -15,8 +15,8 @@ _COMPOUND_STARTS = frozenset(("と", "に", "か", "こと", "ば", "は"))
 LIST_CONJUNCTIONS = frozenset(("および", "及び", "または", "又は", "あるいは", "もしくは", "ならびに", "かつ"))
 _EXISTENCE = frozenset(("ある", "ない", "ござる", "無い"))
 _LIGHT_VERBS = frozenset(("する", "できる", "出来る", "いたす", "いただく", "くださる", "下さる"))
-_FUNCTION_KINDS = (Kind.PARTICLE, Kind.AUXILIARY)
-_NOMINAL_KINDS = (Kind.NOUN, Kind.SUFFIX, Kind.ADJECTIVAL_NOUN)
+_FUNCTION_KINDS = (WordClass.PARTICLE, WordClass.AUXILIARY)
+_NOMINAL_KINDS = (WordClass.NOUN, WordClass.SUFFIX, WordClass.ADJECTIVAL_NOUN)
 
 
 @dataclass(slots=True)
@@ -36,7 +36,7 @@ def make_bunsetsu(words: Sequence[Word], starts: Sequence[int], pause: bool) -> 
     for index, word in enumerate(words):
         if word.kind in PUNCTUATION:
             continue
-        light = word.base in _LIGHT_VERBS or (word.kind is Kind.SUFFIX and word.form)
+        light = word.base in _LIGHT_VERBS or (word.kind is WordClass.SUFFIX and word.form)
         if head >= 0 and (
             functions or light or word.kind in _FUNCTION_KINDS or word.text in LIST_CONJUNCTIONS or word.text == "こと"
         ):
@@ -44,7 +44,7 @@ def make_bunsetsu(words: Sequence[Word], starts: Sequence[int], pause: bool) -> 
         else:
             head = index
     last = words[-1]
-    pause = pause or last.kind is Kind.COMMA
+    pause = pause or last.kind is WordClass.COMMA
     return Bunsetsu(starts[0], starts[-1] + len(last.text), words[head], starts[head], tuple(functions), pause)
 
 
@@ -70,34 +70,34 @@ def chunk(text: str, words: Sequence[Word], starts: Sequence[int]) -> list[Bunse
 def _begins_bunsetsu(words: Sequence[Word], index: int, spaced: bool) -> bool:
     word, before = words[index], words[index - 1]
     kind = word.kind
-    if kind in _FUNCTION_KINDS or kind is Kind.COMMA or kind is Kind.SYMBOL:
+    if kind in _FUNCTION_KINDS or kind is WordClass.COMMA or kind is WordClass.SYMBOL:
         return False
-    if before.kind is Kind.PREFIX or before.kind is Kind.OPENING or word.text in LIST_CONJUNCTIONS:
+    if before.kind is WordClass.PREFIX or before.kind is WordClass.OPENING or word.text in LIST_CONJUNCTIONS:
         return False
-    if before.kind is Kind.COMMA:
+    if before.kind is WordClass.COMMA:
         return not (before.text == "," and word.text.isdigit() and words[index - 2].text.isdigit())
     if spaced:
         return not (word.text.isascii() and before.text.isascii())
-    if kind is Kind.SUFFIX:
+    if kind is WordClass.SUFFIX:
         return False
-    if kind is Kind.VERB or kind is Kind.ADJECTIVE:
+    if kind is WordClass.VERB or kind is WordClass.ADJECTIVE:
         return not _is_helper(word, before, words[index - 2])
-    if kind is Kind.OPENING:
+    if kind is WordClass.OPENING:
         return not (word.text == "(" and before.kind in _NOMINAL_KINDS)
-    if kind in _NOMINAL_KINDS or kind is Kind.PREFIX:
-        if before.kind is Kind.SYMBOL:
+    if kind in _NOMINAL_KINDS or kind is WordClass.PREFIX:
+        if before.kind is WordClass.SYMBOL:
             return before.tag == "補助記号-句点" and before.text != "."
-        adverbial = before.tag.endswith("副詞可能") and before.kind is Kind.NOUN and len(before.text) > 1
+        adverbial = before.tag.endswith("副詞可能") and before.kind is WordClass.NOUN and len(before.text) > 1
         alone = index == 1 or words[index - 2].kind not in _NOMINAL_KINDS
-        return before.kind not in _NOMINAL_KINDS or (adverbial and alone and kind is not Kind.ADJECTIVAL_NOUN)
+        return before.kind not in _NOMINAL_KINDS or (adverbial and alone and kind is not WordClass.ADJECTIVAL_NOUN)
     return True
 
 
 def _is_helper(word: Word, before: Word, earlier: Word) -> bool:
     """Whether a verb or adjective only completes what it follows, as in 位置する, 残っている and 町である."""
-    if before.kind in _NOMINAL_KINDS or before.kind is Kind.ADVERB:
+    if before.kind in _NOMINAL_KINDS or before.kind is WordClass.ADVERB:
         return word.base in _LIGHT_VERBS and before.text not in ("どう", "そう", "こう")
-    if before.kind is Kind.VERB:
+    if before.kind is WordClass.VERB:
         return before.form == "連用形" and word.tag.endswith("非自立可能")
     if before.tag == "助詞-接続助詞":
         return before.text in ("て", "で", "つつ") and word.tag.endswith("非自立可能")

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from classifier.engine.categories import Category
 from classifier.engine.parsing import Parse
-from classifier.engine.words import Kind, Word
+from classifier.engine.words import Word, WordClass
 
 KANJI = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f々"
 _COMPASS = re.compile("[東西南北]{1,2}|中央")
 LETTERS = re.compile(r"\w+")
 _NAME_SCRIPT = re.compile(f"[{KANJI}ァ-ヺー]+")
 _KATAKANA = re.compile("[ァ-ヴ][ァ-ヴー]*")
-_NOMINAL_KINDS = (Kind.NOUN, Kind.SUFFIX, Kind.PREFIX)
+_NOMINAL_KINDS = (WordClass.NOUN, WordClass.SUFFIX, WordClass.PREFIX)
 _JOINERS = frozenset(("ヶ", "ケ", "ノ", "之"))
 _DOTS = frozenset("・=")
 
@@ -31,7 +31,7 @@ class Unit(NamedTuple):
     words: tuple[Word, ...]
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> WordClass:
         return self.words[0].kind
 
     @property
@@ -102,7 +102,9 @@ def _is_nominal(word: Word, following: str) -> bool:
     if word.kind in _NOMINAL_KINDS or word.text in _JOINERS:
         return not word.form
     # A kanji that is tagged as the stem of a verb or an adjective, with nothing to complete it, is part of a name.
-    return word.kind is not Kind.ADVERB and bool(_NAME_SCRIPT.fullmatch(word.text) and _NAME_SCRIPT.match(following))
+    return word.kind is not WordClass.ADVERB and bool(
+        _NAME_SCRIPT.fullmatch(word.text) and _NAME_SCRIPT.match(following)
+    )
 
 
 def _is_one_word(before: Unit, gap: str, unit: Unit, category: Category) -> bool:
@@ -117,8 +119,8 @@ def _begins_anew(piece: Piece, rest: Piece, category: Category) -> bool:
     if unit.text in _JOINERS or before.text in _JOINERS or unit.text in category.titles:
         return False
     if len(piece) > 1 and piece[-2].text.isdigit():
-        return not unit.text.isdigit() and unit.kind is not Kind.SUFFIX  # after the 年 of 16年
-    if before.kind is Kind.PREFIX or unit.kind is Kind.SUFFIX or left in category.suffixes:
+        return not unit.text.isdigit() and unit.kind is not WordClass.SUFFIX  # after the 年 of 16年
+    if before.kind is WordClass.PREFIX or unit.kind is WordClass.SUFFIX or left in category.suffixes:
         return False
     if len(left) < 2 or left in category.paraphrases or _ends_in_kind(so_far + unit.text, len(unit.text), category):
         return False
@@ -133,7 +135,7 @@ def _begins_anew(piece: Piece, rest: Piece, category: Category) -> bool:
     if before.is_odd or _COMPASS.fullmatch(before.text):
         # A place before a person says where they are from: 会津 山本覚馬.
         return bool(category.titles) and before.tagged("名詞-固有名詞-地名") and unit.tagged("名詞-固有名詞-人名-姓")
-    is_phrase = len(before.text) > 1 or (before.kind is Kind.SUFFIX and len(piece) > 1)
+    is_phrase = len(before.text) > 1 or (before.kind is WordClass.SUFFIX and len(piece) > 1)
     if unit.is_katakana:
         return is_phrase
     return is_phrase and unit.tagged(tuple(category.dictionary_tags))

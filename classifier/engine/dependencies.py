@@ -9,13 +9,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from classifier.engine.bunsetsu import LIST_CONJUNCTIONS, Bunsetsu
-from classifier.engine.words import Kind
+from classifier.engine.words import WordClass
 
 _STRONG_LINKS = frozenset(("が", "けど", "けれど", "けれども", "から", "し", "ものの"))
 _LIST_PARTICLES = frozenset(("や", "とか", "だの", "やら"))
 _CLAUSE_NOUNS = frozenset(("ため", "為", "場合", "とき", "時", "後", "際", "ところ", "結果"))
 _RELATIONS = frozenset(("ある", "ない", "無い", "よい", "良い", "いい", "高い", "多い", "近い", "少ない", "強い"))
-_PREDICATE_KINDS = (Kind.VERB, Kind.ADJECTIVE, Kind.ADJECTIVAL_NOUN)
+_PREDICATE_KINDS = (WordClass.VERB, WordClass.ADJECTIVE, WordClass.ADJECTIVAL_NOUN)
 
 
 class Role(Enum):
@@ -50,14 +50,14 @@ def attach(sentence: Sequence[Bunsetsu]) -> None:
 
 def _shape(bunsetsu: Bunsetsu) -> _Shape:
     head, functions = bunsetsu.head, bunsetsu.functions
-    nominal = head.kind is Kind.NOUN or (head.kind is Kind.SUFFIX and head.tag != "接尾辞-形状詞的")
-    verbal = head.kind is Kind.VERB
+    nominal = head.kind is WordClass.NOUN or (head.kind is WordClass.SUFFIX and head.tag != "接尾辞-形状詞的")
+    verbal = head.kind is WordClass.VERB
     predicate = head.kind in _PREDICATE_KINDS
     if functions and functions[0].form:
         predicate = functions[0].text not in ("に", "で") or len(functions) > 1 or bunsetsu.pause
-        verbal = verbal or functions[0].kind is Kind.VERB
+        verbal = verbal or functions[0].kind is WordClass.VERB
         nominal = nominal and not verbal
-    if head.kind is Kind.ADJECTIVAL_NOUN and not functions:
+    if head.kind is WordClass.ADJECTIVAL_NOUN and not functions:
         predicate = False
     ending = functions[-1].text if functions else ""
     return _Shape(
@@ -68,11 +68,11 @@ def _shape(bunsetsu: Bunsetsu) -> _Shape:
 def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
     head, functions = bunsetsu.head, bunsetsu.functions
     last = functions[-1] if functions else head
-    if last.form in ("連体形", "終止形") or last.kind is Kind.DETERMINER or last.text == "の":
+    if last.form in ("連体形", "終止形") or last.kind is WordClass.DETERMINER or last.text == "の":
         return Role.ADNOMINAL
     if last.text in _LIST_PARTICLES or last.text in LIST_CONJUNCTIONS:
         return Role.LISTED
-    if last.kind is Kind.CONJUNCTION:
+    if last.kind is WordClass.CONJUNCTION:
         return Role.CONNECTIVE
     if head.text in _CLAUSE_NOUNS and bunsetsu.pause:
         return Role.CLAUSE
@@ -80,10 +80,12 @@ def _role(bunsetsu: Bunsetsu, nominal: bool, predicate: bool) -> Role:
         return Role.TOPIC
     if predicate and (last.form or last.tag == "助詞-接続助詞" or bunsetsu.pause):
         because = len(functions) > 1 and functions[-2].text == "の" and last.text == "で"
-        if because or (last.text in _STRONG_LINKS and last.kind is Kind.PARTICLE):
+        if because or (last.text in _STRONG_LINKS and last.kind is WordClass.PARTICLE):
             return Role.STRONG_CLAUSE
         return (
-            Role.CLAUSE if head.kind is Kind.VERB or nominal or bunsetsu.pause or last.text == "し" else Role.ARGUMENT
+            Role.CLAUSE
+            if head.kind is WordClass.VERB or nominal or bunsetsu.pause or last.text == "し"
+            else Role.ARGUMENT
         )
     if nominal and last.text == "と" and len(functions) == 1:
         return Role.LISTED

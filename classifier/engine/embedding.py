@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 
 from annotator.text.messages import InputError
@@ -45,9 +46,8 @@ def embed(trees: Sequence[Tree], name: str, progress: Progress = SILENT) -> NDAr
     texts = ["".join(sentence.parse.text for sentence in tree.sentences) for tree in trees]
     vectors = np.zeros((len(trees), 3, model.config.hidden_size))
     order = sorted(range(len(texts)), key=lambda index: len(texts[index]))
-    for first in range(0, len(order), _BATCH):
-        progress.step(first, len(order))
-        batch = order[first : first + _BATCH]
+    for done, batch in enumerate(chunked(order, _BATCH)):
+        progress.step(done * _BATCH, len(order))
         inputs = tokenizer(
             [texts[index] for index in batch],
             padding=True,

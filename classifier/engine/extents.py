@@ -15,7 +15,7 @@ from scipy.special import expit
 from classifier.engine.features import predicate
 from classifier.engine.parts import numbers
 from classifier.engine.setting import band, meaning, shape_of, suffix_of
-from classifier.engine.transcript import Mention, Transcript
+from classifier.engine.transcript import Mention, ParsedTranscript
 
 # The most sentences that a passage takes in, before its key's and after it.
 REACH = {-1: 4, 1: 7}
@@ -31,7 +31,7 @@ class Step(NamedTuple):
     taken: bool
 
 
-def _further(transcript: Transcript, mention: Mention, way: int) -> Iterator[list[str]]:
+def _further(transcript: ParsedTranscript, mention: Mention, way: int) -> Iterator[list[str]]:
     """The facts about each sentence that the passage could take in next, going back (-1) or on (1)."""
     category, key, anchor = transcript.category, mention.key, mention.sentence
     shape, suffix = shape_of(transcript, mention), suffix_of(key, category)
@@ -77,7 +77,7 @@ def _further(transcript: Transcript, mention: Mention, way: int) -> Iterator[lis
         yield [*(f"{way} {name}={value}" for name, value in facts.items()), *sorted(named)]
 
 
-def steps_of(transcript: Transcript, mention: Mention, first: int, last: int) -> Iterator[Step]:
+def steps_of(transcript: ParsedTranscript, mention: Mention, first: int, last: int) -> Iterator[Step]:
     """What one marked passage teaches: each sentence that it took in, and on each side the first that it did not."""
     for way, taken in ((-1, mention.sentence - first), (1, last - mention.sentence)):
         for distance, facts in zip(range(taken + 1), _further(transcript, mention, way), strict=False):
@@ -107,7 +107,7 @@ class Extents:
         fitted = minimize(loss, np.zeros(len(columns)), jac=True, method="L-BFGS-B").x
         return cls(dict(zip(columns, fitted.tolist(), strict=True)))
 
-    def around(self, transcript: Transcript, mention: Mention) -> tuple[int, int]:
+    def around(self, transcript: ParsedTranscript, mention: Mention) -> tuple[int, int]:
         """The first and last sentence that overlap most, on average, with wherever the passage really ends."""
         chances, lengths = [], []
         for way in REACH:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from classifier.engine.categories import Category
 from classifier.engine.trees import KEY, KEY_IN_COMPOUND, PARAPHRASE, Node, SentenceTree, Tree
 from classifier.engine.verbless import FULL_STOP
-from classifier.engine.words import PUNCTUATION, Kind
+from classifier.engine.words import PUNCTUATION, WordClass
 
 # Caption styles differ in their punctuation, so the wording is read without it.
 _PUNCTUATION = re.compile(r"[\s、。,]+")
@@ -38,7 +38,7 @@ def node_class(node: Node, category: Category) -> str:
     if node.head in (KEY, KEY_IN_COMPOUND, PARAPHRASE):
         return node.head
     word = node.bunsetsu.head
-    if word.kind is Kind.NOUN or word.kind is Kind.SUFFIX:
+    if word.kind is WordClass.NOUN or word.kind is WordClass.SUFFIX:
         if node.functions[:1] == ("する",):
             return "動詞"
         return "名前" if word.tag.startswith(tuple(category.dictionary_tags)) else "名詞"

@@ -7,22 +7,22 @@ from scipy.special import expit
 
 from classifier.engine.categories import Category
 from classifier.engine.keys import same_name
-from classifier.engine.marked import Marked, Verdict
+from classifier.engine.marked import Marked, PassageLabel
 from classifier.engine.metrics import Retrieval
 from classifier.engine.model import Classifier
 from classifier.engine.scanning import Found
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Transcript
+from classifier.engine.transcript import ParsedTranscript
 from classifier.engine.trees import Example
 from classifier.engine.words import normalise
 
 
 class Judgement(NamedTuple):
-    hits: list[tuple[Found, Verdict]]
+    hits: list[tuple[Found, PassageLabel]]
     counts: Retrieval
 
 
-def judge_scan(found: Sequence[Found], verdicts: Sequence[Verdict], category: Category) -> Judgement:
+def judge_scan(found: Sequence[Found], verdicts: Sequence[PassageLabel], category: Category) -> Judgement:
     """A hit has a positive's name and shares a sentence with it, once. What is unsure counts neither way."""
     missing = [verdict for verdict in verdicts if verdict.label]
     hits, wrong, marked = [], 0, len(missing)
@@ -41,13 +41,13 @@ def judge_scan(found: Sequence[Found], verdicts: Sequence[Verdict], category: Ca
     return Judgement(hits, Retrieval(len(hits), len(hits) + wrong, marked))
 
 
-def score_verdicts(classifier: Classifier, programme: Marked) -> list[tuple[Verdict, float]]:
+def score_verdicts(classifier: Classifier, programme: Marked) -> list[tuple[PassageLabel, float]]:
     """The chance that each firm verdict is positive, were half of them so, as in the paper's experiment."""
     firm = [verdict for verdict in programme.verdicts if verdict.label is not None]
     texts = [sentence.text for sentence in programme.sentences]
     trees = classifier.trees([Example(texts[verdict.first : verdict.last + 1], verdict.key) for verdict in firm])
     if classifier.extents and firm:
-        transcript = Transcript(programme.sentences, classifier.category, classifier.options.parser)
+        transcript = ParsedTranscript(programme.sentences, classifier.category, classifier.options.parser)
         for index, verdict in enumerate(firm):
             if mention := transcript.mention_of(normalise(verdict.key), verdict.first, verdict.last):
                 trees[index] = in_setting(transcript, mention)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from classifier.engine.categories import Category
 from classifier.engine.compounds import KANJI, LETTERS, Piece, Unit, pieces, text_of
 from classifier.engine.parsing import Parse
-from classifier.engine.words import Kind, Word
+from classifier.engine.words import Word, WordClass
 
 LONGEST_NAME = 30
 _NAMING = re.compile("[」』”〞]? ?と(?:いう|言う|呼ぶ|呼ばれる|よばれる) ?")
@@ -81,7 +81,7 @@ class KeyFinder:
                     yield KeyTerm(text[start:end], start, end, "list")
 
     def _names(self, sentence: Parse, piece: Piece) -> Iterator[KeyTerm]:
-        is_fragment = piece[0].kind is Kind.SUFFIX and not _KANJI_ONLY.fullmatch(piece[0].text)
+        is_fragment = piece[0].kind is WordClass.SUFFIX and not _KANJI_ONLY.fullmatch(piece[0].text)
         if is_fragment or len(piece) > LONGEST_NAME or any(unit.text[0].isdigit() for unit in piece):
             return
         start = piece[0].start
@@ -156,7 +156,7 @@ class KeyFinder:
         return len(piece) == 1 or (len(piece) == 2 and piece[0].text in ("お", "ご", "御", "小", "中", "各"))
 
     def _is_of_another_kind(self, piece: Piece) -> bool:
-        words = [word for unit in piece for word in unit.words if word.kind is not Kind.SUFFIX]
+        words = [word for unit in piece for word in unit.words if word.kind is not WordClass.SUFFIX]
         return all(word.tag.startswith(("名詞-固有名詞-人名", "名詞-固有名詞-地名")) for word in words)
 
     def _linked_end(self, sentence: Parse, piece: Piece) -> int:

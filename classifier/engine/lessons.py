@@ -16,7 +16,7 @@ from classifier.engine.extents import Step, steps_of
 from classifier.engine.keys import same_name
 from classifier.engine.marked import Marked
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Mention, Transcript
+from classifier.engine.transcript import Mention, ParsedTranscript
 from classifier.engine.trees import Example, Tree, build_trees, check_enough
 from classifier.engine.words import normalise
 
@@ -99,7 +99,7 @@ class Lessons:
         return lessons
 
     def add(self, programme: Marked, category: Category, parser: str, *, is_own: bool = True) -> None:
-        transcript = Transcript(programme.sentences, category, parser)
+        transcript = ParsedTranscript(programme.sentences, category, parser)
         is_whole = programme.finished and (not is_own or len(self.rows) < MOST_MENTIONS)
         labels, passages = _labels(programme, transcript, is_whole)
         candidates = set(transcript.mentions)
@@ -116,7 +116,7 @@ class Lessons:
 
 
 def _labels(
-    programme: Marked, transcript: Transcript, is_whole: bool
+    programme: Marked, transcript: ParsedTranscript, is_whole: bool
 ) -> tuple[dict[Mention, tuple[bool | None, str]], dict[Mention, tuple[int, int]]]:
     """Each mention's label with its verdict's id, and for each positive the sentences of its passage.
 

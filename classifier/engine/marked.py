@@ -7,7 +7,7 @@ from typing import NamedTuple
 from classifier.engine.transcript import TimedSentence
 
 
-class Verdict(NamedTuple):
+class PassageLabel(NamedTuple):
     """On sentences `first` to `last`, inclusive. `label` is None where the marker was unsure."""
 
     first: int
@@ -23,6 +23,6 @@ class Marked:
 
     name: str
     sentences: Sequence[TimedSentence]
-    verdicts: Sequence[Verdict]
+    verdicts: Sequence[PassageLabel]
     finished: bool = True
     series: str = ""

@@ -1,36 +1,14 @@
 """Scores of a classifier and of a scan."""
 
 from collections.abc import Iterable
-from math import hypot, sqrt
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr
 
-_Z = 1.959964
-
-
-class Share(NamedTuple):
-    right: int
-    total: int
-
-    @property
-    def value(self) -> float:
-        return self.right / self.total if self.total else 0.0
-
-    @property
-    def wrong(self) -> int:
-        return self.total - self.right
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """Wilson's, at 95%."""
-        if not self.total:
-            return 0.0, 1.0
-        spread = _Z * sqrt(self.right * (1 - self.value) + _Z**2 / 4)
-        centre, total = self.right + _Z**2 / 2, self.total + _Z**2
-        return max(0.0, (centre - spread) / total), min(1.0, (centre + spread) / total)
+from annotator.text.shares import Share
 
 
 class Retrieval(NamedTuple):

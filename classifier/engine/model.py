@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
@@ -19,7 +20,7 @@ from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.options import DEFAULT_POSITIVE_SHARE, Options
 from classifier.engine.parts import LinearPart, Part, SubtreePart, numbers
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Line, Transcript
+from classifier.engine.transcript import Utterance, ParsedTranscript
 from classifier.engine.trees import Example, Tree, build_trees
 from classifier.engine.words import normalise
 
@@ -127,7 +128,7 @@ class Classifier:
             return build_trees(examples, self.category, self.options.parser)
         trees = []
         for example in examples:
-            transcript = Transcript(list(map(Line, example.sentences)), self.category, self.options.parser)
+            transcript = ParsedTranscript(list(map(Utterance, example.sentences)), self.category, self.options.parser)
             mention = transcript.mention_of(normalise(example.key), 0, len(transcript) - 1)
             trees.append(in_setting(transcript, mention) if mention else Tree([], example.key))
         return trees
@@ -150,7 +151,7 @@ class Classifier:
 
     def predict(self, examples: Sequence[Example], positive_share: float | None = None) -> list[float]:
         """The probability that each is positive, by default at the class balance of the training data."""
-        batches = (self.trees(examples[start : start + _BATCH]) for start in range(0, len(examples), _BATCH))
+        batches = map(self.trees, chunked(examples, _BATCH))
         return [score for trees in batches for score in expit(self.log_odds(trees, positive_share)).tolist()]
 
     def best_threshold(self, positive_share: float) -> float:

@@ -2,10 +2,10 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import chunked
 
 from annotator.text.progress import SILENT, Progress
 from classifier.engine.categories import Category
@@ -47,8 +47,8 @@ def nearest(
     matcher, shares = Matcher(pool, options.shift_penalty), np.bincount(pool.draws) / len(pool.draws)
 
     def scored() -> Iterator[tuple[float, Example, np.ndarray]]:
-        remaining, done, weights = iter(others), 0, shares
-        while batch := list(islice(remaining, _BATCH)):
+        done, weights = 0, shares
+        for batch in chunked(others, _BATCH):
             progress.step(done, max(total, done + len(batch)))
             trees = build_trees(batch, category)
             similarities = matcher.similarities(trees) ** SHARPNESS

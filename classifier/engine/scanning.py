@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from more_itertools import chunked
 from scipy.special import expit
 
 from classifier.engine.categories import CATEGORIES, Category
@@ -14,7 +15,7 @@ from classifier.engine.keys import prominence, same_name
 from classifier.engine.lessons import Lessons
 from classifier.engine.model import Classifier
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Line, Mention, TimedSentence, Transcript
+from classifier.engine.transcript import Utterance, Mention, TimedSentence, ParsedTranscript
 from classifier.engine.trees import Tree
 from classifier.engine.words import normalise
 
@@ -61,7 +62,7 @@ def scan(
     best = classifier.best_threshold(share)
     threshold, category = best if threshold is None else threshold, classifier.category
     known = [*classifier.known_keys, *map(normalise, terms)]
-    transcript = Transcript(sentences, category, classifier.options.parser, known)
+    transcript = ParsedTranscript(sentences, category, classifier.options.parser, known)
     found, names_in = [], defaultdict[int, list[str]](list)
     for score, mention, tree in sorted(_scored(classifier, transcript, share, threshold), key=lambda row: -row[0]):
         first, last = (
@@ -79,11 +80,10 @@ def scan(
 
 
 def _scored(
-    classifier: Classifier, transcript: Transcript, share: float, threshold: float
+    classifier: Classifier, transcript: ParsedTranscript, share: float, threshold: float
 ) -> Iterator[tuple[float, Mention, Tree]]:
     """The mentions that reach the threshold, by the mean log odds of their readings, each with the first of those."""
-    for start in range(0, len(transcript.mentions), _BATCH):
-        mentions = transcript.mentions[start : start + _BATCH]
+    for mentions in chunked(transcript.mentions, _BATCH):
         readings = [_readings(classifier, transcript, mention) for mention in mentions]
         log_odds = classifier.log_odds([tree for trees in readings for tree in trees], share)
         scores = expit(log_odds.reshape(len(mentions), -1).mean(axis=1)).tolist()
@@ -92,7 +92,7 @@ def _scored(
                 yield score, mention, trees[0]
 
 
-def _readings(classifier: Classifier, transcript: Transcript, mention: Mention) -> list[Tree]:
+def _readings(classifier: Classifier, transcript: ParsedTranscript, mention: Mention) -> list[Tree]:
     """Segments had ends that people chose. For what learnt from them, a mean of three depends less on a guess."""
     if classifier.extents:
         return [in_setting(transcript, mention)]
@@ -101,7 +101,7 @@ def _readings(classifier: Classifier, transcript: Transcript, mention: Mention) 
     return [transcript.tree(*span, mention.key) for span in ((first, last), (first, first), around)]
 
 
-def _as_prose(transcript: Transcript, mention: Mention) -> tuple[int, int]:
+def _as_prose(transcript: ParsedTranscript, mention: Mention) -> tuple[int, int]:
     """Segments do not show what was left out around them. So a passage runs on from its key, as written prose does.
 
     It stops where a name of another kind becomes the topic, as 「モネは…」 does after a town.
@@ -118,7 +118,7 @@ def _as_prose(transcript: Transcript, mention: Mention) -> tuple[int, int]:
 
 def propose(texts: Sequence[str], category: Category, terms: Iterable[str] = ()) -> list[Candidate]:
     """Candidates for people to judge, without overlaps, and without a run: the most prominent key wins."""
-    transcript = Transcript(list(map(Line, texts)), category, known=terms)
+    transcript = ParsedTranscript(list(map(Utterance, texts)), category, known=terms)
     kept, taken = [], set[int]()
     for mention in sorted(
         transcript.mentions, key=lambda one: -prominence(transcript.plain[one.sentence].parse, one.term)

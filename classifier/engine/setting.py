@@ -10,10 +10,10 @@ from typing import Any
 
 from classifier.engine.categories import CATEGORIES, Category
 from classifier.engine.features import node_class, predicate
-from classifier.engine.transcript import Mention, Transcript
+from classifier.engine.transcript import Mention, ParsedTranscript
 from classifier.engine.trees import KEY, Node, SentenceTree, Tree
 from classifier.engine.verbless import reshape
-from classifier.engine.words import PUNCTUATION, Kind, Word
+from classifier.engine.words import PUNCTUATION, Word, WordClass
 
 Facts = dict[str, Any]
 
@@ -50,7 +50,7 @@ def band(value: float | None, *edges: float) -> int | None:
     return None if value is None else bisect_right(edges, value)
 
 
-def in_setting(transcript: Transcript, mention: Mention) -> Tree:
+def in_setting(transcript: ParsedTranscript, mention: Mention) -> Tree:
     """A mention's tree, with the facts of its setting."""
     tree = transcript.tree(mention.sentence, transcript.window(mention)[-1], mention.key)
     sentence, category = tree.sentences[0], transcript.category
@@ -72,7 +72,7 @@ def meaning(node: Node, category: Category) -> str:
         return node.head
     if word.base in _VERBS:
         return _VERBS[word.base]
-    if word.kind in (Kind.NOUN, Kind.SUFFIX) and word.text.endswith(tuple(category.suffixes)):
+    if word.kind in (WordClass.NOUN, WordClass.SUFFIX) and word.text.endswith(tuple(category.suffixes)):
         return "kind"
     if word.tag.startswith("名詞-固有名詞") and not word.tag.startswith(tuple(category.dictionary_tags)):
         return "other name"
@@ -83,7 +83,7 @@ def suffix_of(key: str, category: Category) -> str:
     return next((key[start:] for start in range(len(key)) if key[start:] in category.suffixes), "")
 
 
-def _key_words(transcript: Transcript, mention: Mention) -> tuple[list[Word], list[Word], list[Word]]:
+def _key_words(transcript: ParsedTranscript, mention: Mention) -> tuple[list[Word], list[Word], list[Word]]:
     """The words before the key, in it and after it, without punctuation."""
     parsed = transcript.plain[mention.sentence].parse
     first = max(0, bisect_right(parsed.starts, mention.term.start) - 1)
@@ -94,7 +94,7 @@ def _key_words(transcript: Transcript, mention: Mention) -> tuple[list[Word], li
     return before, parsed.words[first:end], after
 
 
-def shape_of(transcript: Transcript, mention: Mention) -> str:
+def shape_of(transcript: ParsedTranscript, mention: Mention) -> str:
     """What sort of name it is: a region, a town or a site, or for a person a full name or a part of one."""
     key, category = mention.key, transcript.category
     _, words, after = _key_words(transcript, mention)
@@ -110,7 +110,7 @@ def shape_of(transcript: Transcript, mention: Mention) -> str:
     return "dictionary" if is_known else "unknown"
 
 
-def _name(transcript: Transcript, mention: Mention) -> Facts:
+def _name(transcript: ParsedTranscript, mention: Mention) -> Facts:
     key, line = mention.key, transcript.lines[mention.sentence]
     _, words, _ = _key_words(transcript, mention)
     return {
@@ -137,14 +137,14 @@ def _word_class(word: Word | None, category: Category) -> str:
         return "here" if word.tag == "代名詞" else "kind"
     if word.tag.startswith("名詞-固有名詞"):
         return "name" if word.tag.startswith(tuple(category.dictionary_tags)) else "other name"
-    if word.kind is Kind.PARTICLE:
+    if word.kind is WordClass.PARTICLE:
         return word.text
     if word.form:
-        return word.base + word.form[:2] if word.kind is Kind.AUXILIARY else word.form
+        return word.base + word.form[:2] if word.kind is WordClass.AUXILIARY else word.form
     return word.kind.name
 
 
-def _neighbours(transcript: Transcript, mention: Mention, sentence: SentenceTree) -> Facts:
+def _neighbours(transcript: ParsedTranscript, mention: Mention, sentence: SentenceTree) -> Facts:
     category, term, text = transcript.category, mention.term, sentence.parse.text
     left, _, right = _key_words(transcript, mention)
     title = right.pop(0).text if right and right[0].text in category.titles else ""
@@ -152,7 +152,7 @@ def _neighbours(transcript: Transcript, mention: Mention, sentence: SentenceTree
     following, later = (_word_class(right[at] if len(right) > at else None, category) for at in (0, 1))
     if previous in ("NOUN", "SUFFIX") and left[-1].text[-1] in category.paraphrases:
         previous = "kind"
-    if right and right[0].kind is Kind.AUXILIARY:
+    if right and right[0].kind is WordClass.AUXILIARY:
         following = "です" if right[0].base in ("です", "だ") else right[0].text
     elif following in ("に", "で", "と", "へ", "から") and right[1:] and right[1].text in ("は", "も", "ある", "いう"):
         following += right[1].text
@@ -171,7 +171,7 @@ def _neighbours(transcript: Transcript, mention: Mention, sentence: SentenceTree
         "after": following,
         "two after": f"{following} {later}",
         "words after": "".join(word.text for word in right[:2]),
-        "no particle": not right or right[0].kind not in (Kind.PARTICLE, Kind.AUXILIARY),
+        "no particle": not right or right[0].kind not in (WordClass.PARTICLE, WordClass.AUXILIARY),
         "count after": band(len(right), 1, 2, 4, 8, 14),
         "quoted": text[: term.start].endswith(("「", "“", "〝")),
         "in a quotation": text.count("「", 0, term.start) > text.count("」", 0, term.start),
@@ -220,7 +220,7 @@ def _words(sentence: SentenceTree, mention: Mention, category: Category) -> Iter
     yield from (f"sentence has={meaning(node, category)}" for node in sentence.nodes)
 
 
-def _voice(transcript: Transcript, index: int) -> Facts:
+def _voice(transcript: ParsedTranscript, index: int) -> Facts:
     line = transcript.lines[index]
     near = range(max(0, index - _AROUND), min(len(transcript), index + _AROUND + 1))
     formal = sum(transcript.is_formal[other] for other in near) / len(near)
@@ -235,7 +235,7 @@ def _voice(transcript: Transcript, index: int) -> Facts:
     }
 
 
-def _history(transcript: Transcript, mention: Mention, shape: str) -> Facts:
+def _history(transcript: ParsedTranscript, mention: Mention, shape: str) -> Facts:
     """Whether the name has come before, in narration or only in talk, and whether it comes again."""
     key, index = mention.key, mention.sentence
     uses = transcript.uses(key[:-1] if shape == "town" and len(key) > 2 else key)
@@ -262,7 +262,7 @@ def _history(transcript: Transcript, mention: Mention, shape: str) -> Facts:
     return facts
 
 
-def _next_to(transcript: Transcript, mention: Mention, suffix: str) -> Facts:
+def _next_to(transcript: ParsedTranscript, mention: Mention, suffix: str) -> Facts:
     index = mention.sentence
     facts: Facts = {}
     if transcript.follows_on(index + 1):

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from more_itertools import chunked
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -108,8 +109,8 @@ class Matcher:
     def in_batches(self, trees: Sequence[Tree]) -> Iterator[NDArray[np.float32]]:
         """The columns of `similarities`, a few at a time, to bound the memory."""
         size = int(np.clip(_CELLS // max(1, *self._shares.shape), 16, 256))
-        for start in range(0, len(trees), size):
-            yield self._shares @ self._branch_scores(trees[start : start + size])
+        for batch in chunked(trees, size):
+            yield self._shares @ self._branch_scores(batch)
 
     def _branch_scores(self, trees: Sequence[Tree]) -> NDArray[np.float32]:
         """Each branch's best points in each tree, times C^d. Shape (branches, trees)."""

@@ -44,7 +44,7 @@ class TimedSentence(Protocol):
     def end(self) -> float | None: ...
 
 
-class Line(NamedTuple):
+class Utterance(NamedTuple):
     text: str
     start: float | None = None
     end: float | None = None
@@ -53,7 +53,7 @@ class Line(NamedTuple):
     readings: Sequence[Sequence[str]] = ()
 
     @classmethod
-    def of(cls, sentence: TimedSentence) -> "Line":
+    def of(cls, sentence: TimedSentence) -> "Utterance":
         known = {name: getattr(sentence, name) for name in cls._fields if hasattr(sentence, name)}
         return cls(**known)._replace(text=normalise(sentence.text))
 
@@ -67,13 +67,13 @@ class Mention(NamedTuple):
         return self.term.text
 
 
-class Transcript:
+class ParsedTranscript:
     """`known` are key terms beyond those that the category's rules find."""
 
     def __init__(
         self, sentences: Sequence[TimedSentence], category: Category, parser: str = "fugashi", known: Iterable[str] = ()
     ) -> None:
-        self.lines, self.category = list(map(Line.of, sentences)), category
+        self.lines, self.category = list(map(Utterance.of, sentences)), category
         self.plain = [abstract(parsed, category) for parsed in parse([line.text for line in self.lines], parser)]
         self.speakers = {normalise(line.speaker) for line in self.lines if not line.narration} - {""}
         # Whoever is named as a speaker is a person, though no dictionary has the nickname.

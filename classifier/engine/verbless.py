@@ -7,7 +7,7 @@ names are abstracted as the key is.
 
 from classifier.engine.categories import Category
 from classifier.engine.trees import KEY, NAME, PARAPHRASE, Node, SentenceTree
-from classifier.engine.words import Kind
+from classifier.engine.words import WordClass
 
 FULL_STOP = "。"
 
@@ -30,7 +30,7 @@ def _before_key(sentence: SentenceTree, index: int, category: Category) -> Node 
     words = [
         word
         for word, start in zip(parsed.words, parsed.starts, strict=True)
-        if node.start <= start < sentence.keys[index] and word.kind in (Kind.NOUN, Kind.SUFFIX)
+        if node.start <= start < sentence.keys[index] and word.kind in (WordClass.NOUN, WordClass.SUFFIX)
     ]
     if not words:
         return None
@@ -45,6 +45,10 @@ def _label(text: str, tag: str, category: Category) -> str:
 
 def _abstracted(node: Node, is_root: bool, category: Category) -> Node:
     word = node.bunsetsu.head
-    if not node.functions and (node.head.startswith(KEY) or word.kind in (Kind.NOUN, Kind.SUFFIX)) and is_root:
+    if (
+        not node.functions
+        and (node.head.startswith(KEY) or word.kind in (WordClass.NOUN, WordClass.SUFFIX))
+        and is_root
+    ):
         node = node._replace(functions=(FULL_STOP,))
     return node._replace(head=_label(node.head, word.tag, category)) if node.head == word.base else node

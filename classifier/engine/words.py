@@ -13,7 +13,7 @@ from annotator.text.japanese import tagger
 _UNREADABLE = re.compile("[\x00-\x1f\u3000\ud800-\udfff\ue000-\uf8ff]")
 
 
-class Kind(Enum):
+class WordClass(Enum):
     """The word classes that the parser's rules tell apart."""
 
     NOUN = auto()
@@ -33,28 +33,28 @@ class Kind(Enum):
 
 
 _KINDS = {
-    "動詞": Kind.VERB,
-    "形容詞": Kind.ADJECTIVE,
-    "形状詞": Kind.ADJECTIVAL_NOUN,
-    "副詞": Kind.ADVERB,
-    "連体詞": Kind.DETERMINER,
-    "接続詞": Kind.CONJUNCTION,
-    "感動詞": Kind.CONJUNCTION,
-    "接頭辞": Kind.PREFIX,
-    "接尾辞": Kind.SUFFIX,
-    "助詞": Kind.PARTICLE,
-    "助動詞": Kind.AUXILIARY,
-    "補助記号": Kind.SYMBOL,
-    "空白": Kind.SYMBOL,
+    "動詞": WordClass.VERB,
+    "形容詞": WordClass.ADJECTIVE,
+    "形状詞": WordClass.ADJECTIVAL_NOUN,
+    "副詞": WordClass.ADVERB,
+    "連体詞": WordClass.DETERMINER,
+    "接続詞": WordClass.CONJUNCTION,
+    "感動詞": WordClass.CONJUNCTION,
+    "接頭辞": WordClass.PREFIX,
+    "接尾辞": WordClass.SUFFIX,
+    "助詞": WordClass.PARTICLE,
+    "助動詞": WordClass.AUXILIARY,
+    "補助記号": WordClass.SYMBOL,
+    "空白": WordClass.SYMBOL,
 }
-PUNCTUATION = (Kind.COMMA, Kind.OPENING, Kind.SYMBOL)
+PUNCTUATION = (WordClass.COMMA, WordClass.OPENING, WordClass.SYMBOL)
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
     text: str
     base: str  # The dictionary form, as this text spells it.
-    kind: Kind
+    kind: WordClass
     tag: str  # UniDic's part of speech, such as 名詞-固有名詞-地名-一般.
     form: str  # The inflected form, such as 連体形; empty where the word does not inflect.
     listed: bool  # The dictionary has it.
@@ -76,13 +76,13 @@ def as_written(term: str, text: str) -> str:
 
 
 def make_word(text: str, base: str, tag: str, form: str, listed: bool) -> Word:
-    kind = _KINDS.get(tag.partition("-")[0], Kind.NOUN)
+    kind = _KINDS.get(tag.partition("-")[0], WordClass.NOUN)
     if text in ("、", ",", "，"):
-        kind = Kind.COMMA
+        kind = WordClass.COMMA
     elif tag == "補助記号-括弧開":
-        kind = Kind.OPENING
+        kind = WordClass.OPENING
     elif tag == "形状詞-助動詞語幹":
-        kind = Kind.AUXILIARY
+        kind = WordClass.AUXILIARY
     return Word(text, base, kind, tag, form, listed)
 
 
@@ -93,9 +93,6 @@ def _word(text: str, features: str) -> Word:
     listed = len(fields) > 10
     tag = "-".join(field for field in fields[:4] if field != "*")
     return make_word(text, fields[10] if form and listed else text, tag, form, listed or text.isascii())
-
-
-forget_words = _word.cache_clear
 
 
 def split_words(text: str) -> tuple[list[Word], list[int]]:

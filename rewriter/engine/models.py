@@ -19,7 +19,7 @@ from rewriter.engine.second_opinion import WithRules, choose_trust
 from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
 from rewriter.engine.teaching import taught_by_rules
-from rewriter.engine.waiting import while_ticking
+from rewriter.engine.ticking import while_ticking
 
 __all__ = ["Example", "Options", "fit", "load"]
 

@@ -4,6 +4,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 
+from more_itertools import chunked
+
 from annotator.text.progress import Progress
 from rewriter.engine import english
 from rewriter.engine.interface import Example
@@ -32,9 +34,8 @@ def taught_by_rules(
         return []
 
     rules, taught = RuleRewriter(), []
-    for start in range(0, len(chosen), CHUNK):
+    for chunk in chunked(chosen, CHUNK):
         progress.step(0, 1)
-        chunk = chosen[start : start + CHUNK]
         rewrites = rules.rewrite([example.caption for example in chunk])
         taught += [
             replace(example, sentences=rewrite.sentences) for example, rewrite in zip(chunk, rewrites, strict=True)

@@ -1,16 +1,44 @@
 """The captions that runs held out, and which of one run's are which of another's."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
-from rewriter.heldout import HeldOut, read_held_out
+from rewriter.evaluation.models import Score
+from rewriter.examples import testing_data
+from rewriter.heldout import HeldOut, read_held_out, read_trained_on
 
 
 def held_out(run: Run) -> list[HeldOut]:
+    return _some(run, read_held_out(run) if run.ready_at else [])
+
+
+def unseen_captions(run: Run) -> list[HeldOut]:
+    """What it held out, and what it has suggested for the test programmes as they are now."""
+    if not run.ready_at:
+        return held_out(run)
+    rows = read_held_out(run)
+    suggested = run.suggestions.filter(programme__is_test=True).values_list("first_cue", "description", "score")
+    rewrites = {cue_id: (description or [], score) for cue_id, description, score in suggested}
+    trained_on = read_trained_on(run) if rewrites else set()
+    references = {test.cue_id: test for test in testing_data(run.project) if test.cue_id not in trained_on}
+    now = [
+        replace(row, reference=references.pop(row.cue_id).sentences) if row.cue_id in references else row
+        for row in rows
+    ]
+    later = (HeldOut(*test[:5], *rewrites[cue_id]) for cue_id, test in references.items() if cue_id in rewrites)
+    return _some(run, [*now, *later])
+
+
+def captions_of(score: Score) -> list[HeldOut]:
+    return held_out(score.run) if score.captions is None else [HeldOut(**row) for row in score.captions]
+
+
+def _some(run: Run, rows: list[HeldOut]) -> list[HeldOut]:
     if not run.ready_at:
         raise InputError("Run %(number)s has no model yet.", number=run.number)
-    if rows := read_held_out(run):
+    if rows:
         return rows
     raise InputError(
         "Run %(number)s has no held-out captions to be scored on. Describe some captions, then train again.",

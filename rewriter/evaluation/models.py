@@ -35,13 +35,14 @@ class ParaphraseTable(Requested):
 
 
 class Score(Requested):
-    """A run's AE on its held-out captions under one measure."""
+    """A run's AE on captions that it did not learn from, under one measure."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="ae_scores")
     options = models.JSONField()  # as asked for
     measure = models.JSONField(null=True)  # as used: aligner, thresholds and resources
     summary = models.JSONField(null=True)
-    alignments = models.JSONField(default=list)  # in the order of the run's held-out captions
+    alignments = models.JSONField(default=list)  # in the order of the captions
+    captions = models.JSONField(null=True)  # of `HeldOut` fields, unless they are just those of the run's own file
     notes = models.JSONField(default=list)  # of `Message` fields
 
     def __str__(self) -> str:

@@ -23,7 +23,7 @@ LEASE = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
-class Item:
+class AlignmentItem:
     id: str
     caption: str
     references: list[str]
@@ -37,7 +37,7 @@ def require_aligner(user: User | None, project: Project) -> None:
         raise PermissionDenied
 
 
-def next_item(project: Project, study: Study | None = None, *, by: User) -> tuple[Item | None, int]:
+def next_item(project: Project, study: Study | None = None, *, by: User) -> tuple[AlignmentItem | None, int]:
     """The first unsettled item that nobody else holds, now leased to the caller, and how many are unsettled."""
     require_aligner(by, project)
     newest = project.manual_alignments.values_list("pk", flat=True).first() or 0
@@ -64,7 +64,7 @@ def next_item(project: Project, study: Study | None = None, *, by: User) -> tupl
     return item, len(unsettled)
 
 
-def find_item(project: Project, item_id: str) -> Item:
+def find_item(project: Project, item_id: str) -> AlignmentItem:
     for item in _items(project, verdicts_of(project)):
         if item.id == item_id and item.references and item.candidates:
             return item
@@ -88,7 +88,7 @@ def save_alignment(project: Project, item_id: str, links: Any, *, by: User | Non
         return project.manual_alignments.create(item=item.id, links=distinct, author=by, **sides), True
 
 
-def _known_links(project: Project, item: Item) -> list[list[int]]:
+def _known_links(project: Project, item: AlignmentItem) -> list[list[int]]:
     return [list(link) for link in verdicts_of(project).known_links(item.references, item.candidates)]
 
 
@@ -101,17 +101,19 @@ def item_before(project: Project, user: User, item_id: str) -> str | None:
     return earlier[-1] if earlier else None
 
 
-def _items(project: Project, verdicts: Verdicts, study: Study | None = None) -> Iterator[Item]:
+def _items(project: Project, verdicts: Verdicts, study: Study | None = None) -> Iterator[AlignmentItem]:
     for sample in [study.sample] if study else project.studies.order_by("pk").values_list("sample", flat=True):
         for drawn in sample:
             references = drawn["reference"]
             by_id = {_digest([references, rewrite]): rewrite for rewrite in drawn["rewrites"].values()}
             # In the order of their digests, which says nothing about their runs.
             for item_id, rewrite in sorted(by_id.items()):
-                yield Item(item_id, drawn["caption"], references, rewrite, verdicts.known_links(references, rewrite))
+                yield AlignmentItem(
+                    item_id, drawn["caption"], references, rewrite, verdicts.known_links(references, rewrite)
+                )
 
 
-def _is_link(link: Any, item: Item) -> bool:
+def _is_link(link: Any, item: AlignmentItem) -> bool:
     if not isinstance(link, list) or list(map(type, link)) != [int, int]:
         return False
     return 0 <= link[0] < len(item.references) and 0 <= link[1] < len(item.candidates)

@@ -9,7 +9,7 @@ from annotator.runs.models import Run
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation import Alignment, summarise
 from rewriter.engine.evaluation.uncertainty import compare
-from rewriter.evaluation.captions import Counterparts, held_out, nothing_in_common
+from rewriter.evaluation.captions import Counterparts, captions_of, nothing_in_common
 from rewriter.evaluation.models import Score
 from rewriter.heldout import HeldOut
 
@@ -33,7 +33,7 @@ class Scored(NamedTuple):
 def scored_captions(score: Score) -> list[Scored]:
     if score.summary is None:
         raise InputError("This score has not been worked out yet.")
-    return list(map(Scored, held_out(score.run), map(Alignment.from_json, score.alignments)))
+    return list(map(Scored, captions_of(score), map(Alignment.from_json, score.alignments)))
 
 
 def worst_first(captions: Sequence[Scored]) -> list[Scored]:

@@ -1,6 +1,7 @@
 """A run's automatic scores: AE and retrieval."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.conf import settings
@@ -19,10 +20,11 @@ from rewriter.engine.evaluation import Measure, make_measure, summarise
 from rewriter.engine.evaluation.measure import missing_resources, usable_aligner
 from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, search_pools
 from rewriter.engine.evaluation.uncertainty import estimate
-from rewriter.evaluation.captions import held_out
+from rewriter.evaluation.captions import held_out, unseen_captions
 from rewriter.evaluation.models import Retrieval, Score
 from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
+from rewriter.heldout import read_held_out
 
 # These take seconds, so they need not wait for a training to end.
 QUICK_ALIGNERS = ("paper", "rouge", "sultan")
@@ -40,7 +42,7 @@ def start_score(
 ) -> Score:
     """Queue a score, unless the same one is under way. A threshold of None is the paper's."""
     require(by, Can.TRAIN, run.project)
-    held_out(run)
+    unseen_captions(run)
     options = {
         "aligner": aligner,
         "missed_threshold": missed_threshold,
@@ -72,7 +74,8 @@ def measure_for(project: Project, options: dict[str, Any]) -> tuple[Measure, lis
 
 
 def compute_score(score: Score, progress: Progress) -> None:
-    rows = held_out(score.run)
+    rows = unseen_captions(score.run)
+    score.captions = None if rows == read_held_out(score.run) else list(map(asdict, rows))
     measure, notes = measure_for(score.run.project, score.options)
     alignments = measure.align_all([(row.reference, row.rewrite) for row in rows], progress)
     interval = estimate([alignment.ae for alignment in alignments], [row.programme_id for row in rows])
@@ -80,7 +83,7 @@ def compute_score(score: Score, progress: Progress) -> None:
     score.summary = {**summarise(alignments), "ae_interval": [interval.low, interval.high], "captions": len(rows)}
     score.alignments = [alignment.as_json() for alignment in alignments]
     score.notes = stored(notes + missing_resources(score.measure["resources"]))
-    score.save(update_fields=["measure", "summary", "alignments", "notes"])
+    score.save(update_fields=["measure", "summary", "alignments", "captions", "notes"])
 
 
 @transaction.atomic

@@ -15,6 +15,7 @@ from scipy.special import expit, logit
 from annotator.formats import Cue
 from annotator.text.messages import InputError
 from annotator.text.sentences import join_cues
+from annotator.text.shares import Share
 from classifier.engine import Classifier, Example, Options, fit, metrics, scan
 from classifier.engine.calibration import calibrate
 from classifier.engine.training import split
@@ -163,7 +164,8 @@ def test_a_scan_of_nothing_finds_nothing(best):
 
 
 def test_metrics_by_hand():
-    assert metrics.Share(8, 10).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert Share(8, 10).interval == pytest.approx((0.4902, 0.9433), abs=1e-4)
+    assert (Share(0, 0).interval, Share(30, 30).interval[1]) == ((0, 1), 1)
     assert metrics.sign_test(1, 5) == pytest.approx(14 / 64)
     assert metrics.sign_test(0, 0) == metrics.sign_test(3, 3) == 1
     confusion = metrics.Confusion.of(np.array([1, 0, 0, 0, 0, 1], bool), np.array([1, 1, 0, 0, 0, 0], bool))

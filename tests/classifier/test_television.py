@@ -12,12 +12,12 @@ from classifier.engine.extents import Extents
 from classifier.engine.judging import judge_scan
 from classifier.engine.keys import KeyFinder, same_name
 from classifier.engine.lessons import Lessons
-from classifier.engine.marked import Marked, Verdict
+from classifier.engine.marked import Marked, PassageLabel
 from classifier.engine.parsing import parse
 from classifier.engine.reasons import REASONS
 from classifier.engine.scanning import Found
 from classifier.engine.training import learn, split
-from classifier.engine.transcript import Line, Transcript
+from classifier.engine.transcript import Utterance, ParsedTranscript
 from classifier.engine.trees import show
 from classifier.marked_files import read_sentences
 
@@ -26,7 +26,7 @@ DEMO = files("classifier") / "demo"
 
 
 def narration(*texts):
-    return [Line(text, 6 * at, 6 * at + 5.9, narration=True) for at, text in enumerate(texts)]
+    return [Utterance(text, 6 * at, 6 * at + 5.9, narration=True) for at, text in enumerate(texts)]
 
 
 @pytest.fixture(scope="module")
@@ -106,9 +106,9 @@ def test_a_passage_reaches_as_far_as_the_marked_ones_did(first, last):
         "池もあります。",
         "さて 帰ります。",
     ]
-    marked = [Marked(str(at), narration(*texts), [Verdict(first, last, "常楽寺", True)]) for at in range(20)]
+    marked = [Marked(str(at), narration(*texts), [PassageLabel(first, last, "常楽寺", True)]) for at in range(20)]
     extents = Extents.fit(Lessons.of_programmes(marked, PLACE, with_starter=False).steps)
-    transcript = Transcript(narration(*(text.replace("常楽寺", "円覚寺") for text in texts)), PLACE)
+    transcript = ParsedTranscript(narration(*(text.replace("常楽寺", "円覚寺") for text in texts)), PLACE)
     assert extents.around(transcript, transcript.mention_of("円覚寺", 0, 5)) == (first, last)
 
 
@@ -120,7 +120,7 @@ def test_only_a_finished_programme_teaches_with_what_is_unmarked(finished, expec
     sentences = narration(
         "港町 小樽。", "小樽は 運河の町です。", "札幌へ帰ります。", "函館も 港町です。", "東京は 遠い。"
     )
-    verdicts = [Verdict(0, 1, "小樽", True), Verdict(2, 2, "札幌", False), Verdict(3, 3, "函館", None)]
+    verdicts = [PassageLabel(0, 1, "小樽", True), PassageLabel(2, 2, "札幌", False), PassageLabel(3, 3, "函館", None)]
     examples = Lessons.of_programmes([Marked("a", sentences, verdicts, finished)], PLACE, with_starter=False).examples
     assert [(one.key, one.label) for one in examples] == list(expected.items())
 
@@ -134,7 +134,7 @@ def test_folds_keep_a_series_whole():
 
 
 def test_a_scan_is_judged_by_name_and_once():
-    verdicts = [Verdict(0, 1, "上田市", True), Verdict(0, 1, "上田城", True), Verdict(4, 4, "", None)]
+    verdicts = [PassageLabel(0, 1, "上田市", True), PassageLabel(0, 1, "上田城", True), PassageLabel(4, 4, "", None)]
     keys = [(0, "上田"), (1, "上田市"), (1, "長野県"), (4, "京都"), (6, "上田城")]
     found = [Found(at, at, key, 1, None) for at, key in keys]
     assert judge_scan(found, verdicts, PLACE).counts == (1, 4, 2)

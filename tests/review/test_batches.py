@@ -1,10 +1,9 @@
 import pytest
-from scipy.stats import binomtest
 
 from annotator.review import batches
 from annotator.review.batches import accept_above, undo_batch
 from annotator.review.models import Decision, Entry
-from annotator.review.precision import estimates, wilson_interval
+from annotator.review.precision import estimates
 from annotator.review.queue import Selection, next_suggestions
 from annotator.review.results import training_examples
 from annotator.review.services import accept_suggestion, edit_suggestion, reject_suggestion
@@ -12,11 +11,6 @@ from annotator.text.messages import InputError
 from tests.review.making import NARRATION, programme_of
 
 PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.8), (7, 7, "東京", 0.3)]
-
-
-@pytest.mark.parametrize(("right", "total"), [(0, 1), (1, 1), (27, 30), (30, 30), (412, 1000)])
-def test_the_interval_is_wilsons(right, total):
-    assert wilson_interval(right, total) == pytest.approx(binomtest(right, total).proportion_ci(method="wilson"))
 
 
 def test_a_batch_is_marked_trains_nothing_and_can_be_undone(stage, cast, run_jobs, monkeypatch):

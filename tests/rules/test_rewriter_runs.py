@@ -7,6 +7,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
+from django.urls import reverse
 
 from annotator.jobs.models import State
 from annotator.projects.services import add_project
@@ -147,7 +148,7 @@ def test_a_pointer_generator_trains_suggests_and_travels(
     client = pages(cast.researcher)
     assert "The rules do better" in client.get(run.get_absolute_url()).text
     compared = client.get(f"/projects/{run.project_id}/runs/compare/?run={rules.pk}&run={run.pk}")
-    assert "Scored on 1 of the 1 described" in compared.text
+    assert [row["test"]["captions"] for row in compared.context["body"].context["rows"]] == [1]
 
     elsewhere = add_project("Elsewhere", "descriptions", by=None)
     add_video({BOWS: None}, elsewhere)
@@ -216,8 +217,14 @@ def test_runs_are_compared_on_test_programmes_that_came_later(train, description
     run_jobs()
     address = f"/projects/{descriptions.pk}/runs/compare/?run={first.pk}&run={second.pk}"
     page = pages(cast.researcher).get(address).text
-    assert "share no test captions" in page
     assert "Run 2 has not scanned" in page
     start_scan(second, test_only=True, by=None)
     run_jobs()
-    assert pages(cast.researcher).get(address).text.count("<strong>0.500</strong>") == 2
+    scoring = {"with": second.pk, "aligner": "paper", "side_by_side": ""}
+    client = pages(cast.researcher)
+    assert client.post(reverse("evaluation:score-both", args=[descriptions.pk, first.pk]), scoring).url == address
+    run_jobs()
+    page = client.get(address).text
+    assert (page.count(">0.500<"), "Score them" in page) == (2, False)
+    details = reverse("evaluation:compare", args=[descriptions.pk, second.pk])
+    assert client.get(details, {"with": first.pk}).text.count(">0.500<") == 2

@@ -16,8 +16,8 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from classifier.engine.marked import Marked, Verdict
-from classifier.engine.transcript import Line
+from classifier.engine.marked import Marked, PassageLabel
+from classifier.engine.transcript import Utterance
 
 SCRIPTS = ("history.txt", "lives.txt", "factual.txt", "drama.txt")
 _BRACKETS = {"place": "[]", "person": "{}"}
@@ -42,7 +42,7 @@ def _programme(script: str, category: str) -> Marked:
     title, *rows = script.splitlines()
     opening, closing = map(re.escape, _BRACKETS[category])
     mark = re.compile(rf"{opening}(\??)(.+?)(?:さん|先生)?(?:-(\d))?(?:\+(\d))?{closing}")
-    lines: list[Line] = []
+    lines: list[Utterance] = []
     verdicts, time = [], 0.0
     for row in rows:
         if not row:
@@ -54,9 +54,9 @@ def _programme(script: str, category: str) -> Marked:
         row = _READING.sub("", row)
         for unsure, key, before, after in mark.findall(row):
             first, last = len(lines) - int(before or 0), len(lines) + int(after or 0)
-            verdicts.append(Verdict(first, last, key, None if unsure else True, f"sample:{title}"))
+            verdicts.append(PassageLabel(first, last, key, None if unsure else True, f"sample:{title}"))
         text = _MARKUP.sub("", row)
         start, time = time, time + 1 + len(text) / _LETTERS_A_SECOND
         speaker, narration = (voice["speaker"] or "", bool(voice["narration"])) if voice else ("", False)
-        lines.append(Line(text, start, time, speaker, narration, readings))
+        lines.append(Utterance(text, start, time, speaker, narration, readings))
     return Marked(f"sample {title}", lines, verdicts)

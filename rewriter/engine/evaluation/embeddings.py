@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from more_itertools import chunked
 
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress
@@ -28,9 +29,8 @@ class Encoder:
         # Batches of like length waste nothing on padding.
         new = sorted(set(texts) - self._vectors.keys(), key=lambda text: (len(self._tokenizer.tokenize(text)), text))
         limit = min(self._tokenizer.model_max_length, self._network.config.max_position_embeddings)
-        for start in range(0, len(new), BATCH_SIZE):
-            progress.step(start, len(new))
-            batch = new[start : start + BATCH_SIZE]
+        for done, batch in enumerate(chunked(new, BATCH_SIZE)):
+            progress.step(done * BATCH_SIZE, len(new))
             inputs = self._tokenizer(batch, padding=True, truncation=True, max_length=limit, return_tensors="pt")
             inputs = inputs.to(self._network.device)
             with torch.inference_mode():

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from more_itertools import chunked
+
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress
 
@@ -38,17 +40,16 @@ class SearchServer:
         try:
             self._fill(index, documents)
             ranks: list[int] = []
-            for start in range(0, len(queries), BATCH_SIZE):
-                progress.step(start, len(queries))
-                ranks += self._rank_batch(index, queries[start : start + BATCH_SIZE], start, len(documents))
+            for batch in chunked(queries, BATCH_SIZE):
+                progress.step(len(ranks), len(queries))
+                ranks += self._rank_batch(index, batch, len(ranks), len(documents))
             return ranks
         finally:
             with suppress(InputError):  # If the server has gone, the first error is the one to report.
                 self._call("DELETE", index)
 
     def _fill(self, index: str, documents: Sequence[str]) -> None:
-        for start in range(0, len(documents), BATCH_SIZE):
-            batch = enumerate(documents[start : start + BATCH_SIZE], start)
+        for batch in chunked(enumerate(documents), BATCH_SIZE):
             lines = [line for number, text in batch for line in ({"index": {"_id": str(number)}}, {"text": text})]
             _check_each([item["index"] for item in self._call("POST", f"{index}/_bulk", *lines)["items"]])
         self._call("POST", f"{index}/_refresh")

@@ -12,7 +12,7 @@ from annotator.text.progress import SILENT, Progress
 from rewriter.engine import english
 
 from .paraphrases import Paraphrases
-from .words import Sentence, parse_sentences
+from .words import ParsedSentence, parse_sentences
 
 Pair = tuple[int, int]
 
@@ -28,7 +28,7 @@ MAX_COMPARISONS = 300 * 300
 class WordAligner:
     """The state of aligning one pair of sentences."""
 
-    def __init__(self, source: Sentence, target: Sentence, paraphrases: Paraphrases | None = None) -> None:
+    def __init__(self, source: ParsedSentence, target: ParsedSentence, paraphrases: Paraphrases | None = None) -> None:
         self.source, self.target = source, target
         self.similar = _similar_words(source, target, paraphrases)
         self.links: set[Pair] = set()
@@ -154,7 +154,7 @@ class WordAligner:
         self.linked_target.add(pair[1])
 
 
-def aligned_share(source: Sentence, target: Sentence, links: set[Pair]) -> float:
+def aligned_share(source: ParsedSentence, target: ParsedSentence, links: set[Pair]) -> float:
     """The share of both sentences' content words that have a link; of all their words, if neither has content."""
     sides = source.content, target.content
     if not any(sides):
@@ -181,14 +181,16 @@ class Sultan:
         parsed = parse_sentences((text for pair in pairs for text in pair), progress)
         return [self.share(parsed[reference], parsed[candidate]) for reference, candidate in pairs]
 
-    def share(self, source: Sentence, target: Sentence) -> float:
+    def share(self, source: ParsedSentence, target: ParsedSentence) -> float:
         if len(source.words) * len(target.words) > MAX_COMPARISONS:
             first, second = (Counter(word.lemma for word in side.words) for side in (source, target))
             return 2 * (first & second).total() / (first + second).total()
         return aligned_share(source, target, WordAligner(source, target, self.paraphrases).align())
 
 
-def _similar_words(source: Sentence, target: Sentence, paraphrases: Paraphrases | None) -> dict[Pair, float]:
+def _similar_words(
+    source: ParsedSentence, target: ParsedSentence, paraphrases: Paraphrases | None
+) -> dict[Pair, float]:
     similar = {}
     for i, word in enumerate(source.words):
         others = paraphrases.of(word.text) if paraphrases else ()

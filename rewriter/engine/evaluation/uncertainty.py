@@ -1,7 +1,10 @@
-"""How sure a mean over captions is. Captions of one video are alike, so whole videos are resampled and flipped."""
+"""How sure a mean over captions is. Captions of one video are alike, so whole videos are resampled and flipped.
+
+SciPy's statistics are imported where they are used, which spares a web process half a second on starting.
+"""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,12 +32,15 @@ def estimate(values: Sequence[float], videos: Sequence[Hashable] | None = None, 
     mean = float(sums.sum() / sizes.sum())
     if len(sums) < 2:
         return Estimate(mean, None, None)
-    generator = np.random.default_rng(seed)
-    means = []
-    for count in _blocks(len(sums)):
-        drawn = generator.integers(len(sums), size=(count, len(sums)))
-        means.append(sums[drawn].sum(axis=1) / sizes[drawn].sum(axis=1))
-    low, high = np.quantile(np.concatenate(means), [0.025, 0.975])
+    from scipy import stats
+
+    low, high = stats.bootstrap(
+        (sums, sizes),
+        lambda drawn, counts, axis: drawn.sum(axis) / counts.sum(axis),
+        paired=True,
+        method="percentile",
+        **_resampling(len(sums), seed),
+    ).confidence_interval
     return Estimate(mean, float(low), float(high))
 
 
@@ -42,23 +48,25 @@ def compare(
     first: Sequence[float], second: Sequence[float], videos: Sequence[Hashable] | None = None, seed: int = 0
 ) -> Comparison:
     """First minus second on the same captions, and a two-sided paired permutation test, exact for few videos."""
+    from scipy import stats
+
     differences = np.subtract(first, second).tolist()
     sums, _ = _by_video(differences, videos)
-    sums = sums[np.abs(sums) > 1e-12]
-    observed = abs(sums.sum()) - 1e-9
-    if 2 ** len(sums) <= RESAMPLES:
-        signs = 1 - 2 * (np.arange(2 ** len(sums))[:, None] >> np.arange(len(sums)) & 1)
-        p_value = np.mean(np.abs(signs @ sums) >= observed)
-    else:
-        generator = np.random.default_rng(seed)
-        totals = [generator.choice([-1.0, 1.0], size=(count, len(sums))) @ sums for count in _blocks(len(sums))]
-        p_value = (1 + np.sum(np.abs(np.concatenate(totals)) >= observed)) / (1 + RESAMPLES)
+    sums, p_value = sums[np.abs(sums) > 1e-12], 1.0
+    if len(sums) > 1:
+        p_value = stats.permutation_test(
+            (sums,),
+            lambda flipped, axis: np.abs(flipped.sum(axis)).round(9),
+            permutation_type="samples",
+            alternative="greater",
+            **_resampling(len(sums), seed),
+        ).pvalue
     return Comparison(estimate(differences, videos, seed), float(p_value))
 
 
 def correlations(first: Sequence[float], second: Sequence[float]) -> dict[str, float | None]:
     """Pearson's and Spearman's coefficients, which do not exist while either side is constant."""
-    from scipy import stats  # Half a second that the web process need not spend on starting.
+    from scipy import stats
 
     one, other = np.round(first, 9), np.round(second, 9)
     if len(one) < 3 or np.ptp(one) == 0 or np.ptp(other) == 0:
@@ -72,6 +80,6 @@ def _by_video(values: Sequence[float], videos: Sequence[Hashable] | None) -> tup
     return np.bincount(groups, weights=values), np.bincount(groups)
 
 
-def _blocks(width: int) -> list[int]:
-    size = max(1, BLOCK // width)
-    return [min(size, RESAMPLES - start) for start in range(0, RESAMPLES, size)]
+def _resampling(videos: int, seed: int) -> dict[str, Any]:
+    batch = max(1, BLOCK // videos)
+    return {"n_resamples": RESAMPLES, "batch": batch, "vectorized": True, "rng": np.random.default_rng(seed)}

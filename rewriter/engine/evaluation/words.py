@@ -1,7 +1,7 @@
 """Sentences as Sultan's aligner sees them: words with a lemma, a named entity and a dependency context."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,7 +51,7 @@ ROLES = {
 
 
 @dataclass(slots=True)
-class Word:
+class ParsedWord:
     text: str
     lemma: str
     is_punctuation: bool
@@ -62,8 +62,8 @@ class Word:
 
 
 @dataclass(slots=True)
-class Sentence:
-    words: list[Word]
+class ParsedSentence:
+    words: list[ParsedWord]
     entities: list[range]
 
     @property
@@ -71,10 +71,10 @@ class Sentence:
         return [position for position, word in enumerate(self.words) if word.is_content]
 
 
-def parse_sentences(texts: Iterable[str], progress: Progress = SILENT) -> dict[str, Sentence]:
+def parse_sentences(texts: Iterable[str], progress: Progress = SILENT) -> dict[str, ParsedSentence]:
     """Parse each distinct text. The costly search for names runs only where a capital letter suggests one."""
     distinct = dict.fromkeys(texts)
-    parsed: dict[str, Sentence] = {}
+    parsed: dict[str, ParsedSentence] = {}
     for entities in (False, True):
         group = [text for text in distinct if (text[1:] != text[1:].lower()) == entities]
         tidy = (" ".join(text.replace("’", "'").split()) for text in group)
@@ -84,21 +84,14 @@ def parse_sentences(texts: Iterable[str], progress: Progress = SILENT) -> dict[s
     return parsed
 
 
-def parse_tokenised(sentences: Iterable[Sequence[str]]) -> list[Sentence]:
-    """Parse sentences and keep their tokens as given, so that links can be compared with a corpus's."""
-    from spacy.tokens import Doc
-
-    vocabulary = english.pipeline().vocab
-    docs = (Doc(vocabulary, words=list(tokens)) for tokens in sentences)
-    return [from_doc(doc) for doc in english.parse(docs, entities=True)]
-
-
-def from_doc(doc: Any) -> Sentence:
+def from_doc(doc: Any) -> ParsedSentence:
     words = []
     for token in doc:
         text = token.lower_
         is_punctuation = not any(character.isalnum() for character in text)
-        words.append(Word(text, token.lemma_.lower(), is_punctuation, not is_punctuation and text not in STOP_WORDS))
+        words.append(
+            ParsedWord(text, token.lemma_.lower(), is_punctuation, not is_punctuation and text not in STOP_WORDS)
+        )
     for token in doc:
         head, label = token.head, token.dep_
         if head.i == token.i:
@@ -114,4 +107,4 @@ def from_doc(doc: Any) -> Sentence:
             forwards = not role.startswith("-")
             words[head.i].roles[role.lstrip("-"), forwards].append(token.i)
             words[token.i].roles[role.lstrip("-"), not forwards].append(head.i)
-    return Sentence(words, [range(entity.start, entity.end) for entity in doc.ents if entity.label_ in NAMES])
+    return ParsedSentence(words, [range(entity.start, entity.end) for entity in doc.ents if entity.label_ in NAMES])

@@ -12,8 +12,8 @@ from rewriter.engine.interface import Example, Options
 from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
 from rewriter.engine.pointer.serving import WEIGHTS, rewrite_batch
 from rewriter.engine.pointer.vocabulary import PAD, Encoded, Vocabulary
+from rewriter.engine.ticking import while_ticking
 from rewriter.engine.training import Recipe, device
-from rewriter.engine.waiting import while_ticking
 
 LEARNING_RATE = 3e-3
 COVERAGE_WEIGHT = 1.0

@@ -18,8 +18,8 @@ from rewriter.engine.interface import Example, Options
 from rewriter.engine.pretrained.serving import CONVERTED, FINE_TUNED
 from rewriter.engine.pretrained.shortlist import write_shortlist
 from rewriter.engine.pretrained.text import Codec, Encoded
+from rewriter.engine.ticking import while_ticking
 from rewriter.engine.training import Recipe, device
-from rewriter.engine.waiting import while_ticking
 
 # Each family's learning rate, as a share of the size of the weights that it changes.
 RELATIVE_RATES = {"t5": 3e-3, "bart": 1e-3}

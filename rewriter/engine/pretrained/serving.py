@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import ctranslate2
+from more_itertools import chunked
 from tokenizers import Tokenizer
 
 from annotator.text.messages import Message
@@ -48,8 +49,7 @@ class PretrainedRewriter:
                 index, future = pending.pop(0)
                 rewrites[index] = self._read(future.result(), parts[index].text)
 
-        for start in range(0, len(order), BATCH_SIZE):
-            group = order[start : start + BATCH_SIZE]
+        for group in chunked(order, BATCH_SIZE):
             futures = self.translator.translate_batch(
                 [[spell(token) for token in sources[index]] for index in group],
                 asynchronous=True,

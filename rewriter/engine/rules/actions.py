@@ -8,19 +8,19 @@ from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.clauses import Clause
 from rewriter.engine.rules.people import head_index, head_of, is_human, is_plural
 from rewriter.engine.rules.verbs import Form
-from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, Word, at
+from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, TaggedWord, at
 
 
 @dataclass
 class Action:
     """The parts of one sentence, before its verb is inflected."""
 
-    subject: Sequence[Word]
-    adverbs: Sequence[Word]
-    verb: Word
-    rest: list[Word]
+    subject: Sequence[TaggedWord]
+    adverbs: Sequence[TaggedWord]
+    verb: TaggedWord
+    rest: list[TaggedWord]
     progressive: bool = False
-    auxiliary: Word | None = None
+    auxiliary: TaggedWord | None = None
     """The caption's own finite verb, if that is not the main one."""
     guessed: bool = False
 
@@ -57,7 +57,7 @@ def _with_late_subject(clauses: Sequence[Clause]) -> list[Clause]:
     return [replace(c, subject=subject) if c.group.form is Form.PARTICIPLE else c for c in leading] + later
 
 
-def _adverbs(clause: Clause) -> list[Word]:
+def _adverbs(clause: Clause) -> list[TaggedWord]:
     return [word for word in clause.group.words if not word.is_verb and word.lower not in lexicon.SEQUENCE_WORDS]
 
 
@@ -73,7 +73,7 @@ def _action(clause: Clause) -> Action | None:
     return Action(subject, _adverbs(clause), group.verb, rest, progressive, auxiliary, clause.guessed)
 
 
-def _is_state(clause: Clause, rest: Sequence[Word]) -> bool:
+def _is_state(clause: Clause, rest: Sequence[TaggedWord]) -> bool:
     verb, after = clause.verb, at(rest, 0)
     acts_later = any(word.tag in ("VBG", "VB") and word.lemma not in lexicon.STATES for word in rest[:2])
     if clause.group.is_passive:
@@ -110,7 +110,7 @@ def _made_active(clause: Clause) -> Action | None:
     return Action(agent[:end], _adverbs(clause), verb, rest, progressive, guessed=True)
 
 
-def _trim(rest: Sequence[Word]) -> list[Word]:
+def _trim(rest: Sequence[TaggedWord]) -> list[TaggedWord]:
     """Drop sequence words, closing phrases such as "in the end", and connectors that a cut has left behind."""
     kept = [
         word
@@ -122,7 +122,7 @@ def _trim(rest: Sequence[Word]) -> list[Word]:
     return kept
 
 
-def _closing_length(rest: Sequence[Word]) -> int:
+def _closing_length(rest: Sequence[TaggedWord]) -> int:
     last = at(rest, len(rest) - 1)
     for phrase in lexicon.CLOSING_PHRASES:
         if [word.lower for word in rest[-len(phrase) :]] == phrase:
@@ -134,7 +134,7 @@ def _closing_length(rest: Sequence[Word]) -> int:
     return int(last.tag == "CC" or (last.is_connector and last.lower not in ("once", "before")))
 
 
-def _with_pronoun_resolved(rest: list[Word], thing: Sequence[Word]) -> list[Word]:
+def _with_pronoun_resolved(rest: list[TaggedWord], thing: Sequence[TaggedWord]) -> list[TaggedWord]:
     """In "a kite falls and a boy catches it", "it" would lose its meaning with the clause that is dropped."""
     pronoun = "them" if is_plural(thing) else "it"
     index = next((index for index, word in enumerate(rest) if word.lower == pronoun), None)
@@ -143,20 +143,20 @@ def _with_pronoun_resolved(rest: list[Word], thing: Sequence[Word]) -> list[Word
     return [*rest[:index], *_as_object(thing), *rest[index + 1 :]]
 
 
-def _as_object(subject: Sequence[Word]) -> list[Word]:
+def _as_object(subject: Sequence[TaggedWord]) -> list[TaggedWord]:
     first, *others = subject
     text = lexicon.ACCUSATIVE.get(first.lower, first.text if first.tag == "NNP" else first.lower)
     return [replace(first, text=text), *others]
 
 
-def _location(clause: Clause) -> list[Word]:
+def _location(clause: Clause) -> list[TaggedWord]:
     """Where a clause such as "is in a garden" or "is seen outside" puts its subject."""
     rest = _trim(clause.rest)
     is_place = at(rest, 0).tag == "IN" or at(rest, 0).lower in ("out", "outside", "outdoors", "inside", "indoors")
     return rest if is_place and (clause.verb.lemma == "be" or clause.verb.lower in lexicon.VIEWING) else []
 
 
-def _fronted_place(fronted: Sequence[Word]) -> list[Word]:
+def _fronted_place(fronted: Sequence[TaggedWord]) -> list[TaggedWord]:
     """Keep "In the kitchen" and "Slowly" for the end of the sentence, but not "In the end" or "In the next shot"."""
     phrase = [word for word in fronted if not word.is_connector and word.lower not in lexicon.SEQUENCE_WORDS]
     if not phrase or any(word.lower in ("after", "before", "once", "when") for word in fronted):
@@ -169,7 +169,7 @@ def _fronted_place(fronted: Sequence[Word]) -> list[Word]:
     return [replace(first, text=first.lower), *phrase[1:]]
 
 
-def _shared_object(action: Action, following: Clause) -> list[Word]:
+def _shared_object(action: Action, following: Clause) -> list[TaggedWord]:
     """In "she washes and dries her hair", both verbs take the object."""
     verb = action.verb
     if action.rest:

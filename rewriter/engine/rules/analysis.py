@@ -8,12 +8,12 @@ from rewriter.engine.rules.actions import Action, find_actions
 from rewriter.engine.rules.clauses import Clause
 from rewriter.engine.rules.splitting import split_clauses
 from rewriter.engine.rules.tagging import correct_tags
-from rewriter.engine.rules.words import Word, sentences_of, tidy
+from rewriter.engine.rules.words import TaggedWord, sentences_of, tidy
 
 
 @dataclass
 class Analysis:
-    words: list[Word] = field(default_factory=list)
+    words: list[TaggedWord] = field(default_factory=list)
     clauses: list[Clause] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
 
@@ -22,7 +22,7 @@ def analyse(texts: Iterable[str]) -> Iterator[Analysis]:
     return (analyse_sentences(sentences_of(doc)) for doc in english.parse(map(tidy, texts)))
 
 
-def analyse_sentences(sentences: Iterable[list[Word]]) -> Analysis:
+def analyse_sentences(sentences: Iterable[list[TaggedWord]]) -> Analysis:
     analysis = Analysis()
     for words in sentences:
         correct_tags(words)

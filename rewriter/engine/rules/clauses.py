@@ -6,18 +6,18 @@ from dataclasses import dataclass, field
 from rewriter.engine.rules.people import head_of, is_human, is_plural
 from rewriter.engine.rules.subjects import Gap, link_before, link_start, starts_phrase
 from rewriter.engine.rules.verbs import Form, VerbGroup
-from rewriter.engine.rules.words import Word, at
+from rewriter.engine.rules.words import TaggedWord, at
 
 
 @dataclass
 class Clause:
-    subject: Sequence[Word]
+    subject: Sequence[TaggedWord]
     group: VerbGroup
-    rest: Sequence[Word]
+    rest: Sequence[TaggedWord]
     """What follows the verb."""
     link: list[str]
     """The connectors before the clause."""
-    fronted: Sequence[Word] = ()
+    fronted: Sequence[TaggedWord] = ()
     """What stood before the subject: "In the kitchen"."""
     shares_subject: bool = False
     inside_subject: bool = False
@@ -28,7 +28,7 @@ class Clause:
     """The later verb groups that stayed inside the clause."""
 
     @property
-    def verb(self) -> Word:
+    def verb(self) -> TaggedWord:
         return self.group.verb
 
     @property
@@ -53,7 +53,7 @@ class Clause:
 class Clauses:
     """The clauses found so far, and the ways to open the next. Each runs to the sentence's end until another opens."""
 
-    def __init__(self, words: Sequence[Word]) -> None:
+    def __init__(self, words: Sequence[TaggedWord]) -> None:
         self.words = words
         self.found: list[Clause] = []
 
@@ -64,7 +64,7 @@ class Clauses:
     def gap(self, end: int) -> Gap:
         return Gap(self.words, self.current.last_group.main + 1 if self.found else 0, end)
 
-    def open(self, subject: Sequence[Word], group: VerbGroup, boundary: int) -> Clause:
+    def open(self, subject: Sequence[TaggedWord], group: VerbGroup, boundary: int) -> Clause:
         """Start a clause at `boundary`, and end the one before at the connectors that lead up to it."""
         if self.found:
             self.current.rest = self.words[self.current.group.main + 1 : link_start(self.words, boundary)]
@@ -118,7 +118,7 @@ class Clauses:
                     break
 
 
-def _is_tail(rest: Sequence[Word], index: int) -> bool:
+def _is_tail(rest: Sequence[TaggedWord], index: int) -> bool:
     head = head_of(rest[index:])
     camera_acts = at(rest, index + 1).lower == "camera" and at(rest, index + 2).is_noun
     return head.lemma in ("shot", "clip", "close", "up", "text") or camera_acts or rest[index - 1].lower == "while"

@@ -5,7 +5,7 @@ import math
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.analysis import Analysis
 from rewriter.engine.rules.people import Humanity, humanity, names_person
-from rewriter.engine.rules.words import Word, lemma_as
+from rewriter.engine.rules.words import TaggedWord, lemma_as
 
 # From `python benchmarks/rules.py --fit`, on the training captions.
 WEIGHTS = {
@@ -61,6 +61,6 @@ def signs_of_trouble(analysis: Analysis) -> dict[str, float]:
     return {"bias": 1.0, "lower_case": float(lower_case)} | {name: math.log1p(count) for name, count in counts.items()}
 
 
-def _is_unknown(word: Word) -> bool:
+def _is_unknown(word: TaggedWord) -> bool:
     is_content = word.is_noun or word.is_verb or word.tag == "JJ"
     return is_content and word.text.islower() and not any(lemma_as(word.lower, pos) for pos in ("NOUN", "VERB", "ADJ"))

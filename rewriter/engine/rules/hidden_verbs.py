@@ -9,7 +9,7 @@ from rewriter.engine.rules.words import (
     NOUN_PHRASE_TAGS,
     OBJECT_TAGS,
     QUOTED,
-    Word,
+    TaggedWord,
     at,
     inflect,
     lemma_as,
@@ -19,7 +19,7 @@ from rewriter.engine.rules.words import (
 CLAUSE_VERB_TAGS = FINITE_TAGS | {"VB"}
 
 
-def hidden_verb_tag(words: Sequence[Word], index: int) -> str:
+def hidden_verb_tag(words: Sequence[TaggedWord], index: int) -> str:
     """The tag of the word if it is really a verb, and otherwise nothing."""
     word, after = words[index], at(words, index + 1)
     tag = _tag_as_verb(word)
@@ -37,7 +37,7 @@ def hidden_verb_tag(words: Sequence[Word], index: int) -> str:
     return tag if found else ""
 
 
-def _tag_as_verb(word: Word) -> str:
+def _tag_as_verb(word: TaggedWord) -> str:
     is_name = word.tag == QUOTED or (word.tag == "NNP" and word.text.istitle())
     is_open = word.is_noun or word.tag == "JJ" or (word.lower.endswith("es") and not word.is_verb)
     if not is_open or is_name or not word.as_verb or word.lower in lexicon.COLOURS:
@@ -49,7 +49,7 @@ def _tag_as_verb(word: Word) -> str:
     return "VBZ" if word.lower == inflect(word.as_verb, "VBZ") else ""
 
 
-def _is_participle(words: Sequence[Word], index: int, before: Word) -> bool:
+def _is_participle(words: Sequence[TaggedWord], index: int, before: TaggedWord) -> bool:
     word, after = words[index], at(words, index + 1)
     if before.lemma == "be" or before.lower in lexicon.VIEWING or before.lower in ("while", "before"):
         return True
@@ -72,7 +72,7 @@ def _is_participle(words: Sequence[Word], index: int, before: Word) -> bool:
     return ends_phrase and (word.as_verb in lexicon.LIKELY_VERBS or word.as_verb in lexicon.HUMAN_VERBS)
 
 
-def _continues_verbs(words: Sequence[Word], index: int, tag: str) -> bool:
+def _continues_verbs(words: Sequence[TaggedWord], index: int, tag: str) -> bool:
     """Tell "he jumps and lands on the mat" from "he does jumps and flips on the mat"."""
     word, after = words[index], at(words, index + 1)
     earlier_tags = {earlier.tag for earlier in words[:index] if earlier.is_verb}
@@ -105,7 +105,7 @@ def _continues_verbs(words: Sequence[Word], index: int, tag: str) -> bool:
     return word.as_verb in lexicon.LIKELY_VERBS or (goes_on and word.as_verb not in lexicon.USUALLY_NOUNS)
 
 
-def _completes_subject(words: Sequence[Word], index: int, tag: str) -> bool:
+def _completes_subject(words: Sequence[TaggedWord], index: int, tag: str) -> bool:
     """As "dances" does in "a girl in red dances": the words before it are a subject that has no verb yet."""
     word, after = words[index], at(words, index + 1)
     subject = _waiting_subject(words, skip_adverbs_back(words, index))
@@ -143,11 +143,11 @@ def _completes_subject(words: Sequence[Word], index: int, tag: str) -> bool:
     return word.as_verb not in lexicon.USUALLY_NOUNS and _tag_as_verb(after) != tag and after.tag not in ("CC", ",", "")
 
 
-def _agrees(subject: Sequence[Word], tag: str) -> bool:
+def _agrees(subject: Sequence[TaggedWord], tag: str) -> bool:
     return is_plural(subject) == (tag == "VBP") or takes_either_number(subject)
 
 
-def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
+def _waiting_subject(words: Sequence[TaggedWord], end: int) -> Sequence[TaggedWord]:
     """The words before `end`, back to the last connector, unless a verb stands among them."""
     if not _may_end_subject(words, end - 1):
         return ()
@@ -164,7 +164,7 @@ def _waiting_subject(words: Sequence[Word], end: int) -> Sequence[Word]:
     return () if at(subject, 0).is_verb else subject
 
 
-def _may_end_subject(words: Sequence[Word], index: int) -> bool:
+def _may_end_subject(words: Sequence[TaggedWord], index: int) -> bool:
     last = at(words, index)
     if last.tag == "PRP$":
         # "A man beside her paints a wall"
@@ -174,7 +174,7 @@ def _may_end_subject(words: Sequence[Word], index: int) -> bool:
     return last.tag in NOUN_PHRASE_TAGS | {"RB", "RP", "VBG"} and last.lower not in lexicon.ARTICLES
 
 
-def _finite_verb_follows(words: Sequence[Word], index: int) -> bool:
+def _finite_verb_follows(words: Sequence[TaggedWord], index: int) -> bool:
     for word in words[index + 1 :]:
         if word.is_connector or word.lower in lexicon.EMBEDDERS or word.tag in ("TO", "WP"):
             return False

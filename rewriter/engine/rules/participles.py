@@ -7,7 +7,7 @@ from rewriter.engine.rules.clauses import Clause, Clauses
 from rewriter.engine.rules.people import head_of, is_human, names_person
 from rewriter.engine.rules.subjects import link_before, link_start
 from rewriter.engine.rules.verbs import Form, VerbGroup
-from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, Word, at
+from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, TaggedWord, at
 
 
 def place_past_participle(clauses: Clauses, group: VerbGroup) -> None:
@@ -41,7 +41,7 @@ def place_participle(clauses: Clauses, group: VerbGroup) -> None:
         _place_after_noun(clauses, group)
 
 
-def _is_gerund(current: Clause, group: VerbGroup, before: Word) -> bool:
+def _is_gerund(current: Clause, group: VerbGroup, before: TaggedWord) -> bool:
     """As in "by jumping", "starts jumping" and "takes turns jumping"."""
     last = current.last_group
     if last.main == group.start - 1:
@@ -94,7 +94,7 @@ def _place_after_noun(clauses: Clauses, group: VerbGroup) -> None:
         clauses.open((), group, group.start)
 
 
-def _is_own_subject(phrase: Sequence[Word], link: Sequence[str]) -> bool:
+def _is_own_subject(phrase: Sequence[TaggedWord], link: Sequence[str]) -> bool:
     """Whether the noun after a connector is the participle's subject, and not one more object."""
     lemma = head_of(phrase).lemma
     if is_human(phrase) and lemma not in lexicon.BODY_PARTS:
@@ -115,7 +115,7 @@ def _place_after_object(clauses: Clauses, group: VerbGroup) -> None:
         clauses.open_shared(group).guessed = True
 
 
-def _object_acts(preposition: Word, phrase: Sequence[Word], participle: Word, main_verb: str) -> bool:
+def _object_acts(preposition: TaggedWord, phrase: Sequence[TaggedWord], participle: TaggedWord, main_verb: str) -> bool:
     last = phrase[-1]
     is_same_people = [word.lower for word in phrase[-2:]] in lexicon.RECIPROCALS or last.is_reflexive
     is_setting = preposition.lower in ("in", "around", "through", "for", "before") and last.lemma in lexicon.GROUPS
@@ -128,7 +128,7 @@ def _object_acts(preposition: Word, phrase: Sequence[Word], participle: Word, ma
     return attached or names_person(last) or (preposition.lower == "with" and last.lower in lexicon.STAND_INS)
 
 
-def _describes_thing(before: Sequence[Word], group: VerbGroup, after: Word, main_verb: str) -> bool:
+def _describes_thing(before: Sequence[TaggedWord], group: VerbGroup, after: TaggedWord, main_verb: str) -> bool:
     """As in "with music playing", "a rope hanging from a tree" and "keeps the tap running"."""
     if not before or not before[-1].is_noun or group.verb.lemma in lexicon.HUMAN_VERBS:
         return False

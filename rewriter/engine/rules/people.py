@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from rewriter.engine.rules import lexicon
-from rewriter.engine.rules.words import NOTHING, QUOTED, Word, at, lemma_as
+from rewriter.engine.rules.words import NOTHING, QUOTED, TaggedWord, at, lemma_as
 
 
 class Humanity(IntEnum):
@@ -13,7 +13,7 @@ class Humanity(IntEnum):
     YES = 2
 
 
-def names_person(word: Word) -> bool:
+def names_person(word: TaggedWord) -> bool:
     """Whether a noun or pronoun, taken alone, is a person or a group of people."""
     if word.lower in lexicon.PERSONAL_PRONOUNS or word.lower in lexicon.NOMINATIVE:
         return word.tag != "PRP$"
@@ -32,11 +32,11 @@ def names_person(word: Word) -> bool:
     )
 
 
-def noun_lemma(word: Word) -> str:
+def noun_lemma(word: TaggedWord) -> str:
     return lemma_as(word.lower, "NOUN") or word.lower.removesuffix("s")
 
 
-def head_index(phrase: Sequence[Word]) -> int:
+def head_index(phrase: Sequence[TaggedWord]) -> int:
     """The last word of the phrase's first run of determiners, adjectives and nouns."""
     head = 0
     for index, word in enumerate(phrase):
@@ -53,11 +53,11 @@ def head_index(phrase: Sequence[Word]) -> int:
     return head
 
 
-def head_of(phrase: Sequence[Word]) -> Word:
+def head_of(phrase: Sequence[TaggedWord]) -> TaggedWord:
     return at(phrase, head_index(phrase))
 
 
-def humanity(phrase: Sequence[Word]) -> Humanity:
+def humanity(phrase: Sequence[TaggedWord]) -> Humanity:
     if not phrase or phrase[0].lower == "no" or (phrase[0].is_reflexive and at(phrase, 1).lower not in ("", "and")):
         return Humanity.NO
     index = head_index(phrase)
@@ -81,13 +81,13 @@ def humanity(phrase: Sequence[Word]) -> Humanity:
     return Humanity.YES if is_name else Humanity.UNKNOWN
 
 
-def is_human(phrase: Sequence[Word], verb: Word = NOTHING) -> bool:
+def is_human(phrase: Sequence[TaggedWord], verb: TaggedWord = NOTHING) -> bool:
     """Whether the phrase names people. For a noun on no list, what it is doing decides."""
     verdict = humanity(phrase)
     return verdict is Humanity.YES or (verdict is Humanity.UNKNOWN and verb.lemma in lexicon.HUMAN_VERBS)
 
 
-def is_plural(phrase: Sequence[Word]) -> bool:
+def is_plural(phrase: Sequence[TaggedWord]) -> bool:
     index = head_index(phrase)
     head, following = at(phrase, index), at(phrase, index + 1).lower
     if following == "and" or any(word.lower == "and" and is_human(phrase[i + 1 :]) for i, word in enumerate(phrase)):
@@ -99,7 +99,7 @@ def is_plural(phrase: Sequence[Word]) -> bool:
     return head.lower in lexicon.PLURALS or head.tag in ("NNS", "NNPS")
 
 
-def takes_either_number(phrase: Sequence[Word]) -> bool:
+def takes_either_number(phrase: Sequence[TaggedWord]) -> bool:
     """As in "the team wins" and "the team win"."""
     lemma = noun_lemma(head_of(phrase))
     return lemma in lexicon.GROUPS or lemma in lexicon.COLLECTIVES

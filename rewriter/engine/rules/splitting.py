@@ -13,10 +13,10 @@ from rewriter.engine.rules.participles import place_participle, place_past_parti
 from rewriter.engine.rules.people import is_human, is_plural, names_person
 from rewriter.engine.rules.subjects import link_start, starts_phrase
 from rewriter.engine.rules.verbs import Form, VerbGroup, verb_groups
-from rewriter.engine.rules.words import Word, at
+from rewriter.engine.rules.words import TaggedWord, at
 
 
-def split_clauses(words: Sequence[Word]) -> list[Clause]:
+def split_clauses(words: Sequence[TaggedWord]) -> list[Clause]:
     clauses = Clauses(words)
     for group in verb_groups(words):
         count = len(clauses.found)
@@ -80,12 +80,12 @@ def _place_after_subject(clauses: Clauses, group: VerbGroup) -> None:
         _place_unlinked(clauses, group, embedded)
 
 
-def _embeds(words: Sequence[Word], index: int) -> bool:
+def _embeds(words: Sequence[TaggedWord], index: int) -> bool:
     word = words[index]
     return word.lower in lexicon.EMBEDDERS and word.tag != "DT" and at(words, index - 1).lemma != "dress"
 
 
-def _completes_action(words: Sequence[Word], start: int, group: VerbGroup) -> bool:
+def _completes_action(words: Sequence[TaggedWord], start: int, group: VerbGroup) -> bool:
     """Clauses such as "until it is dry" and "as hard as he can" belong to the action before them."""
     link = words[start - 1].lower
     if link == "as":

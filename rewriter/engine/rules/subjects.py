@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.people import head_of, is_human, names_person
 from rewriter.engine.rules.verbs import VerbGroup
-from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, Word, at
+from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, TaggedWord, at
 
 
-def link_start(words: Sequence[Word], index: int) -> int:
+def link_start(words: Sequence[TaggedWord], index: int) -> int:
     """Where the run of connectors and sequence words that ends before `index` starts."""
     while index > 0:
         word = words[index - 1]
@@ -23,11 +23,11 @@ def link_start(words: Sequence[Word], index: int) -> int:
     return index
 
 
-def link_before(words: Sequence[Word], index: int) -> list[str]:
+def link_before(words: Sequence[TaggedWord], index: int) -> list[str]:
     return [word.lower for word in words[link_start(words, index) : index]]
 
 
-def starts_phrase(words: Sequence[Word], index: int) -> bool:
+def starts_phrase(words: Sequence[TaggedWord], index: int) -> bool:
     word, before = words[index], at(words, index - 1)
     if word.tag not in NOUN_PHRASE_TAGS and word.tag != "EX":
         return False
@@ -40,7 +40,7 @@ def starts_phrase(words: Sequence[Word], index: int) -> bool:
 class Gap:
     """The words from `floor`, just after one verb, up to `end`, where the next one's subject would stop."""
 
-    words: Sequence[Word]
+    words: Sequence[TaggedWord]
     floor: int
     end: int
 
@@ -121,7 +121,7 @@ class Gap:
         return next((index for index in self.people() if index >= start + 2), start)
 
 
-def _leads_in(words: Sequence[Word], index: int) -> bool:
+def _leads_in(words: Sequence[TaggedWord], index: int) -> bool:
     word = words[index]
     if word.lower in ("first", "next") and at(words, index + 1).is_noun:
         return False

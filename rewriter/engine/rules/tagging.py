@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.hidden_verbs import hidden_verb_tag
 from rewriter.engine.rules.people import names_person
-from rewriter.engine.rules.words import ACTIVITY_WORD, OBJECT_TAGS, Word, at, clause_has_verb, lemma_as
+from rewriter.engine.rules.words import ACTIVITY_WORD, OBJECT_TAGS, TaggedWord, at, clause_has_verb, lemma_as
 
 
-def correct_tags(words: list[Word]) -> None:
+def correct_tags(words: list[TaggedWord]) -> None:
     for index, word in enumerate(words):
         _settle_function_word(words, index)
         _settle_activity(words, index)
@@ -25,7 +25,7 @@ def correct_tags(words: list[Word]) -> None:
             word.tag, word.lemma, word.retagged = tag, word.as_verb, True
 
 
-def _verb_lemma(word: Word) -> str:
+def _verb_lemma(word: TaggedWord) -> str:
     if word.lower in ("'s", "'re", "'m"):
         return "be"
     if word.lower == "lay" or (word.lower in ("saw", "found") and word.tag != "VBD"):
@@ -33,7 +33,7 @@ def _verb_lemma(word: Word) -> str:
     return word.as_verb or word.lemma
 
 
-def _settle_function_word(words: Sequence[Word], index: int) -> None:
+def _settle_function_word(words: Sequence[TaggedWord], index: int) -> None:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if word.lower == "while" and before.lower in ("a", "little", "short", "long"):
         word.tag = "NN"
@@ -48,7 +48,7 @@ def _settle_function_word(words: Sequence[Word], index: int) -> None:
         word.text, word.tag, word.retagged, after.tag = "they", "PRP", True, "VBP"
 
 
-def _follows_they(word: Word, following: Word) -> bool:
+def _follows_they(word: TaggedWord, following: TaggedWord) -> bool:
     """Whether the "the" before `word` is a slip for "they", as in "the grab a rope"."""
     if word.as_verb != word.lower or names_person(word) or following.lower == "of":
         return False
@@ -56,7 +56,7 @@ def _follows_they(word: Word, following: Word) -> bool:
     return following.tag in ("DT", "PRP$") or (surely_verb and following.tag in ("IN", "RB", "RP", "TO", "VBG"))
 
 
-def _settle_activity(words: Sequence[Word], index: int) -> None:
+def _settle_activity(words: Sequence[TaggedWord], index: int) -> None:
     """In "while belly dancing", "belly" is part of the verb."""
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if word.lower not in lexicon.ACTIVITY_WORDS or after.lower not in lexicon.ACTIVITIES:
@@ -66,13 +66,13 @@ def _settle_activity(words: Sequence[Word], index: int) -> None:
         word.tag, after.tag, after.dep = ACTIVITY_WORD, "VBG", ""
 
 
-def _awaits_participle(word: Word) -> bool:
+def _awaits_participle(word: TaggedWord) -> bool:
     if word.lower in lexicon.VIEWING or word.lower in ("while", "before", "after"):
         return True
     return word.lemma == "be" or names_person(word)
 
 
-def _tag_of_doubtful_verb(words: Sequence[Word], index: int) -> str:
+def _tag_of_doubtful_verb(words: Sequence[TaggedWord], index: int) -> str:
     """A verb's own tag, or a better one where it stands as no such verb can."""
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if word.lemma in ("be", "have") or word.tag == "MD":
@@ -89,13 +89,13 @@ def _tag_of_doubtful_verb(words: Sequence[Word], index: int) -> str:
     return "NN" if word.tag == "VB" and _ends_list_of_nouns(words, index) else word.tag
 
 
-def _follows_adjective(words: Sequence[Word], index: int) -> bool:
+def _follows_adjective(words: Sequence[TaggedWord], index: int) -> bool:
     """As in "a big folding chair" and "a long and winding road"."""
     index -= at(words, index - 1).lower == "and"
     return at(words, index - 1).tag == "JJ" and at(words, index - 2).lower in lexicon.ARTICLES
 
 
-def _tag_of_ing_word(words: Sequence[Word], index: int) -> str:
+def _tag_of_ing_word(words: Sequence[TaggedWord], index: int) -> str:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if after.is_noun and _follows_adjective(words, index):
         return "JJ"
@@ -106,7 +106,7 @@ def _tag_of_ing_word(words: Sequence[Word], index: int) -> str:
     return "NN" if word.lower in lexicon.ING_NOUNS or before.lower in ("more", "called") else "VBG"
 
 
-def _tag_of_ed_word(words: Sequence[Word], index: int) -> str:
+def _tag_of_ed_word(words: Sequence[TaggedWord], index: int) -> str:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if (word.dep == "amod" and not names_person(before)) or (after.is_noun and _follows_adjective(words, index)):
         return "JJ"
@@ -117,7 +117,7 @@ def _tag_of_ed_word(words: Sequence[Word], index: int) -> str:
     return "VBD" if is_main and after.tag in ("DT", "PRP$") else word.tag
 
 
-def _ends_list_of_nouns(words: Sequence[Word], index: int) -> bool:
+def _ends_list_of_nouns(words: Sequence[TaggedWord], index: int) -> bool:
     """As "spoon" does in "she washes a fork and spoon"."""
     word, after = words[index], at(words, index + 1)
     if at(words, index - 1).lower != "and" or at(words, index - 2).tag != "NN":

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from rewriter.engine.rules import lexicon
-from rewriter.engine.rules.words import Word, at, precedes_verb, skip_adverbs_back
+from rewriter.engine.rules.words import TaggedWord, at, precedes_verb, skip_adverbs_back
 
 
 class Form(Enum):
@@ -22,14 +22,14 @@ class VerbGroup:
     first: int
     main: int
     form: Form
-    words: Sequence[Word]
+    words: Sequence[TaggedWord]
 
     @property
-    def verb(self) -> Word:
+    def verb(self) -> TaggedWord:
         return self.words[-1]
 
     @property
-    def auxiliaries(self) -> list[Word]:
+    def auxiliaries(self) -> list[TaggedWord]:
         return [word for word in self.words[:-1] if word.is_verb]
 
     @property
@@ -52,7 +52,7 @@ class VerbGroup:
         return self.form is Form.PAST_PARTICIPLE or (self.form is Form.PARTICIPLE and self.verb.lemma in lexicon.ATTIRE)
 
 
-def verb_groups(words: Sequence[Word]) -> list[VerbGroup]:
+def verb_groups(words: Sequence[TaggedWord]) -> list[VerbGroup]:
     groups: list[VerbGroup] = []
     index = 0
     while index < len(words):
@@ -65,7 +65,7 @@ def verb_groups(words: Sequence[Word]) -> list[VerbGroup]:
     return groups
 
 
-def _main_verb(words: Sequence[Word], index: int) -> int:
+def _main_verb(words: Sequence[TaggedWord], index: int) -> int:
     while True:
         following = index + 1
         while following < len(words) and _may_interrupt(words, following):
@@ -75,11 +75,11 @@ def _main_verb(words: Sequence[Word], index: int) -> int:
         index = following
 
 
-def _may_interrupt(words: Sequence[Word], index: int) -> bool:
+def _may_interrupt(words: Sequence[TaggedWord], index: int) -> bool:
     return words[index].lower in ("all", "both", "each", "then", "now", "again") or precedes_verb(words, index)
 
 
-def _helps(auxiliary: Word, verb: Word, adjacent: Word) -> bool:
+def _helps(auxiliary: TaggedWord, verb: TaggedWord, adjacent: TaggedWord) -> bool:
     if not verb.is_verb:
         return False
     if auxiliary.tag == "MD" or (auxiliary.lemma == "do" and adjacent.lower in ("not", "n't")):
@@ -91,7 +91,7 @@ def _helps(auxiliary: Word, verb: Word, adjacent: Word) -> bool:
     return auxiliary.lemma == "be" and (verb.lemma != "be" or verb.lower == "being")
 
 
-def _form(words: Sequence[Word], start: int, first: int) -> Form:
+def _form(words: Sequence[TaggedWord], start: int, first: int) -> Form:
     verb = words[first]
     if verb.tag == "VBG":
         return Form.PARTICIPLE

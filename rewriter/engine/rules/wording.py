@@ -7,7 +7,7 @@ from itertools import pairwise
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.actions import Action
 from rewriter.engine.rules.people import head_of, is_plural, takes_either_number
-from rewriter.engine.rules.words import Word, inflect
+from rewriter.engine.rules.words import TaggedWord, inflect
 
 MODALS = {"can": "can", "could": "can", "must": "must", "should": "should"}
 
@@ -18,13 +18,13 @@ def write(action: Action) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(('."', '!"', '?"')) else ".")
 
 
-def _join(words: Sequence[Word]) -> str:
+def _join(words: Sequence[TaggedWord]) -> str:
     """Keep the caption's own spacing between words that were neighbours in it."""
     spaced = [word.text + ("" if word.joins(following) else " ") for word, following in pairwise(words)]
     return "".join(spaced) + words[-1].text if words else ""
 
 
-def _subject(subject: Sequence[Word]) -> str:
+def _subject(subject: Sequence[TaggedWord]) -> str:
     words = [
         word
         for word in subject

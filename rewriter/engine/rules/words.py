@@ -24,7 +24,7 @@ NOUN_PHRASE_TAGS = frozenset({"DT", "PDT", "PRP", "PRP$", "CD", "JJ", "JJR", "JJ
 
 
 @dataclass
-class Word:
+class TaggedWord:
     """One token. `tag` is a Penn Treebank tag; `dep`, `head` and `left_edge` come from the dependency parse."""
 
     text: str
@@ -37,7 +37,7 @@ class Word:
     index: int = -1
     retagged: bool = False
 
-    def joins(self, following: "Word") -> bool:
+    def joins(self, following: "TaggedWord") -> bool:
         """Whether the caption has `following` right after this word, with no space."""
         return not self.space and following.index == self.index + 1
 
@@ -71,22 +71,22 @@ class Word:
         return self.lower in lexicon.CONNECTORS and not self.is_noun
 
 
-NOTHING = Word("", "")
+NOTHING = TaggedWord("", "")
 
 
-def at(words: Sequence[Word], index: int) -> Word:
+def at(words: Sequence[TaggedWord], index: int) -> TaggedWord:
     """The word at `index`, or an empty one beyond either end."""
     return words[index] if 0 <= index < len(words) else NOTHING
 
 
-def skip_adverbs_back(words: Sequence[Word], index: int) -> int:
+def skip_adverbs_back(words: Sequence[TaggedWord], index: int) -> int:
     """Where the adverbs that lead up to the verb at `index` start."""
     while index > 0 and precedes_verb(words, index - 1):
         index -= 1
     return index
 
 
-def precedes_verb(words: Sequence[Word], index: int) -> bool:
+def precedes_verb(words: Sequence[TaggedWord], index: int) -> bool:
     """Whether a word is an adverb of the kind that stands before its verb."""
     word, before = words[index], at(words, index - 1)
     if word.lower in ("then", "again"):
@@ -98,7 +98,7 @@ def precedes_verb(words: Sequence[Word], index: int) -> bool:
     return word.tag == ACTIVITY_WORD or (word.is_adverb and is_manner)
 
 
-def clause_has_verb(words: Sequence[Word], index: int) -> bool:
+def clause_has_verb(words: Sequence[TaggedWord], index: int) -> bool:
     """Whether a verb stands between the last connector and `index`."""
     clause = takewhile(lambda word: not word.is_connector, reversed(words[:index]))
     return any(word.is_verb and word.lemma not in lexicon.ATTIRE for word in clause)
@@ -112,9 +112,9 @@ def tidy(caption: str) -> str:
     return text
 
 
-def sentences_of(doc: "Doc") -> list[list[Word]]:
+def sentences_of(doc: "Doc") -> list[list[TaggedWord]]:
     """Part a parse at its full stops. The parser's own sentence boundaries fall inside run-on captions."""
-    sentences: list[list[Word]] = [[]]
+    sentences: list[list[TaggedWord]] = [[]]
     offset = 0
     quoted = False
     balanced = sum(token.text in '"“”' for token in doc) % 2 == 0
@@ -126,7 +126,9 @@ def sentences_of(doc: "Doc") -> list[list[Word]]:
         else:
             tag = QUOTED if quoted else token.tag_
             places = (token.head.i - offset, token.left_edge.i - offset, token.i - offset)
-            sentences[-1].append(Word(token.text, tag, token.lemma_.lower(), token.whitespace_, token.dep_, *places))
+            sentences[-1].append(
+                TaggedWord(token.text, tag, token.lemma_.lower(), token.whitespace_, token.dep_, *places)
+            )
     return [words for words in sentences if words]
 
 

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -8,14 +9,15 @@ from django.views.decorators.http import require_POST
 
 from annotator.jobs.models import ACTIVE, State
 from annotator.pages.charts import Chart, Series
-from annotator.pages.ids import id_in
+from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest
 from annotator.projects.models import Project
+from annotator.runs.views import MOST_COMPARED
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation.tables import METHOD_NAMES
 from rewriter.evaluation import reports, scores
-from rewriter.evaluation.captions import held_out
+from rewriter.evaluation.captions import unseen_captions
 from rewriter.evaluation.forms import RetrievalForm, ScoreForm, run_label
 from rewriter.evaluation.models import Score
 from rewriter.evaluation.views.common import cleaned, measure_label, ready_run, to_change, to_read
@@ -46,7 +48,7 @@ def run_page(request: PageRequest, project: Project, run_id: int) -> HttpRespons
         if shown and shown.summary:
             context |= _details(request, shown)
         else:
-            held_out(run)
+            unseen_captions(run)
     except InputError as error:
         context["problem"] = error.message
     return render(request, "evaluation/run.html", context)
@@ -111,7 +113,10 @@ def compare(request: PageRequest, project: Project, run_id: int) -> HttpResponse
 @to_change
 @require_POST
 def score_both(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
-    runs = ready_run(project, run_id), ready_run(project, id_in(request.POST, "with"))
+    runs = [ready_run(project, pk) for pk in (run_id, *(ids_in(request.POST, "with")[:MOST_COMPARED] or [0]))]
     for run in runs:
         scores.start_score(run, **cleaned(ScoreForm(request.POST)), by=request.user)
+    if "side_by_side" in request.POST:
+        query = urlencode({"run": [run.pk for run in runs]}, doseq=True)
+        return redirect(f"{reverse('runs:compare', args=[project.pk])}?{query}")
     return redirect(f"{reverse('evaluation:compare', args=[project.pk, run_id])}?with={runs[1].pk}")
