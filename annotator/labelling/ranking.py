@@ -1,14 +1,15 @@
 """Orders quick mode's candidates by how much the latest run would learn from them. A worker does the work."""
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import chunked
 
 from annotator.corpus.models import Category
 from annotator.jobs.models import ACTIVE, State
 from annotator.jobs.services import start_job
 from annotator.labelling import intake
-from annotator.labelling.models import Item, Label, Mark, Origin, Queue
+from annotator.labelling.models import Item, Label, Origin, Queue
+from annotator.labelling.settled import finished_programmes
 from annotator.runs.interface import segment_app
 from annotator.runs.models import Run
 from annotator.text.progress import Progress
@@ -44,7 +45,9 @@ def start_ranking(category: Category) -> None:
 
 
 def _free(queue: Queue) -> QuerySet[Item]:
-    return queue.items.filter(vacancies__gt=0, programme__is_test=False, programme__signed_off_at=None)
+    assert queue.category
+    items = queue.items.filter(vacancies__gt=0, programme__is_test=False, programme__published=True)
+    return items.filter(~Exists(finished_programmes(queue.category).filter(pk=OuterRef("programme"))))
 
 
 def rank(category: Category, progress: Progress) -> int:
@@ -72,7 +75,7 @@ def rank(category: Category, progress: Progress) -> int:
 
 
 def labels_since_training(category: Category) -> int:
-    marks = Mark.objects.filter(category=category, programme__is_test=False, origin=Origin.ANNOTATED)
+    marks = category.marks.filter(programme__is_test=False, programme__published=True, origin=Origin.ANNOTATED)
     runs = Run.objects.filter(
         Q(ready_at__isnull=False) | Q(job__state__in=ACTIVE), category=category, is_uploaded=False
     )

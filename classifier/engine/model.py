@@ -20,7 +20,7 @@ from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.options import DEFAULT_POSITIVE_SHARE, Options
 from classifier.engine.parts import LinearPart, Part, SubtreePart, numbers
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Utterance, ParsedTranscript
+from classifier.engine.transcript import ParsedTranscript, Utterance
 from classifier.engine.trees import Example, Tree, build_trees
 from classifier.engine.words import normalise
 

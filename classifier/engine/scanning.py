@@ -15,7 +15,7 @@ from classifier.engine.keys import prominence, same_name
 from classifier.engine.lessons import Lessons
 from classifier.engine.model import Classifier
 from classifier.engine.setting import in_setting
-from classifier.engine.transcript import Utterance, Mention, TimedSentence, ParsedTranscript
+from classifier.engine.transcript import Mention, ParsedTranscript, TimedSentence, Utterance
 from classifier.engine.trees import Tree
 from classifier.engine.words import normalise
 

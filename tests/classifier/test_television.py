@@ -17,7 +17,7 @@ from classifier.engine.parsing import parse
 from classifier.engine.reasons import REASONS
 from classifier.engine.scanning import Found
 from classifier.engine.training import learn, split
-from classifier.engine.transcript import Utterance, ParsedTranscript
+from classifier.engine.transcript import ParsedTranscript, Utterance
 from classifier.engine.trees import show
 from classifier.marked_files import read_sentences
 
