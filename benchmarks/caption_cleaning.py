@@ -8,7 +8,7 @@ The detectors here share no code with the cleaner, and work from a sentence's te
   twice, so `written_twice` counts apart the repeats that the file itself has as two utterances: in one line or cue,
   or in cues with a gap or other words between them.
 - A line of a file is lost if, without what it has in brackets, its letters are in no cue shown at its time.
-- Sentence ends are scored on the punctuated SRT files, read again without their full stops and arrows.
+- JoinedSentence ends are scored on the punctuated SRT files, read again without their full stops and arrows.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from pathlib import Path
 
 from annotator.formats import Cue, read_cues
 from annotator.formats.decoding import decode
-from annotator.text.sentences import Sentence, join_cues
+from annotator.text.sentences import JoinedSentence, join_cues
 
 READING = re.compile(r"\w[(（][ぁ-ヿｦ-ﾟ ]+[)）]")
 MARK = re.compile(
@@ -41,7 +41,7 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text))
 
 
-def faults(cues: list[Cue], sentences: list[Sentence]) -> Iterator[tuple[str, str]]:
+def faults(cues: list[Cue], sentences: list[JoinedSentence]) -> Iterator[tuple[str, str]]:
     for before, sentence in pairwise([None, *sentences]):
         assert sentence
         if READING.search(sentence.text):
@@ -75,7 +75,7 @@ def lost_lines(text: str, cues: list[Cue]) -> Iterator[tuple[bool, str]]:
         yield letters(line) not in by_second.get(int(start), ""), line
 
 
-def ends_of(sentences: list[Sentence]) -> set[int]:
+def ends_of(sentences: list[JoinedSentence]) -> set[int]:
     return set(accumulate(len(letters(sentence.text)) for sentence in sentences))
 
 

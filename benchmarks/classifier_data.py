@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from annotator.formats import read_cues, read_segments
-from annotator.text.sentences import Sentence, join_cues
+from annotator.text.sentences import JoinedSentence, join_cues
 from classifier.engine import Example
 from classifier.engine.metrics import Retrieval
 
@@ -15,7 +15,7 @@ def examples(name: str) -> list[Example]:
     return [Example(one.sentences, one.key, one.label == "positive", one.programme, one.id) for one in segments]
 
 
-def programmes() -> dict[str, list[Sentence]]:
+def programmes() -> dict[str, list[JoinedSentence]]:
     paths = sorted((DATA / "programmes").glob("*.srt"))
     return {path.stem: join_cues(read_cues(path.name, path.read_bytes())) for path in paths}
 

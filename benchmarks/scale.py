@@ -101,8 +101,8 @@ def suggest_and_accept() -> None:
 
 
 def export() -> None:
+    from annotator.exports.services import export_entries
     from annotator.projects.models import Project
-    from annotator.transfer.exporting import export_entries
 
     sys.stdout.buffer.writelines(export_entries(Project.objects.get(), "csv", by=None).chunks)
 

@@ -43,9 +43,9 @@ def step(name: str) -> None:
 
     from annotator.corpus.models import Cue
     from annotator.corpus.storing import insert_rows
+    from annotator.exports.services import export_entries, export_labels
     from annotator.projects.models import Project
     from annotator.review.models import Decision, Entry
-    from annotator.transfer.exporting import export_entries, export_labels
 
     project = Project.objects.get()
     if name == "approve":

@@ -10,7 +10,7 @@ from annotator.formats.reading import SUFFIXES, read_cues
 from annotator.formats.records import MarkRow
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-from annotator.text.sentences import Sentence, join_cues
+from annotator.text.sentences import JoinedSentence, join_cues
 from classifier.engine.keys import spelling_in
 from classifier.engine.marked import Marked, PassageLabel
 from classifier.engine.words import normalise
@@ -20,7 +20,7 @@ _LABELS = {"positive": True, "negative": False, "unsure": None}
 _NOT_ALWAYS_CAPTIONS = ("CSV", "JSON")
 
 
-def read_sentences(path: Path | str) -> list[Sentence]:
+def read_sentences(path: Path | str) -> list[JoinedSentence]:
     return join_cues(read_cues(str(path), Path(path).read_bytes()))
 
 
@@ -64,7 +64,7 @@ def _plain(name: str) -> str:
     return unicodedata.normalize("NFC", name.replace("\\", "/")).casefold()
 
 
-def _verdict(row: MarkRow, sentences: Sequence[Sentence], table: Path, progress: Progress) -> PassageLabel:
+def _verdict(row: MarkRow, sentences: Sequence[JoinedSentence], table: Path, progress: Progress) -> PassageLabel:
     """On the sentences that lie mostly between the row's times, and any other on screen then that has its key."""
     shared = {index: min(one.end, row.end) - max(one.start, row.start) for index, one in enumerate(sentences)}
     shown = [index for index, seconds in shared.items() if seconds > 0.01]

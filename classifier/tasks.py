@@ -4,7 +4,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Category
-from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
@@ -23,7 +23,7 @@ def _category(job: Job) -> Category:
     return category
 
 
-@job_kind("classifier.experiment", title=_("Experiment"), queue=Queue.LONG, needs=Can.TRAIN)
+@job_kind("classifier.experiment", title=_("Experiment"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def run_experiment(job: Job, progress: Progress) -> dict[str, Any]:
     from classifier.engine.experiment import experiment
 
@@ -37,7 +37,7 @@ def run_experiment(job: Job, progress: Progress) -> dict[str, Any]:
     return {"rows": experiment(chosen, rules_of(category), options, job.parameters["trials"], progress)}
 
 
-@job_kind("classifier.test", title=_("Testing runs"), queue=Queue.LONG, needs=Can.TRAIN)
+@job_kind("classifier.test", title=_("Testing runs"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def score_on_test_programmes(job: Job, progress: Progress) -> None:
     runs = list(job.project.runs.ready().filter(pk__in=job.parameters["runs"]))
     for number, run in enumerate(runs):
@@ -48,6 +48,6 @@ def score_on_test_programmes(job: Job, progress: Progress) -> None:
         run.save(update_fields=["scores"])
 
 
-@job_kind("classifier.similar", title=_("Finding similar segments"), queue=Queue.LONG, needs=Can.SEE_ALL)
+@job_kind("classifier.similar", title=_("Finding similar segments"), queue=WorkerQueue.LONG, needs=Can.SEE_ALL)
 def search_everything(job: Job, progress: Progress) -> dict[str, Any]:
     return find_similar(_category(job), job.parameters["text"], job.parameters["key"], most=None, progress=progress)

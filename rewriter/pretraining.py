@@ -22,8 +22,6 @@ from annotator.text.progress import Progress
 from rewriter.engine.interface import Example
 from rewriter.models import PretrainingSet
 
-__all__ = ["delete_pretraining_set", "upload_pretraining"]
-
 JOB_KIND = "rewriter.pretraining"
 MOST_FILES = 20
 MOST_MEGABYTES = 500

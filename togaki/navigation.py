@@ -33,7 +33,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
         Section(_("Quick mode"), "labelling:quick", "bolt", Can.ANNOTATE, "segments"),
         Section(_("Describe"), "labelling:start", "pen", Can.ANNOTATE, "descriptions"),
         Section(_("My work"), "labelling:recent", "history", Can.ANNOTATE),
-        Section(_("Team"), "labelling:dashboard", "chart", Can.SEE_ALL),
+        Section(_("Team"), "teamwork:dashboard", "chart", Can.SEE_ALL),
     ],
     _("Models"): [
         Section(_("Runs"), "runs:list", "flask", Can.SEE_ALL),
@@ -47,7 +47,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     _("Metadata"): [
         Section(_("Review"), "review:suggestions", "inbox", Can.SEE_ALL),
         Section(_("Entries"), "review:entries", "list"),
-        Section(_("Export"), "transfer:export", "download", Can.EXPORT),
+        Section(_("Export"), "exports:entries", "download", Can.EXPORT),
     ],
     _("Project"): [
         Section(_("Jobs"), "jobs:list", "clock", Can.SEE_ALL),

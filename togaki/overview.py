@@ -49,7 +49,7 @@ def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
         (link("labelling:start", Can.ANNOTATE), _("Annotator")),
         (link("runs:train", Can.TRAIN), _("Researcher")),
         (link("review:suggestions", Can.REVIEW), _("Editor")),
-        (link("transfer:export", Can.EXPORT), _("Editor")),
+        (link("exports:entries", Can.EXPORT), _("Editor")),
     ]
     # The first step that is due, or the first that the reader may take, once there is something to take it on.
     pending = [index for index, is_due in due if is_due]

@@ -7,8 +7,6 @@ from django.utils.crypto import get_random_string
 from annotator.accounts.models import SignInAttempt, User
 from annotator.text.messages import InputError
 
-__all__ = ["add_user", "reset_password"]
-
 # No 0, o, 1, l or i: these passwords are read off a screen and typed.
 PASSWORD_ALPHABET = "abcdefghjkmnpqrstuvwxyz23456789"
 

@@ -3,10 +3,25 @@ from typing import Any
 import django_filters
 from django import forms
 from django.db.models import Q, QuerySet
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Programme
-from annotator.corpus.services import DETAILS
+from annotator.corpus.services import DETAILS, find_programme
+from annotator.projects.models import Project
+from annotator.text.messages import InputError
+
+
+class ProgrammeField(forms.CharField):
+    """A programme of `project`, by its archive id or title."""
+
+    project: Project
+
+    def clean(self, value: Any) -> Programme | None:
+        try:
+            return find_programme(self.project, name) if (name := super().clean(value)) else None
+        except InputError as error:
+            raise forms.ValidationError(error.message.render(gettext)) from None
 
 
 class ProgrammeForm(forms.ModelForm[Programme]):

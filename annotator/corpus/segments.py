@@ -34,7 +34,7 @@ def segment_of_cue(cue: Cue) -> dict[str, Any]:
 
 
 def spoken_in(
-    cues: Sequence[Cue | CueRow], start_offset: int, text: str, before: Sentence | joining.Sentence
+    cues: Sequence[Cue | CueRow], start_offset: int, text: str, before: Sentence | joining.JoinedSentence
 ) -> dict[str, Any]:
     """The `Spoken` fields of a sentence that a person made, in these cues. `before` is the one that it began in."""
     first = cues[0]

@@ -11,8 +11,6 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
-__all__ = ["change_programme", "set_test_programme"]
-
 DETAILS = [
     "title",
     "external_id",

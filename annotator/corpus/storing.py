@@ -69,13 +69,13 @@ def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
     return insert_rows(Cue, ["programme_id", "position", *CueRow._fields], flat)
 
 
-def insert_sentences(rows: Sequence[tuple[int, int, joining.Sentence, Sequence[int]]]) -> list[int]:
+def insert_sentences(rows: Sequence[tuple[int, int, joining.JoinedSentence, Sequence[int]]]) -> list[int]:
     """Each row is a programme's id, a position, a sentence, and the ids of the programme's cues in order."""
     flat = [
         (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest, _json(readings))
         for programme_id, position, (first, start_offset, last, *rest, readings), cue_ids in rows
     ]
-    names = ["first_cue_id", "start_offset", "last_cue_id", *joining.Sentence._fields[3:]]
+    names = ["first_cue_id", "start_offset", "last_cue_id", *joining.JoinedSentence._fields[3:]]
     return insert_rows(Sentence, ["programme_id", "position", *names], flat)
 
 

@@ -9,7 +9,7 @@ from celery import current_app
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from annotator.jobs.kinds import Queue
+from annotator.jobs.kinds import WorkerQueue
 
 TASK = "togaki.run_job"
 
@@ -29,7 +29,7 @@ def declare_queues() -> None:
     """On the SQLite broker, workers and publishers that start together race to make the same queue."""
     if not settings.REDIS_URL:
         with current_app.connection_for_write() as connection:
-            for queue in Queue:
+            for queue in WorkerQueue:
                 connection.default_channel.queue_declare(queue.value)
 
 

@@ -16,23 +16,23 @@ if TYPE_CHECKING:
 Work = Callable[["Job", Progress], dict[str, Any] | None]
 
 
-class Queue(StrEnum):
+class WorkerQueue(StrEnum):
     SHORT = "short"
     LONG = "long"
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     title: StrOrPromise
-    queue: Queue
+    queue: WorkerQueue
     needs: Can
     work: Work
 
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, JobKind] = {}
 
 
-def job_kind(name: str, *, title: StrOrPromise, queue: Queue, needs: Can) -> Callable[[Work], Work]:
+def job_kind(name: str, *, title: StrOrPromise, queue: WorkerQueue, needs: Can) -> Callable[[Work], Work]:
     """Register `work(job, progress)`, whose return value becomes `job.result`.
 
     `needs` is the permission to start, cancel and retry it. Work is started again after a killed worker or a retry,
@@ -40,7 +40,7 @@ def job_kind(name: str, *, title: StrOrPromise, queue: Queue, needs: Can) -> Cal
     """
 
     def register(work: Work) -> Work:
-        KINDS[name] = Kind(title, queue, needs, work)
+        KINDS[name] = JobKind(title, queue, needs, work)
         return work
 
     return register

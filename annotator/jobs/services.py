@@ -16,8 +16,6 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import require
 from annotator.text.messages import InputError, Message
 
-__all__ = ["cancel_job", "retry_job", "start_job"]
-
 # Parts beyond these are announced by idle workers, so that a scan of a whole archive does not flood the broker.
 FIRST_PARTS = 20
 

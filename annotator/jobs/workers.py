@@ -15,7 +15,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.jobs.broker import delete_delivered_messages, publish
-from annotator.jobs.kinds import Queue
+from annotator.jobs.kinds import WorkerQueue
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.running import busy
 from annotator.jobs.services import FIRST_PARTS, end_job
@@ -39,7 +39,7 @@ def living_workers() -> QuerySet[Worker]:
 
 def unserved_queues() -> list[str]:
     served = set(living_workers().values_list("queue", flat=True))
-    return [queue.value for queue in Queue if queue not in served]
+    return [queue.value for queue in WorkerQueue if queue not in served]
 
 
 def take_back_stale_jobs() -> None:
@@ -55,7 +55,7 @@ def take_back_stale_jobs() -> None:
             stale.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=None, lost_workers=F("lost_workers") + 1)
 
 
-def announce_queued_jobs(queue: Queue) -> None:
+def announce_queued_jobs(queue: WorkerQueue) -> None:
     """Publish the oldest queued jobs again, since their messages may have been lost or never sent."""
     waiting = Job.objects.filter(state=State.QUEUED, queue=queue).order_by("pk")
     publish(waiting.values_list("pk", flat=True)[: 10 * FIRST_PARTS], queue)
@@ -64,7 +64,7 @@ def announce_queued_jobs(queue: Queue) -> None:
 class Heartbeat(threading.Thread):
     """Runs beside a worker, which can do nothing else during a task."""
 
-    def __init__(self, queue: Queue) -> None:
+    def __init__(self, queue: WorkerQueue) -> None:
         super().__init__(daemon=True)
         self.queue = queue
         self.worker_name = f"{queue}-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"
@@ -77,7 +77,7 @@ class Heartbeat(threading.Thread):
                 if time.monotonic() >= next_beat:
                     self.beat()
                     next_beat = time.monotonic() + settings.WORKER_TIMEOUT / 6
-                if self.queue == Queue.SHORT and time.monotonic() >= next_hour:
+                if self.queue == WorkerQueue.SHORT and time.monotonic() >= next_hour:
                     next_hour = time.monotonic() + 3600
                     hour_passed.send(Worker)
                 if busy.wait(0.5):

@@ -1,25 +1,13 @@
-"""What happened to each caption and passage, and people's comments on them."""
+"""What happened to each caption and passage."""
 
-from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
-from annotator.labelling.intake import lock
 from annotator.labelling.models import Activity, Description, Mark
-from annotator.labelling.sight import Sight
-from annotator.projects.permissions import Can, require
-from annotator.text.messages import InputError
-
-__all__ = ["Stale"]
-
-LONGEST_NOTE = 5000
-# The same words on the same cue within this time are a request sent twice.
-REPEAT = timedelta(hours=12)
+from annotator.labelling.visibility import Visibility
 
 
 class Stale(Exception):
@@ -41,21 +29,6 @@ def record(label: Mark | Description, action: Activity.Action, by: User | None) 
     )
 
 
-@transaction.atomic
-def add_comment(cue: Cue, text: str, *, by: User) -> tuple[Activity, bool]:
-    """Returns the comment, and whether it is new."""
-    require(by, Can.VIEW, cue.programme.project)
-    if not text.strip():
-        raise InputError("The comment is empty.")
-    if len(text) > LONGEST_NOTE:
-        raise InputError("A comment may have up to %(length)s characters.", length=LONGEST_NOTE)
-    lock(cue.programme.project_id)
-    fields = {"cue": cue, "by": by, "action": Activity.Action.COMMENTED, "note": text}
-    if same := Activity.objects.filter(**fields, at__gt=timezone.now() - REPEAT).first():
-        return same, False
-    return Activity.objects.create(project_id=cue.programme.project_id, programme=cue.programme, **fields), True
-
-
-def history_of(first: Cue, last: Cue, sight: Sight) -> QuerySet[Activity]:
+def history_of(first: Cue, last: Cue, visibility: Visibility) -> QuerySet[Activity]:
     cues = Cue.objects.filter(programme=first.programme_id, position__range=(first.position, last.position))
-    return sight.activity().filter(cue__in=cues)
+    return visibility.activity().filter(cue__in=cues)

@@ -1,6 +1,6 @@
 """Hands out items, so that no two people get the same one unless overlap asks for it.
 
-An item's `vacancies` is what it wants less its held and done turns. It changes only under `intake.lock`.
+An item's `vacancies` is what it wants less its held and done turns. It changes only under `queues.lock`.
 """
 
 from collections.abc import Collection
@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Cue, Programme
-from annotator.labelling import intake, queries, ranking
+from annotator.labelling import queries, queues, ranking
 from annotator.labelling.models import Activity, Assignment, Item, Mark, Queue, Turn
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
@@ -37,7 +37,7 @@ def next_item(
     if category:
         # A worker keeps the pool full. Until it has, one programme is searched here, so that nobody waits for it.
         ran_dry = item is None
-        while item is None and _has_room(category, by) and intake.take_in_candidates(category, enough=1):
+        while item is None and _has_room(category, by) and queues.take_in_candidates(category, enough=1):
             item = _next(project, category, besides, by)
         if item and (ran_dry or ranking.is_stale(category)):
             ranking.start_ranking(category)
@@ -45,7 +45,7 @@ def next_item(
 
 
 def _has_room(category: Category, user: User) -> bool:
-    return intake.queue_of(category).turns.filter(expires_at__isnull=False, user=user).count() < MOST_HELD
+    return queues.queue_of(category).turns.filter(expires_at__isnull=False, user=user).count() < MOST_HELD
 
 
 def public_id(item: Item) -> int:
@@ -55,8 +55,8 @@ def public_id(item: Item) -> int:
 
 @transaction.atomic
 def _next(project: Project, category: Category | None, besides: Collection[int], user: User) -> Item | None:
-    main, now = intake.lock(project), timezone.now()
-    queue = intake.queue_of(category) if category else main
+    main, now = queues.lock(project), timezone.now()
+    queue = queues.queue_of(category) if category else main
     own = _reclaim(queue, user, now)
     if own:
         Turn.objects.filter(pk__in=[turn.pk for turn in own], expires_at__lt=now + LEASE).update(expires_at=now + LEASE)
@@ -65,7 +65,7 @@ def _next(project: Project, category: Category | None, besides: Collection[int],
     if len(own) >= MOST_HELD:
         return None
     item = queries.first_free_item(queue, user.pk)
-    while item is None and queue is main and intake.take_in(queue, project):
+    while item is None and queue is main and queues.take_in(queue, project):
         item = queries.first_free_item(queue, user.pk)
     if item:
         _begin_turn(item, user, Turn.State.HELD)
@@ -128,7 +128,7 @@ def item_of(subject: Item | Cue | Programme) -> Item | None:
         return Item.objects.filter(pk=subject.pk).first()
     programme, cue = _programme_of(subject), subject if isinstance(subject, Cue) else None
     item = queries.item_of_caption(cue.pk) if cue else programme.items.filter(cue=None).first()
-    return item or intake.take_in_one(intake.lock(programme.project_id), programme, cue)
+    return item or queues.take_in_one(queues.lock(programme.project_id), programme, cue)
 
 
 def _programme_of(subject: Item | Cue | Programme) -> Programme:
@@ -140,7 +140,7 @@ def hold(subject: Item | Cue | Programme, *, by: User) -> bool:
     """Take or renew the lease on something chosen. False when it is in other hands, so that work would be doubled."""
     project = _programme_of(subject).project
     require(by, Can.ANNOTATE, project)
-    intake.lock(project)
+    queues.lock(project)
     if (item := item_of(subject)) is None:
         return True
     _reclaim(item.queue, by, timezone.now())
@@ -163,7 +163,7 @@ def skip(subject: Item | Cue | Programme, reason: str, *, by: User) -> bool:
     require(by, Can.ANNOTATE, programme.project)
     if not reason.strip():
         raise InputError("Say why you are skipping it.")
-    intake.lock(programme.project_id)
+    queues.lock(programme.project_id)
     item = item_of(subject)
     if item is None or item.turns.filter(user=by).exclude(state=Turn.State.HELD).exists():
         return False

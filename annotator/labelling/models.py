@@ -32,7 +32,7 @@ class Standing(models.TextChoices):
 
 
 class Authored(models.Model):
-    """What marks and descriptions share. `standing` is derived: only `annotator.labelling.standing` writes it."""
+    """What marks and descriptions share. `standing` is derived: only `annotator.labelling.settling` writes it."""
 
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     origin = models.CharField(max_length=10, choices=Origin, default=Origin.ANNOTATED)

@@ -9,8 +9,8 @@ from django.db.models import F
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue, Programme, Sentence
 from annotator.corpus.segments import sentences_in, spoken_in
-from annotator.labelling.intake import lock, queue_again
 from annotator.labelling.models import Activity, Mark
+from annotator.labelling.queues import lock, queue_again
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 from annotator.text.sentences import span_text

@@ -7,7 +7,7 @@ from more_itertools import chunked
 from annotator.corpus.models import Category
 from annotator.jobs.models import ACTIVE, State
 from annotator.jobs.services import start_job
-from annotator.labelling import intake
+from annotator.labelling import queues
 from annotator.labelling.models import Item, Label, Origin, Queue
 from annotator.labelling.settled import finished_programmes
 from annotator.runs.interface import segment_app
@@ -28,7 +28,7 @@ def latest_run(category: Category) -> Run | None:
 
 def is_stale(category: Category) -> bool:
     """Whether there is a newer run than the one that ranked, or the part that it put first is used up."""
-    run, queue = latest_run(category), intake.queue_of(category)
+    run, queue = latest_run(category), queues.queue_of(category)
     if run is None or queue.ranked_by_id != run.pk:
         return run is not None
     first = _free(queue).filter(is_assigned__in=[False]).order_by("rank").first()
@@ -52,9 +52,9 @@ def _free(queue: Queue) -> QuerySet[Item]:
 
 def rank(category: Category, progress: Progress) -> int:
     """Fill the pool and rank it. Returns its size."""
-    queue = intake.queue_of(category)
+    queue = queues.queue_of(category)
     missing = POOL - _free(queue).count()
-    while missing > 0 and (found := intake.take_in_candidates(category, min(missing, STEP))):
+    while missing > 0 and (found := queues.take_in_candidates(category, min(missing, STEP))):
         missing -= found
         progress.step(POOL - max(missing, 0), 2 * POOL)
     pool = list(_free(queue).order_by("is_assigned", "pk").values_list("pk", "text", "key", "is_assigned")[:POOL])
@@ -67,7 +67,7 @@ def rank(category: Category, progress: Progress) -> int:
         progress.step(len(pool) + len(worth), 2 * len(pool))
     best = sorted(range(len(pool)), key=lambda index: (pool[index][3], -worth[index]))[:SERVED]
     with transaction.atomic():
-        intake.lock(category.project_id)
+        queues.lock(category.project_id)
         queue.items.filter(rank__lt=0).update(rank=1)
         Item.objects.bulk_update([Item(pk=pool[at][0], rank=place - SERVED) for place, at in enumerate(best)], ["rank"])
         Queue.objects.filter(pk=queue.pk).update(ranked_by=run)

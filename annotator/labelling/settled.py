@@ -12,8 +12,6 @@ from annotator.corpus.models import Category, Programme
 from annotator.labelling.models import Description, Label, Mark, SignOff, Standing
 from annotator.projects.models import Project
 
-__all__ = ["finished_programmes", "settled_descriptions", "settled_marks"]
-
 
 class DescribedCaption(NamedTuple):
     description_id: int

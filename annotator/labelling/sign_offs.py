@@ -1,4 +1,4 @@
-"""Whether a programme is fully marked, and for which categories. Whatever changes that needs `intake.lock`."""
+"""Whether a programme is fully marked, and for which categories. Whatever changes that needs `queues.lock`."""
 
 from collections.abc import Collection
 
@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Programme
 from annotator.labelling.models import SignOff
-from annotator.labelling.standing import readers_of
+from annotator.labelling.settling import readers_of
 
 
 def unfinished_categories(programme: Programme) -> QuerySet[Category]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from django.db import transaction
 
-from annotator.labelling.intake import lock, queue_again
 from annotator.labelling.models import Description, Item, Mark, Origin
-from annotator.labelling.standing import weigh_descriptions, weigh_marks
+from annotator.labelling.queues import lock, queue_again
+from annotator.labelling.settling import weigh_descriptions, weigh_marks
 from annotator.projects.models import Project
 
 

@@ -1,19 +1,15 @@
 """Labelling's one job, and what it does when another part of Togaki reports a change."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from django.db import transaction
-from django.db.models.signals import post_delete
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from annotator.corpus.models import Programme
 from annotator.corpus.storing import programmes_published
-from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
-from annotator.labelling import intake, models, ranking
+from annotator.labelling import models, queues, ranking
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.runs.models import Run
@@ -21,7 +17,7 @@ from annotator.runs.tasks import run_ready
 from annotator.text.progress import Progress
 
 
-@job_kind(ranking.KIND, title=_("Ranking candidates"), queue=Queue.SHORT, needs=Can.TRAIN)
+@job_kind(ranking.KIND, title=_("Ranking candidates"), queue=WorkerQueue.SHORT, needs=Can.TRAIN)
 def rank(job: Job, progress: Progress) -> dict[str, Any]:
     category = job.project.categories.filter(pk=job.parameters["category"]).first()
     return {"candidates": ranking.rank(category, progress) if category else 0}
@@ -35,10 +31,4 @@ def rank_by_new_run(run: Run, **_: Any) -> None:
 
 @receiver(programmes_published)
 def queue_new_programmes(project: Project, programme_ids: Sequence[int], **_: Any) -> None:
-    intake.queue_again(project, programme_ids)
-
-
-@receiver(post_delete, sender=Programme)
-def delete_media(instance: Programme, **_: Any) -> None:
-    if instance.media.name:
-        transaction.on_commit(partial(instance.media.storage.delete, instance.media.name))
+    queues.queue_again(project, programme_ids)

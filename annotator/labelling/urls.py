@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.labelling.views import items, media, team, work
+from annotator.labelling.views import items, work
 
 app_name = "labelling"
 urlpatterns = [
@@ -14,15 +14,7 @@ urlpatterns = [
     path("programmes/<int:programme_id>/transcript/", work.transcript, name="transcript"),
     path("programmes/<int:programme_id>/sign-off/", work.sign_off, name="sign-off"),
     path("programmes/<int:programme_id>/descriptions/", items.captions, name="captions"),
-    path("programmes/<int:programme_id>/media/", media.page, name="media"),
-    path("programmes/<int:programme_id>/media/file/", media.file, name="media-file"),
     path("programmes/marks/<int:mark_id>/", items.mark, name="mark"),
     path("programmes/captions/<int:cue_id>/", items.caption, name="caption"),
     path("cues/<int:cue_id>/comment/", items.comment, name="comment"),
-    path("team/", team.dashboard, name="dashboard"),
-    path("team/agreement/", team.agreement, name="agreement"),
-    path("team/disputes/", team.disputes, name="disputes"),
-    path("team/notes/", team.notes, name="notes"),
-    path("team/sharing/", team.sharing, name="sharing"),
-    path("team/assign/", team.assign, name="assign"),
 ]

@@ -11,6 +11,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from annotator.accounts.models import User
@@ -82,6 +83,19 @@ class ProjectAPI(APIView):
         self.project, self.granted = _find(self.user, self.project_id, self.task)
         if (self.needs if request.method in SAFE_METHODS else self.needs_to_write) not in self.granted:
             raise PermissionDenied
+
+    def sent(self, shape: type[Serializer[Any]] | None = None) -> dict[str, Any]:
+        """The request's body, checked by a serializer, which is the route's own unless one is given."""
+        return self._checked(shape or self.get_serializer_class(), self.request.data)  # type: ignore[attr-defined]
+
+    def asked(self, shape: type[Serializer[Any]]) -> dict[str, Any]:
+        """The request's query, checked by a serializer."""
+        return self._checked(shape, self.request.query_params)
+
+    def _checked(self, shape: type[Serializer[Any]], data: Any) -> dict[str, Any]:
+        serializer = shape(data=data, context={"view": self, "request": self.request})
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
 
     def get_queryset(self) -> Any:
         rows = super().get_queryset()  # type: ignore[misc]

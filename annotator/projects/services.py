@@ -10,8 +10,6 @@ from annotator.projects.models import Invitation, Membership, Project, Role, Tas
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
-__all__ = ["add_project", "change_project", "invite", "reset_member_password", "set_active", "set_roles"]
-
 # Sent with `project`, inside the transaction that makes it.
 project_added = Signal()
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiResponse, extend_schema
-from rest_framework import mixins, serializers, viewsets
+from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -27,11 +27,6 @@ class ReviewAPI(ProjectAPI):
     needs = Can.SEE_ALL
     needs_to_write = Can.REVIEW
 
-    def valid(self, shape: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-        form = shape(data=data, context={"view": self})
-        form.is_valid(raise_exception=True)
-        return dict(form.validated_data)
-
 
 class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     """What runs propose. A decision never alters one."""
@@ -52,7 +47,7 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     @extend_schema(parameters=[shapes.SelectionSerializer, shapes.StateSerializer])
     def list(self, request: Request) -> Response:
         """The promoted runs' waiting suggestions, highest score first, unless the filters say otherwise."""
-        selection, state = self._selection(), self.valid(shapes.StateSerializer, request.query_params)["state"]
+        selection, state = self._selection(), self.asked(shapes.StateSerializer)["state"]
         rows: QuerySet[Suggestion] = selection.narrow(self.get_queryset().filter(run__in=selection.runs()))
         if state != "all":
             rows = rows.filter(waiting__isnull=state == "decided")
@@ -86,12 +81,12 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     @action(["post"], detail=True)
     def edit(self, request: Request, pk: str) -> Response:
         """Accept with changes. What is left out stays as it was suggested."""
-        return self._decide(services.edit_suggestion, **self.valid(shapes.EditSerializer, request.data))
+        return self._decide(services.edit_suggestion, **self.sent(shapes.EditSerializer))
 
     @extend_schema(request=shapes.RejectionSerializer, responses=DECIDED)
     @action(["post"], detail=True)
     def reject(self, request: Request, pk: str) -> Response:
-        return self._decide(services.reject_suggestion, **self.valid(shapes.RejectionSerializer, request.data))
+        return self._decide(services.reject_suggestion, **self.sent(shapes.RejectionSerializer))
 
 
 class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Decision]):
@@ -120,14 +115,14 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     @extend_schema(request=shapes.AdditionSerializer, responses={201: serializer_class})
     def create(self, request: Request) -> Response:
         """Add what the model missed."""
-        decision = services.add_entry(**self.valid(shapes.AdditionSerializer, request.data), by=self.user)
+        decision = services.add_entry(**self.sent(shapes.AdditionSerializer), by=self.user)
         return Response(self.get_serializer(decision.entry).data, 201)
 
     @extend_schema(request=shapes.EditSerializer)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Correct the entry. What is left out stays, and the caller becomes its approver."""
         entry = self.get_object()
-        entry = services.correct_entry(entry, **self.valid(shapes.EditSerializer, request.data), by=self.user)
+        entry = services.correct_entry(entry, **self.sent(shapes.EditSerializer), by=self.user)
         return Response(self.get_serializer(entry).data)
 
     def perform_destroy(self, instance: Entry) -> None:
@@ -145,14 +140,14 @@ class Batches(ReviewAPI, viewsets.ReadOnlyModelViewSet[Batch]):
     @extend_schema(request=shapes.ThresholdSerializer, responses={202: serializer_class})
     def create(self, request: Request) -> Response:
         """Accept every waiting suggestion of the run that scores at least this. Follow the batch's `job`."""
-        batch = batches.accept_above(**self.valid(shapes.ThresholdSerializer, request.data), by=self.user)
+        batch = batches.accept_above(**self.sent(shapes.ThresholdSerializer), by=self.user)
         return Response(self.get_serializer(batch).data, 202)
 
     @extend_schema(parameters=[shapes.ThresholdSerializer], responses=shapes.EstimateSerializer)
     @action(detail=False)
     def estimate(self, request: Request) -> Response:
         """How many such a batch would accept, and the precision to expect, with its 95% interval."""
-        values = self.valid(shapes.ThresholdSerializer, request.query_params)
+        values = self.asked(shapes.ThresholdSerializer)
         return Response(shapes.EstimateSerializer(estimates(values["run"], [values["min_score"]])[0]).data)
 
     @extend_schema(request=None, responses={202: serializer_class})

@@ -13,15 +13,13 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
-from annotator.review import covering
+from annotator.review import overlaps
 from annotator.review.models import Batch, Decision, Entry, Verdict
 from annotator.review.precision import estimates
 from annotator.review.services import decision_on, entries_added, entry_of, remove, suggested_wording
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-
-__all__ = ["accept_above", "undo_batch"]
 
 ROWS_A_TRANSACTION = 200
 PAUSE = 0.03  # seconds in which other people can take SQLite's write lock
@@ -67,10 +65,10 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
     batch = Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
     if batch.undone_at:
         return False
-    covering.lock(programme_id for _, programme_id in rows)
-    still = run.suggestions.filter(waiting__in=[pk for pk, _ in rows]).select_related(*covering.CUES)
+    overlaps.lock(programme_id for _, programme_id in rows)
+    still = run.suggestions.filter(waiting__in=[pk for pk, _ in rows]).select_related(*overlaps.CUES)
     suggestions: list[Suggestion] = list(still.defer("evidence").order_by("-score"))
-    doubles = covering.overlapping_in(suggestions, run.category_id)
+    doubles = overlaps.overlapping_in(suggestions, run.category_id)
     suggestions = sorted((one for one in suggestions if one.pk not in doubles), key=lambda one: one.pk)
     decisions = Decision.objects.bulk_create(
         decision_on(suggestion, Verdict.ACCEPT, batch.by, batch=batch) for suggestion in suggestions
@@ -81,7 +79,7 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
         if wording
     )
     entries_added.send(Entry, project_id=run.project_id, entries=entries)
-    covering.close(decisions, run.category_id)
+    overlaps.close(decisions, run.category_id)
     batch.count += len(decisions)
     batch.save(update_fields=["count"])
     return True
@@ -101,8 +99,8 @@ def fill(batch: Batch, last: int, progress: Progress) -> None:
 @transaction.atomic
 def _undo_some(batch: Batch, rows: list[tuple[int, int]]) -> None:
     """Undo those of these (decision, programme) that an editor has not corrected or undone in the meantime."""
-    covering.lock(programme_id for _, programme_id in rows)
-    if still := list(batch.decisions.filter(pk__in=[pk for pk, _ in rows]).select_related(*covering.CUES)):
+    overlaps.lock(programme_id for _, programme_id in rows)
+    if still := list(batch.decisions.filter(pk__in=[pk for pk, _ in rows]).select_related(*overlaps.CUES)):
         remove(still)
 
 

@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.corpus.segments import sentences_in
-from annotator.labelling.media import media_source
+from annotator.media.files import media_source
 from annotator.pages.panels import Panel
 from annotator.review.services import suggested_wording
 from annotator.runs.interface import ModelApp

@@ -9,10 +9,8 @@ from annotator.corpus.models import Category
 from annotator.projects.models import Project
 from annotator.review.models import Decision, Entry, Reason, Verdict
 
-__all__ = ["Example", "entries_of", "training_examples"]
 
-
-class Example(NamedTuple):
+class Lesson(NamedTuple):
     """`segment` has its two cues loaded. In a descriptions project its text is the caption, and `positive` is true."""
 
     decision_id: int
@@ -29,7 +27,7 @@ def training_decisions(project: Project, category: Category | None = None) -> Qu
     return decisions.filter(category=category) if category else decisions
 
 
-def training_examples(project: Project, category: Category | None = None) -> Iterator[Example]:
+def training_examples(project: Project, category: Category | None = None) -> Iterator[Lesson]:
     """`training_decisions`, oldest first, as the editor left each. One that a later entry overrules is left out."""
     related = ["first_cue", "last_cue", "entry__first_cue", "entry__last_cue"]
     decisions = list(training_decisions(project, category).select_related(*related).order_by("pk"))
@@ -43,7 +41,7 @@ def training_examples(project: Project, category: Category | None = None) -> Ite
             continue
         description = None if decision.category_id else entry.wording.split("\n") if entry else []
         segment = entry or decision
-        yield Example(decision.pk, segment, segment.key, decision.verdict != Verdict.REJECT, description)
+        yield Lesson(decision.pk, segment, segment.key, decision.verdict != Verdict.REJECT, description)
 
 
 def _overrules(added: Decision, other: Decision) -> bool:

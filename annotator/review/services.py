@@ -14,20 +14,10 @@ from annotator.corpus.segments import segment_of_cue, segment_of_sentences
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
-from annotator.review import covering
+from annotator.review import overlaps
 from annotator.review.models import Decision, Entry, Reason, Verdict, Waiting
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError, gettext_noop
-
-__all__ = [
-    "AlreadyDecided",
-    "accept_suggestion",
-    "add_entry",
-    "correct_entry",
-    "edit_suggestion",
-    "reject_suggestion",
-    "undo_decision",
-]
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 20_000
@@ -75,20 +65,20 @@ def _store(decision: Decision, entry: Entry | None) -> Decision:
     decision.save()
     if entry is None or not entry.wording:
         decision.refresh_from_db(fields=["entry"])  # it still holds the unsaved one
-        covering.close([decision], decision.category_id)
+        overlaps.close([decision], decision.category_id)
     else:
         entry.save()
         entries_added.send(Entry, project_id=decision.project_id, entries=[entry])
-        covering.close([decision, entry], decision.category_id)
+        overlaps.close([decision, entry], decision.category_id)
     return decision
 
 
 def _claim(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: Any) -> Decision:
     require(by, Can.REVIEW, suggestion.run.project)
-    covering.lock([suggestion.programme_id])
+    overlaps.lock([suggestion.programme_id])
     if not Suggestion.objects.filter(pk=suggestion.pk).exists():
         raise AlreadyDecided(gettext_noop("This suggestion is gone, because its programme was corrected or deleted."))
-    if cover := covering.covering([suggestion], suggestion.run.category_id)[0]:
+    if cover := overlaps.decided_as([suggestion], suggestion.run.category_id)[0]:
         raise _refuse(cover)
     drawn_from = Waiting.objects.filter(pk=suggestion.pk).values_list("drawn_from", flat=True).first()
     return decision_on(suggestion, verdict, by, drawn_from=drawn_from, **fields)
@@ -123,7 +113,7 @@ def _passage(programme: Programme, first: int, last: int) -> dict[str, Any]:
 def _check(entry: Entry) -> None:
     if entry.category_id and not (entry.key and entry.wording):
         raise InputError("An entry needs a key term and some text.")
-    if covering.entries_like(entry):
+    if overlaps.entries_like(entry):
         raise InputError("There is already an entry for this passage. Correct or undo that one.")
 
 
@@ -205,7 +195,7 @@ def add_entry(
     """Add what the model missed. `span` is the positions of the first and last sentence, or twice a caption's."""
     project = programme.project
     require(by, Can.REVIEW, project)
-    covering.lock([programme.pk])
+    overlaps.lock([programme.pk])
     passage = _passage(programme, *span)
     if project.task == Task.SEGMENTS:
         if category is None or category.project_id != project.pk:
@@ -235,12 +225,12 @@ def correct_entry(
     Its decision becomes this editor's, and made one by one: it leaves its batch, and the next training reads it.
     """
     require(by, Can.REVIEW, entry.project)
-    covering.lock([entry.programme_id])
+    overlaps.lock([entry.programme_id])
     current = Entry.objects.filter(pk=entry.pk).select_related("decision").first()
     if current is None:
         raise InputError("This entry is gone, because its decision was undone.")
     entry, decision, before, earlier_wording = current, current.decision, _content(current), current.wording
-    covered = covering.covered_by([entry], entry.category_id)
+    covered = overlaps.covered_by([entry], entry.category_id)
     _edit(entry, sentences, key, span)
     if _content(entry) == before:
         return entry
@@ -257,7 +247,7 @@ def correct_entry(
     entry.approver, entry.approved_at, entry.bulk = by, decision.at, False
     entries_removed.send(Entry, project_id=entry.project_id, entries=[entry])
     _store(decision, entry)
-    covering.open_uncovered(covered, entry.category_id)
+    overlaps.open_uncovered(covered, entry.category_id)
     title = entry.programme.title
     audit(entry.project, by, "Corrected an entry in %(title)s: %(text)s", title=title, text=earlier_wording[:80])
     return entry
@@ -266,13 +256,13 @@ def correct_entry(
 def remove(decisions: Sequence[Decision]) -> None:
     """Delete decisions of one category with their entries, and queue again what only they covered."""
     project_id, category_id = decisions[0].project_id, decisions[0].category_id
-    covering.lock(decision.programme_id for decision in decisions)
-    prefetch_related_objects(list(decisions), *covering.CUES)
-    entries = list(Entry.objects.filter(decision__in=decisions).select_related(*covering.CUES))
-    covered = covering.covered_by([*decisions, *entries], category_id)
+    overlaps.lock(decision.programme_id for decision in decisions)
+    prefetch_related_objects(list(decisions), *overlaps.CUES)
+    entries = list(Entry.objects.filter(decision__in=decisions).select_related(*overlaps.CUES))
+    covered = overlaps.covered_by([*decisions, *entries], category_id)
     entries_removed.send(Entry, project_id=project_id, entries=entries)
     Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).delete()
-    covering.open_uncovered(covered, category_id)
+    overlaps.open_uncovered(covered, category_id)
 
 
 @transaction.atomic

@@ -8,29 +8,29 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 from more_itertools import chunked
 
-from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.projects.permissions import Can
-from annotator.review import batches, covering
+from annotator.review import batches, overlaps
 from annotator.review.models import Batch
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.tasks import suggestions_stored
 from annotator.text.progress import Progress
 
 
-@job_kind("review.accept", title=_("Accepting in bulk"), queue=Queue.SHORT, needs=Can.REVIEW)
+@job_kind("review.accept", title=_("Accepting in bulk"), queue=WorkerQueue.SHORT, needs=Can.REVIEW)
 def accept(job: Job, progress: Progress) -> None:
     batches.fill(Batch.objects.get(pk=job.parameters["batch"]), job.parameters["last"], progress)
 
 
-@job_kind("review.undo", title=_("Undoing a batch"), queue=Queue.SHORT, needs=Can.REVIEW)
+@job_kind("review.undo", title=_("Undoing a batch"), queue=WorkerQueue.SHORT, needs=Can.REVIEW)
 def undo(job: Job, progress: Progress) -> None:
     batches.empty(Batch.objects.get(pk=job.parameters["batch"]), progress)
 
 
 @receiver(suggestions_stored)
 def queue_new_suggestions(run: Run, suggestions: Sequence[Suggestion], **kwargs: Any) -> None:
-    for some in chunked(suggestions, covering.IDS_A_QUERY):
+    for some in chunked(suggestions, overlaps.IDS_A_QUERY):
         if run.project.decisions.exists():
-            prefetch_related_objects(some, *covering.CUES)
-        covering.open_uncovered(some, run.category_id)
+            prefetch_related_objects(some, *overlaps.CUES)
+        overlaps.open_uncovered(some, run.category_id)

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from annotator.corpus.models import Cue, Programme, Segment, Sentence
 from annotator.projects.models import Task
-from annotator.review.covering import CUES
 from annotator.review.models import Decision, Entry, Verdict
+from annotator.review.overlaps import CUES
 from annotator.runs.models import Suggestion
 
 ROWS_A_PAGE = 500
@@ -17,7 +17,7 @@ TICKS = 6
 
 
 @dataclass
-class Item:
+class Marker:
     """`left` and `width` are percentages of the strip."""
 
     state: str  # "entry", "waiting" or "rejected"
@@ -28,13 +28,13 @@ class Item:
 
 
 @dataclass
-class Row:
+class TimelineRow:
     position: int
     start: float | None
     text: str
     reach: tuple[int, int]  # where it begins, as (cue position, offset)
     line: Cue | Sentence
-    items: list[Item] = field(default_factory=list)
+    items: list[Marker] = field(default_factory=list)
     within: str = ""  # the state of an item that covers it
 
 
@@ -56,12 +56,14 @@ def position_of(cue: Cue) -> int:
 class Timeline:
     def __init__(self, programme: Programme, lines: list[Cue] | list[Sentence], with_suggestions: bool) -> None:
         self.rows = [
-            Row(one.position, one.start, one.text, (one.position, 0) if isinstance(one, Cue) else one.extent[0], one)
+            TimelineRow(
+                one.position, one.start, one.text, (one.position, 0) if isinstance(one, Cue) else one.extent[0], one
+            )
             for one in lines
         ]
         times = [time for line in lines for time in (line.start, line.end) if time is not None]
         self.start, self.end = min(times, default=0), max(times, default=0)
-        self.items: list[Item] = []
+        self.items: list[Marker] = []
         if not self.rows:
             return
         self._reaches = [row.reach for row in self.rows]
@@ -78,7 +80,7 @@ class Timeline:
     def _place(self, state: str, segment: Segment) -> None:
         start, end = segment.extent
         first = max(bisect_right(self._reaches, start) - 1, 0)
-        item = Item(state, segment, self.rows[first].position)
+        item = Marker(state, segment, self.rows[first].position)
         self.rows[first].items.append(item)
         for row in self.rows[first : bisect_right(self._reaches, (end[0], end[1] - 1))]:
             row.within = row.within or state

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Cue, Programme
-from annotator.labelling.media import media_source
+from annotator.media.files import media_source
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of

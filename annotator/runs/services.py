@@ -19,8 +19,6 @@ from annotator.runs.interface import model_app
 from annotator.runs.models import Promotion, Run
 from annotator.text.messages import InputError
 
-__all__ = ["promote_run", "start_scan", "start_training", "upload_run"]
-
 
 def _add_run(project: Project, **fields: Any) -> Run:
     return project.runs.create(number=project.next_number(project.runs), **fields)

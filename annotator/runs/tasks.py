@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from more_itertools import chunked
 
 from annotator.corpus.storing import programmes_published
-from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.jobs.services import split_job
 from annotator.projects.models import Project
@@ -41,7 +41,7 @@ def _make_ready(run: Run, promote: bool) -> None:
         promote_run(run, by=None)
 
 
-@job_kind("runs.train", title=_("Training"), queue=Queue.LONG, needs=Can.TRAIN)
+@job_kind("runs.train", title=_("Training"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def train(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
     work = archives.work_folder(run)
@@ -58,7 +58,7 @@ def train(job: Job, progress: Progress) -> dict[str, Any]:
     return {"run": run.pk}
 
 
-@job_kind("runs.check", title=_("Checking an uploaded run"), queue=Queue.SHORT, needs=Can.TRAIN)
+@job_kind("runs.check", title=_("Checking an uploaded run"), queue=WorkerQueue.SHORT, needs=Can.TRAIN)
 def check(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
     model_app(job.project).check_folder(archives.folder_of(run))
@@ -66,7 +66,7 @@ def check(job: Job, progress: Progress) -> dict[str, Any]:
     return {"run": run.pk}
 
 
-@job_kind("runs.scan", title=_("Scan"), queue=Queue.LONG, needs=Can.TRAIN)
+@job_kind("runs.scan", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
     programmes = job.project.programmes.exclude(pk__in=run.scans.values("programme"))
@@ -78,7 +78,7 @@ def scan(job: Job, progress: Progress) -> dict[str, Any]:
     return {"run": run.pk}
 
 
-@job_kind("runs.scan_part", title=_("Scan"), queue=Queue.LONG, needs=Can.TRAIN)
+@job_kind("runs.scan_part", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan_part(job: Job, progress: Progress) -> None:
     run = _run(job)
     unscanned = job.project.programmes.filter(pk__in=job.parameters["programmes"]).exclude(scans__run=run)

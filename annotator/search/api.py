@@ -11,9 +11,9 @@ from annotator.pages.api import Pagination
 from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
 from annotator.search.finding import WINDOW, Hit, search
-from annotator.search.models import Kind
+from annotator.search.models import DocumentKind
 
-KINDS = [kind.name.lower() for kind in Kind]
+KINDS = [kind.name.lower() for kind in DocumentKind]
 
 
 class QuerySerializer(serializers.Serializer[Any]):
@@ -70,9 +70,7 @@ class Search(ProjectAPI, generics.GenericAPIView[Any]):
 
     @extend_schema(parameters=[QuerySerializer], responses=HitSerializer(many=True))
     def get(self, request: Request) -> Response:
-        form = QuerySerializer(data=request.query_params, context={"view": self})
-        form.is_valid(raise_exception=True)
-        filters = dict(form.validated_data)
+        filters = self.asked(QuerySerializer)
         results: Any = search(self.project, filters.pop("q"), **filters, by=self.user)
         context = {"opening": reverse("review:open", args=[self.project.pk])}
         hits = HitSerializer(self.paginate_queryset(results), many=True, context=context)

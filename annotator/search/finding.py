@@ -21,11 +21,9 @@ from annotator.review.models import Entry
 from annotator.review.services import suggested_wording
 from annotator.runs.models import Suggestion
 from annotator.search.backends import backend
-from annotator.search.models import Document, Kind
+from annotator.search.models import Document, DocumentKind
 from annotator.search.words import Phrase, highlights, readings
 from annotator.text.messages import InputError
-
-__all__ = ["search"]
 
 # Of each kind, only so many matches are counted and ranked at a time, from the newest back.
 WINDOW = 1000
@@ -33,14 +31,14 @@ MAX_TERMS, MAX_LENGTH = 12, 200
 TERM = re.compile(r'["“”＂「]([^"“”＂「」]*)["“”＂」]|(\S+)')
 # BM25's usual constants, and what people approved before what a model proposed, before what was merely said.
 K1, B = 1.2, 0.75
-WEIGHTS = {Kind.ENTRY: 2.0, Kind.SUGGESTION: 1.4, Kind.CUE: 1.0}
+WEIGHTS = {DocumentKind.ENTRY: 2.0, DocumentKind.SUGGESTION: 1.4, DocumentKind.CUE: 1.0}
 IN_ORDER_BONUS = 1.3
 
 
 @dataclass(slots=True)
 class Found:
     relevance: float
-    kind: Kind
+    kind: DocumentKind
     id: int
     programme_id: int
     category_id: int | None
@@ -84,7 +82,11 @@ class Results:
     """Hits, best first. Slicing it reads them; a paginator can."""
 
     def __init__(
-        self, project: Project, terms: list[list[Phrase]], found: dict[Kind, list[Found]], kind: Kind | None
+        self,
+        project: Project,
+        terms: list[list[Phrase]],
+        found: dict[DocumentKind, list[Found]],
+        kind: DocumentKind | None,
     ) -> None:
         self.project, self.terms = project, terms
         self.kinds = {each: (min(len(rows), WINDOW), len(rows) > WINDOW) for each, rows in found.items()}
@@ -105,7 +107,7 @@ class Results:
 
     def __getitem__(self, part: slice) -> list[Hit]:
         wanted = self.ranked[part]
-        rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in Kind}
+        rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in DocumentKind}
         programmes = self.project.programmes.in_bulk({row.programme_id for row in wanted})
         phrases = [phrase for term in self.terms for phrase in term]
         return [
@@ -139,16 +141,16 @@ class Results:
         }
 
 
-def _rows(kind: Kind, ids: list[int]) -> dict[int, dict[str, Any]]:
+def _rows(kind: DocumentKind, ids: list[int]) -> dict[int, dict[str, Any]]:
     if not ids:
         return {}
     spoken, shared = ("speaker", "narration", "readings"), ("pk", "start", "end")
     names = ("start", "end", "cue_id", "text", "key", *spoken)
     rows: list[Any]
-    if kind == Kind.CUE:
+    if kind == DocumentKind.CUE:
         cues = Cue.objects.filter(pk__in=ids).order_by().annotate(key=Value(""))
         rows = list(cues.values_list(*shared, "id", "text", "key", *spoken))
-    elif kind == Kind.ENTRY:
+    elif kind == DocumentKind.ENTRY:
         rows = list(Entry.objects.filter(pk__in=ids).values_list(*shared, "first_cue", "wording", "key"))
     else:
         rows = [
@@ -174,7 +176,7 @@ def _spaced(phrase: Phrase) -> str:
 
 def _matches(
     project: Project,
-    kind: Kind,
+    kind: DocumentKind,
     terms: Sequence[Sequence[Phrase]],
     programme: int | None,
     before: int | None,
@@ -198,7 +200,7 @@ def _matches(
         if value is not None:
             conditions.append(f"{column} = %s")
             parameters.append(value)
-    if kind == Kind.SUGGESTION:
+    if kind == DocumentKind.SUGGESTION:
         conditions.append(
             f"""EXISTS (SELECT 1 FROM review_waiting q JOIN runs_run r ON r.id = q.run_id
                 WHERE q.suggestion_id = d.id - {first} AND r.is_promoted)"""
@@ -214,7 +216,7 @@ def _matches(
         return cursor.fetchall()
 
 
-def _rank(kind: Kind, rows: list[tuple[Any, ...]], terms: Sequence[Sequence[Phrase]]) -> list[Found]:
+def _rank(kind: DocumentKind, rows: list[tuple[Any, ...]], terms: Sequence[Sequence[Phrase]]) -> list[Found]:
     """BM25 without its inverse document frequency: every hit holds every term, and counting them is unbounded."""
     if not rows:
         return []
@@ -249,13 +251,13 @@ def search(
     """
     if before is not None and not kind:
         raise InputError("Choose a kind to see its older matches.")
-    chosen = Kind[kind.upper()] if kind else None
+    chosen = DocumentKind[kind.upper()] if kind else None
     allowed, terms = granted(by, project), parse(query)
-    kinds = [one for one in Kind if (Can.SEE_ALL if one == Kind.SUGGESTION else Can.VIEW) in allowed]
+    kinds = [one for one in DocumentKind if (Can.SEE_ALL if one == DocumentKind.SUGGESTION else Can.VIEW) in allowed]
     filters = {"d.programme_id": programme, "d.category": category and category.pk, "p.series": series or None}
-    found: dict[Kind, list[Found]] = {one: [] for one in kinds}
+    found: dict[DocumentKind, list[Found]] = {one: [] for one in kinds}
     for one in kinds:
-        if terms and not (category and one == Kind.CUE):
+        if terms and not (category and one == DocumentKind.CUE):
             rows = _matches(project, one, terms, programme, before if one == chosen else None, filters)
             found[one] = _rank(one, rows, terms)
     return Results(project, terms, found, chosen)

@@ -17,10 +17,8 @@ from annotator.review.services import entries_added, entries_removed, suggested_
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.tasks import suggestions_stored
 from annotator.search import backends
-from annotator.search.models import Document, Kind
+from annotator.search.models import Document, DocumentKind
 from annotator.search.words import tokenise
-
-__all__ = ["rebuild_index"]
 
 ROWS_A_STATEMENT = 2000
 
@@ -43,11 +41,11 @@ def cue_tokens(cues: Iterable[Cue | CueRow]) -> list[str]:
 
 def index_cues(project_id: int, rows: Iterable[tuple[int, int, str]]) -> None:
     """Store (cue id, programme id, its `cue_tokens`). Tokenise before the transaction, which this is part of."""
-    first = Kind.CUE.first_id(project_id)
+    first = DocumentKind.CUE.first_id(project_id)
     _store([(first + cue_id, programme_id, None, tokens) for cue_id, programme_id, tokens in rows])
 
 
-def _index(kind: Kind, project_id: int, rows: Sequence[tuple[Any, int | None, str]]) -> None:
+def _index(kind: DocumentKind, project_id: int, rows: Sequence[tuple[Any, int | None, str]]) -> None:
     """The key term is indexed beside the wording, so that what is about a word ranks above what mentions it."""
     first, texts = kind.first_id(project_id), tokenise(f"{row.key} {wording}" for row, _, wording in rows)
     _store(
@@ -60,18 +58,20 @@ def _index(kind: Kind, project_id: int, rows: Sequence[tuple[Any, int | None, st
 
 @receiver(entries_added)
 def index_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
-    _index(Kind.ENTRY, project_id, [(entry, entry.category_id, entry.wording) for entry in entries])
+    _index(DocumentKind.ENTRY, project_id, [(entry, entry.category_id, entry.wording) for entry in entries])
 
 
 @receiver(entries_removed)
 def drop_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
-    first = Kind.ENTRY.first_id(project_id)
+    first = DocumentKind.ENTRY.first_id(project_id)
     Document.objects.filter(pk__in=[first + entry.pk for entry in entries]).delete()
 
 
 @receiver(suggestions_stored)
 def index_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> None:
-    _index(Kind.SUGGESTION, run.project_id, [(one, run.category_id, suggested_wording(one)) for one in suggestions])
+    _index(
+        DocumentKind.SUGGESTION, run.project_id, [(one, run.category_id, suggested_wording(one)) for one in suggestions]
+    )
 
 
 def _batches(rows: QuerySet[Any]) -> Iterable[list[Any]]:
@@ -97,11 +97,11 @@ def _index_all(project_id: int, **where: Any) -> None:
 
 
 def drop_suggestions(project_id: int, programme_ids: Sequence[int]) -> None:
-    Document.objects.filter(programme__in=programme_ids, pk__range=Kind.SUGGESTION.ids(project_id)).delete()
+    Document.objects.filter(programme__in=programme_ids, pk__range=DocumentKind.SUGGESTION.ids(project_id)).delete()
 
 
 def reindex_cues(programme: Programme) -> None:
-    Document.objects.filter(programme=programme, pk__range=Kind.CUE.ids(programme.project_id)).delete()
+    Document.objects.filter(programme=programme, pk__range=DocumentKind.CUE.ids(programme.project_id)).delete()
     _index_cues(programme.project_id, programme.cues.all())
 
 

@@ -7,7 +7,7 @@ from annotator.corpus.models import Programme
 ROW_BITS = 40
 
 
-class Kind(IntEnum):
+class DocumentKind(IntEnum):
     """The numbers are stored."""
 
     ENTRY = 0
@@ -25,7 +25,7 @@ class Kind(IntEnum):
 class Document(models.Model):
     """The words of one entry, suggestion or cue. Derived: `indexing.rebuild_index` makes them all again.
 
-    The id is `Kind.first_id` plus the row's own, so a search reads one project and kind as one range of the index.
+    The id is `DocumentKind.first_id` plus the row's own, so a project and kind are one range of the index.
     """
 
     programme = models.ForeignKey(Programme, models.CASCADE, related_name="+", db_index=False)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-__all__ = ["InputError"]
-
 
 def gettext_noop(template: str) -> str:
     """Mark a template for the translation catalogue."""

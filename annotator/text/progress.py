@@ -5,8 +5,6 @@ from typing import Any
 
 from annotator.text.messages import Message
 
-__all__ = ["Progress"]
-
 
 class Progress:
     """Reports nothing. A job's subclass raises from `step` when the job is cancelled, so call that often."""

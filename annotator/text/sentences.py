@@ -44,7 +44,7 @@ class TimedText(Shown, Protocol):
     def turns(self) -> tuple[Turn, ...]: ...
 
 
-class Sentence(NamedTuple):
+class JoinedSentence(NamedTuple):
     """`speaker` is a name, or empty where it is not known. `readings` are words as written, each with its kana."""
 
     first_cue: int
@@ -104,7 +104,7 @@ def _style(cues: Sequence[TimedText]) -> _Style:
     )
 
 
-def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
+def join_cues(cues: Sequence[TimedText]) -> list[JoinedSentence]:
     """One programme's sentences, which take their times from their first and last cues. Cues are in reading order."""
     spoken = [index for index, cue in enumerate(cues) if cue.text]
     style = _style([cues[index] for index in spoken])
@@ -122,7 +122,7 @@ def join_cues(cues: Sequence[TimedText]) -> list[Sentence]:
         readings = tuple(dict.fromkeys(found)) if found else ()
         start = cues[first].start
         sentences.append(
-            Sentence(first, start_offset, last, end_offset, text, start, end, speaker, narration, readings)
+            JoinedSentence(first, start_offset, last, end_offset, text, start, end, speaker, narration, readings)
         )
 
     for position, index in enumerate(spoken):

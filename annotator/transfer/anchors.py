@@ -9,11 +9,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from annotator.corpus.models import Cue
-from annotator.corpus.models import Sentence as StoredSentence
+from annotator.corpus.models import Cue, Sentence
 from annotator.corpus.storing import CueRow, insert_sentences
 from annotator.text.cleaning import normal_width
-from annotator.text.sentences import Sentence, span_text
+from annotator.text.sentences import JoinedSentence, span_text
 
 Point = tuple[int, int]  # a cue's index, and an offset in its text
 
@@ -45,7 +44,7 @@ class Transcript:
     """A programme's cues and sentences. `ids` are the cues' rows, once it is stored."""
 
     cues: list[CueRow]
-    sentences: list[Sentence]
+    sentences: list[JoinedSentence]
     ids: Sequence[int] = ()
     programme_id: int = 0
     corrected: set[int] = field(default_factory=set)  # the sentences that people split or joined
@@ -200,8 +199,8 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
         ids[programme_id].append(pk)
         cues[programme_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = StoredSentence.objects.filter(programme__in=cues).values_list(
-        "programme", "corrected", *Sentence._fields
+    sentences = Sentence.objects.filter(programme__in=cues).values_list(
+        "programme", "corrected", *JoinedSentence._fields
     )
     for programme_id, corrected, first, start_offset, last, *rest, readings in sentences:
         if first not in index_of or last not in index_of:
@@ -210,11 +209,11 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
         if corrected:
             transcript.corrected.add(len(transcript.sentences))
         fields = [index_of[first], start_offset, index_of[last], *rest, tuple(map(tuple, readings))]
-        transcript.sentences.append(Sentence._make(fields))
+        transcript.sentences.append(JoinedSentence._make(fields))
     return found
 
 
 def store_sentences(transcript: Transcript) -> None:
     rows = [(transcript.programme_id, at, one, transcript.ids) for at, one in enumerate(transcript.sentences)]
     ids = insert_sentences(rows)
-    StoredSentence.objects.filter(pk__in=[ids[at] for at in transcript.corrected]).update(corrected=True)
+    Sentence.objects.filter(pk__in=[ids[at] for at in transcript.corrected]).update(corrected=True)

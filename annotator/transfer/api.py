@@ -1,15 +1,8 @@
-from typing import Any
-
 import django_filters
 from django.db.models import Q, QuerySet
-from django.http import StreamingHttpResponse
-from django.shortcuts import get_object_or_404
-from django.urls import path
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,14 +11,13 @@ from rest_framework.settings import api_settings
 
 from annotator.corpus.models import Programme
 from annotator.corpus.services import find_programme
-from annotator.formats.writers import WRITERS
 from annotator.jobs.models import State
 from annotator.pages.api import MessageField, page_answer
 from annotator.pages.ids import IdFilter
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 from annotator.review.serializers import ProjectRow, span_field
-from annotator.transfer import exporting, services, unplaced
+from annotator.transfer import services, unplaced
 from annotator.transfer.models import Import, Report, UnplacedWork
 
 STATES = [
@@ -112,11 +104,6 @@ class WorkHeldSerializer(serializers.Serializer[None]):
 
 class ImportAPI(ProjectAPI):
     needs = needs_to_write = Can.IMPORT
-
-    def sent(self, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
-        form = shape(data=self.request.data, context={"view": self})
-        form.is_valid(raise_exception=True)
-        return dict(form.validated_data)
 
 
 def _accepted(record: Import) -> Response:
@@ -234,57 +221,7 @@ class Unplaced(ImportAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSe
         unplaced.discard_work(instance, by=self.user)
 
 
-class AnyAccepted(BaseContentNegotiation):
-    """The query chooses a download's type, so `Accept: text/csv` is no reason to refuse."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
-class Export(ProjectAPI):
-    needs = needs_to_write = Can.EXPORT
-    content_negotiation_class = AnyAccepted
-
-
-class EntryQuery(serializers.Serializer[None]):
-    format = serializers.ChoiceField(list(WRITERS), default="csv")
-    programme = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
-    category = serializers.CharField(default="", allow_blank=True)
-    without_bulk = serializers.BooleanField(default=False)
-
-
-class ExportEntries(Export):
-    @extend_schema(parameters=[EntryQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
-    def get(self, request: Request) -> StreamingHttpResponse:
-        """The entries. Without `programme`, a format that describes one programme comes as a zip."""
-        query = EntryQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        chosen = query.validated_data
-        return exporting.export_entries(
-            self.project,
-            chosen["format"],
-            programme=get_object_or_404(self.project.programmes, pk=chosen["programme"])
-            if "programme" in chosen
-            else None,
-            category=chosen["category"],
-            bulk=not chosen["without_bulk"],
-            site=request.build_absolute_uri("/"),
-            by=self.user,
-        ).response()
-
-
-class ExportLabels(Export):
-    @extend_schema(responses={(200, "application/x-ndjson"): OpenApiTypes.BINARY})
-    def get(self, request: Request) -> StreamingHttpResponse:
-        """The settled labels, as segments or pairs."""
-        return exporting.export_labels(self.project, by=self.user).response()
-
-
 router = SimpleRouter()
 router.register("imports", Imports, "api-imports")
 router.register("unplaced", Unplaced, "api-unplaced")
-urlpatterns = [
-    *router.urls,
-    path("export/entries/", ExportEntries.as_view()),
-    path("export/labels/", ExportLabels.as_view()),
-]
+urlpatterns = router.urls

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from django.db import connection
+from more_itertools import chunked
 
 from annotator.corpus.models import Cue, Programme
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
@@ -16,17 +17,17 @@ from annotator.projects.models import Task
 from annotator.search.indexing import cue_tokens, index_cues
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import ROWS, Pacer, in_batches
+from annotator.transfer.batches import ROWS, Pacer
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Addition, Import, Revision, Source
-from annotator.transfer.planning import DETAILS, SOURCE, Change, Label, details_of
+from annotator.transfer.planning import DETAILS, SOURCE, Change, NewLabel, details_of
 
 
 def add_programmes(record: Import, changes: Sequence[Change], pacer: Pacer, progress: Progress) -> None:
     """Store new programmes, unpublished."""
     # Tokenising happens outside transactions, and so fills the rests between them.
     cues = [cue for change in changes for cue in change.text.cues]
-    tokens = (cue_tokens(batch) for batch in in_batches(cues))
+    tokens = (cue_tokens(batch) for batch in chunked(cues, ROWS))
     if len(cues) > ROWS:
         _store(record, changes, tokens, pacer, progress)
     else:
@@ -50,7 +51,7 @@ def _store(
         text.programme_id = pk
     cues = [(text.programme_id, at, cue) for text in texts for at, cue in enumerate(text.cues)]
     cue_ids: list[int] = []
-    for batch, words in zip(in_batches(cues), tokens, strict=True):
+    for batch, words in zip(chunked(cues, ROWS), tokens, strict=True):
         with pacer.turn():
             new_ids = insert_cues(batch)
             index_cues(record.project_id, zip(new_ids, (row[0] for row in batch), words, strict=True))
@@ -59,8 +60,8 @@ def _store(
     first = 0
     for text in texts:
         text.ids, first = cue_ids[first : first + len(text.cues)], first + len(text.cues)
-    for some in in_batches(
-        [(text.programme_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)]
+    for some in chunked(
+        [(text.programme_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)], ROWS
     ):
         with pacer.turn():
             insert_sentences(some)
@@ -116,7 +117,7 @@ def set_details(programme_id: int, details: dict[str, Any]) -> None:
 def _store_labels(record: Import, changes: Sequence[Change], pacer: Pacer) -> list[int]:
     """Returns the ids of those that are new."""
     added: list[int] = []
-    for batch in in_batches([(change.text, label) for change in changes for label in change.labels], 500):
+    for batch in chunked([(change.text, label) for change in changes for label in change.labels], 500):
         labels: list[Any] = [_unsaved(text, label) for text, label in batch]
         with pacer.turn():
             if record.project.task == Task.SEGMENTS:
@@ -131,7 +132,7 @@ def _store_labels(record: Import, changes: Sequence[Change], pacer: Pacer) -> li
     return added
 
 
-def _unsaved(text: Transcript, label: Label) -> Mark | Description:
+def _unsaved(text: Transcript, label: NewLabel) -> Mark | Description:
     if label.category_id:
         place = text.segment_fields(label.span)
         return Mark(

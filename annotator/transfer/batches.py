@@ -3,24 +3,16 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from django.db import connection, transaction
-from more_itertools import chunked
 
 from annotator.corpus.models import Programme
-from annotator.labelling.intake import lock
+from annotator.labelling.queues import lock
 
 # Rows in a transaction: a few hundredths of a second.
 ROWS = 2000
 # The lock is left free for at least this share of the time for which it was held.
 REST = 0.5
-
-T = TypeVar("T")
-
-
-def in_batches(rows: Sequence[T], size: int = ROWS) -> Iterator[Sequence[T]]:
-    return chunked(rows, size)
 
 
 def holding(project_id: int, programme_ids: Sequence[int | None]) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from annotator.corpus.models import Cue, Programme
-from annotator.corpus.models import Sentence as StoredSentence
+from more_itertools import chunked
+
+from annotator.corpus.models import Cue, Programme, Sentence
 from annotator.corpus.segments import spoken_in
 from annotator.corpus.storing import insert_cues, programmes_published
 from annotator.labelling.leases import withdraw_turn
@@ -14,11 +15,11 @@ from annotator.labelling.marking import reopen
 from annotator.labelling.models import Item, Label, SignOff, Turn
 from annotator.runs.models import Scan, Suggestion
 from annotator.search.indexing import drop_suggestions, reindex_cues
-from annotator.text.sentences import Sentence
+from annotator.text.sentences import JoinedSentence
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Point, Span, Transcript, load_transcripts, store_sentences
-from annotator.transfer.batches import in_batches
+from annotator.transfer.batches import ROWS
 from annotator.transfer.models import Import, Revision, UnplacedWork
 from annotator.transfer.work import Move, Work
 
@@ -78,7 +79,7 @@ class Correction:
             if move.source.programme_id == self.alignment.new.programme_id
         ]
         drop_scans(project_id, [programme.pk])
-        StoredSentence.objects.filter(programme=programme).delete()
+        Sentence.objects.filter(programme=programme).delete()
         new = replace(self.alignment.new, ids=self._store_cues(), programme_id=programme.pk)
         store_sentences(new)
         self._move_items(new)
@@ -87,7 +88,7 @@ class Correction:
         work.carry(project_id, [move._replace(after=move.before) for move in unplaced], copy, shown=False)
         work.carry(project_id, self.placed(), new)
         work.list_unplaced(unplaced + [move for move in self.arrivals if not move.after], programme, record)
-        for batch in in_batches([pk for at, pk in enumerate(old.ids) if at not in self.alignment.kept]):
+        for batch in chunked([pk for at, pk in enumerate(old.ids) if at not in self.alignment.kept], ROWS):
             Cue.objects.filter(pk__in=batch).delete()
 
         programme.cue_count, programme.duration = len(new.cues), new.duration
@@ -165,7 +166,7 @@ def with_corrected_sentences(alignment: Alignment) -> Transcript:
         if (letter := new.letters_before(point)) not in (0, *cuts.values()):
             cuts[point] = letter
     own = {span: at for at, span in enumerate(new.sentence_spans)}
-    sentences, corrected = list[Sentence](), set[int]()
+    sentences, corrected = list[JoinedSentence](), set[int]()
     for start, end in pairwise([(0, 0), *sorted(cuts)]):
         if (span := _trimmed(new, start, end)) is None:
             continue
@@ -186,7 +187,7 @@ def _trimmed(text: Transcript, start: Point, end: Point) -> Span | None:
     return Span(filled[0], (filled[-1][0], filled[-1][1] + 1)) if filled else None
 
 
-def _sentence(text: Transcript, span: Span) -> Sentence:
+def _sentence(text: Transcript, span: Span) -> JoinedSentence:
     words, before = text.text(span), text.sentences[text.sentence_at(span.start)]
     spoken = spoken_in(text.cues[span.start[0] : span.end[0] + 1], span.start[1], words, before)
-    return Sentence._make([*span.start, *span.end, words, *text.times(span), *spoken.values()])
+    return JoinedSentence._make([*span.start, *span.end, words, *text.times(span), *spoken.values()])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import connection
+from more_itertools import chunked
 
 from annotator.corpus.models import Programme
 from annotator.corpus.services import free_archive_id
@@ -15,7 +16,7 @@ from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 from annotator.transfer.alignment import SAME_TEXT, Alignment
 from annotator.transfer.anchors import Transcript, is_rewording
-from annotator.transfer.batches import in_batches
+from annotator.transfer.batches import ROWS
 from annotator.transfer.models import Source
 from annotator.transfer.pairs import Caption
 from annotator.transfer.paths import STORED, Files, Mention, are_apart, steps_of
@@ -113,19 +114,19 @@ class _Identifier:
         names = {part.name for part in self.delivery.parts} | {row.external_id for row in self.rows.values()}
         names |= {stem(name) for name in names} | {f"v_{part.name}" for part in self.parts[Holds.ACTIONS]}
         ids = set(self.delivery.record.corrects.values())
-        for batch in in_batches(list(names - {""})):
+        for batch in chunked(list(names - {""}), ROWS):
             ids.update(
                 Programme.objects.filter(project=self.project_id, external_id__in=batch)
                 .order_by()
                 .values_list("pk", flat=True)
             )
             ids.update(Source.objects.filter(name__in=batch).values_list("programme", flat=True))
-        for batch in in_batches([part.digest for part in self.parts[Holds.TEXT]]):
+        for batch in chunked([part.digest for part in self.parts[Holds.TEXT]], ROWS):
             ids.update(Source.objects.filter(digest__in=batch).values_list("programme", flat=True))
         self._fetch(ids)
 
     def _fetch(self, ids: Iterable[int]) -> None:
-        for batch in in_batches(sorted(set(ids) - self.stored.keys())):
+        for batch in chunked(sorted(set(ids) - self.stored.keys()), ROWS):
             for target in stored_targets(self.project_id, pk__in=batch):
                 self.stored[target.pk] = target
                 self._register(target)

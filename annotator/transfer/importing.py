@@ -16,16 +16,17 @@ from django.conf import settings
 from django.db import DatabaseError, transaction
 from django.db.models import Max
 from django.utils import timezone
+from more_itertools import chunked
 
 from annotator.corpus.models import Programme
 from annotator.corpus.storing import programmes_published
 from annotator.jobs.models import Job, State
 from annotator.jobs.running import Interrupted
-from annotator.labelling.intake import lock
+from annotator.labelling.queues import lock
 from annotator.projects.audit import audit
 from annotator.text.progress import SILENT, Progress, Stage
 from annotator.transfer.applying import add_programmes, change_programmes
-from annotator.transfer.batches import Pacer, holding, in_batches
+from annotator.transfer.batches import Pacer, holding
 from annotator.transfer.identity import Target, identify
 from annotator.transfer.models import Import
 from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, batches_of, plan
@@ -159,5 +160,5 @@ def _publish(record: Import, summary: dict[str, int]) -> None:
         audit(record.project, record.created_by, "Cleaned %(name)s again", name=record.name)
     else:
         audit(record.project, record.created_by, "Imported %(name)s", name=record.name)
-    for batch in in_batches(ids, 10_000):
+    for batch in chunked(ids, 10_000):
         programmes_published.send(Programme, project=record.project, programme_ids=batch)

@@ -32,7 +32,7 @@ SOURCE = ("name", "path", "digest")
 STORED_A_BATCH, NEW_A_BATCH = 20, 500
 
 
-class Label(NamedTuple):
+class NewLabel(NamedTuple):
     """A mark, whose verdict is its label; or with no category a description, whose verdict is its sentences."""
 
     file: int
@@ -53,7 +53,7 @@ class Change:
     text: Transcript
     details: dict[str, Any]  # only those that change, unless it is new
     correction: Correction | None = None
-    labels: list[Label] = field(default_factory=list)  # those that it lacks, or that replace an imported one
+    labels: list[NewLabel] = field(default_factory=list)  # those that it lacks, or that replace an imported one
     replaced: dict[str, list[Any]] = field(default_factory=dict)  # as in `Revision.labels`
     signed_off: set[int] = field(default_factory=set)  # for these categories
 
@@ -110,7 +110,7 @@ class _Planner:
             "digest": "",
         }
         self.change = Change(target, programme, old, old, dict(self.before or as_new))
-        self.labels: list[Label] = []
+        self.labels: list[NewLabel] = []
         self.is_complete = True  # No mark was left out.
 
     def run(self, stored_labels: list[Mark | Description]) -> Change:
@@ -174,7 +174,7 @@ class _Planner:
         if cues != change.text.cues:
             change.text = Transcript(cues, [])
         self.labels += [
-            Label(file, change.text.whole_cues(at, at), None, "", sentences, row.external_id)
+            NewLabel(file, change.text.whole_cues(at, at), None, "", sentences, row.external_id)
             for (file, (row, sentences)), at in zip(rows, places, strict=True)
             if sentences is not None
         ]
@@ -265,7 +265,7 @@ class _Planner:
                 )
             category_id = self.delivery.categories[file, row.category]
             self.labels.append(
-                Label(file, span, category_id, (key or row.key)[:200], row.label, getattr(row, "id", ""))
+                NewLabel(file, span, category_id, (key or row.key)[:200], row.label, getattr(row, "id", ""))
             )
 
     def _keep_new_labels(self, stored: list[Mark | Description]) -> None:

@@ -11,6 +11,8 @@ from enum import Enum, auto
 from tempfile import SpooledTemporaryFile
 from typing import Any, TypeVar
 
+from more_itertools import chunked
+
 from annotator.corpus.storing import CueRow
 from annotator.formats import limits
 from annotator.formats.records import ActionSpan, Cue, Document, ManifestRow, MarkRow, Pair, Segment
@@ -20,7 +22,6 @@ from annotator.text.messages import InputError, Message
 from annotator.text.progress import Progress
 from annotator.text.sentences import join_cues
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import in_batches
 from annotator.transfer.models import Import
 from annotator.transfer.pairs import caption_of
 from annotator.transfer.paths import Files, Mention
@@ -206,7 +207,7 @@ class _FileReader:
                 pair.start, pair.caption, "" if pair.sentences is None else "\n".join(pair.sentences) or "None"
             )
         for video, group in _grouped(by_id.values(), lambda pair: pair.video or "").items():
-            for some in [group] if video else in_batches(group, LOOSE_CAPTIONS):
+            for some in [group] if video else chunked(group, LOOSE_CAPTIONS):
                 self._add(Holds.CAPTIONS, video, list(map(caption_of, some)), some[0].line)
 
     def _segments(self, segments: list[Segment]) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from more_itertools import chunked
 
 from annotator.corpus.models import Cue, Programme
 from annotator.corpus.services import free_archive_id
@@ -13,8 +14,8 @@ from annotator.corpus.storing import programmes_published
 from annotator.jobs.models import ACTIVE
 from annotator.labelling.marking import close_again
 from annotator.labelling.models import Activity, Description, Mark, Origin, SignOff
-from annotator.labelling.sight import CORRECTIONS
 from annotator.labelling.sign_offs import update_sign_off
+from annotator.labelling.visibility import CORRECTIONS
 from annotator.projects.models import Project, Task
 from annotator.review.models import Decision, Entry
 from annotator.review.services import entries_added, entries_removed
@@ -23,7 +24,7 @@ from annotator.text.progress import Progress
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import Pacer, holding, in_batches
+from annotator.transfer.batches import Pacer, holding
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import UNDO_TIME, Import, Revision, Source, UnplacedWork
 
@@ -73,7 +74,7 @@ def hide_import(record: Import, progress: Progress) -> None:
     """Finish deleting an import, whose programmes are already unpublished."""
     take_back_labels(record, progress)
     pacer = Pacer()
-    for batch in in_batches(list(programmes_of(record).values_list("pk", flat=True)), PROGRAMMES_A_TURN):
+    for batch in chunked(list(programmes_of(record).values_list("pk", flat=True)), PROGRAMMES_A_TURN):
         progress.step(0, 1)
         with pacer.turn():
             holding(record.project_id, batch)
@@ -122,7 +123,7 @@ def return_sign_offs(programme: Programme, copy: Programme, **where: Any) -> Non
 def restore_import(record: Import, progress: Progress) -> None:
     """A programme whose archive id has been taken meanwhile gets a number after it."""
     pacer, ids = Pacer(), list(programmes_of(record).filter(published=False).values_list("pk", flat=True))
-    for done, batch in enumerate(in_batches(ids, PROGRAMMES_A_TURN)):
+    for done, batch in enumerate(chunked(ids, PROGRAMMES_A_TURN)):
         progress.step(done * PROGRAMMES_A_TURN, len(ids))
         with pacer.turn():
             holding(record.project_id, batch)
@@ -225,7 +226,7 @@ def delete_programmes(ids: Sequence[int], progress: Progress) -> None:
     pacer = Pacer()
     on_cues = [field.related_model for field in Cue._meta.get_fields(include_hidden=True) if field.one_to_many]
     in_order: list[Any] = [Document, *dict.fromkeys(on_cues), Cue]
-    for done, batch in enumerate(in_batches(ids, PROGRAMMES_A_TURN)):
+    for done, batch in enumerate(chunked(ids, PROGRAMMES_A_TURN)):
         for model in in_order:
             rows = model._default_manager.filter(programme__in=batch).order_by()
             while pks := list(rows.values_list("pk", flat=True)[:ROWS_A_TURN]):

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from more_itertools import chunked
+
 from annotator.formats import limits
 from annotator.text.messages import InputError, Message
-from annotator.transfer.batches import Pacer, in_batches
+from annotator.transfer.batches import Pacer
 from annotator.transfer.models import Import, Report
 
 SAMPLE_ROWS = 5
@@ -73,7 +75,7 @@ def store_reports(record: Import, reports: Sequence[FileReport]) -> dict[str, in
     record.reports.all().delete()
     totals: Counter[str] = Counter()
     pacer = Pacer()
-    for batch in in_batches(reports, 100):
+    for batch in chunked(reports, 100):
         rows = []
         for report in batch:
             fields = {name: value for name, value in vars(report).items() if name != "path"}

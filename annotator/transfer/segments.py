@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from annotator.corpus.storing import CueRow
 from annotator.formats.records import Segment
-from annotator.text.sentences import Sentence
+from annotator.text.sentences import JoinedSentence
 from annotator.transfer.anchors import Span, Transcript, is_rewording
 
 
@@ -39,7 +39,7 @@ def _merged(stored: list[CueRow], segments: Sequence[Segment]) -> tuple[Transcri
     for key, passage in passages.items():
         spans[key] = Span((len(cues), 0), (len(cues) + len(passage) - 1, len(passage[-1].text)))
         cues += passage
-    sentences = [Sentence(at, 0, at, len(cue.text), cue.text, cue.start, cue.end) for at, cue in enumerate(cues)]  # type: ignore[arg-type]
+    sentences = [JoinedSentence(at, 0, at, len(cue.text), cue.text, cue.start, cue.end) for at, cue in enumerate(cues)]  # type: ignore[arg-type]
     return Transcript(cues, sentences), [spans[key] for key in keys]
 
 

@@ -31,8 +31,6 @@ from annotator.transfer.models import UNDO_DAYS, Import, Upload
 from annotator.transfer.removal import PEOPLES, delete_uploads, programmes_of, work_held
 from annotator.transfer.undoing import check_undoable
 
-__all__ = ["confirm_import", "delete_import", "import_files", "start_import"]
-
 
 class InFolder(NamedTuple):
     """A file, and the folder that it is in. Tables tell files of one name apart by that."""

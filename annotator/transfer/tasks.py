@@ -3,7 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from annotator.jobs.kinds import Queue, job_kind
+from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.services import start_job
 from annotator.jobs.workers import hour_passed
@@ -22,37 +22,37 @@ def _record(job: Job) -> Import:
     return record
 
 
-@job_kind("transfer.preview", title=_("Preview"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.preview", title=_("Preview"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def preview(job: Job, progress: Progress) -> dict[str, Any]:
     return importing.preview(_record(job), progress)
 
 
-@job_kind("transfer.import", title=_("Import"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.import", title=_("Import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     importing.wait_for_earlier_imports(job, progress)
     return importing.run_import(_record(job), progress)
 
 
-@job_kind("transfer.undo", title=_("Undoing an import's changes"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.undo", title=_("Undoing an import's changes"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def undo(job: Job, progress: Progress) -> None:
     importing.wait_for_earlier_imports(job, progress)
     undoing.undo(_record(job), progress)
 
 
-@job_kind("transfer.delete", title=_("Deleting an import"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.delete", title=_("Deleting an import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def delete(job: Job, progress: Progress) -> None:
     importing.wait_for_earlier_imports(job, progress)
     if record := job.project.imports.filter(job=job).first():
         removal.hide_import(record, progress)
 
 
-@job_kind("transfer.restore", title=_("Restoring an import"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.restore", title=_("Restoring an import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def restore(job: Job, progress: Progress) -> None:
     importing.wait_for_earlier_imports(job, progress)
     removal.restore_import(_record(job), progress)
 
 
-@job_kind("transfer.tidy", title=_("Removing what can no longer be undone"), queue=Queue.SHORT, needs=Can.IMPORT)
+@job_kind("transfer.tidy", title=_("Removing what can no longer be undone"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def tidy(job: Job, progress: Progress) -> None:
     importing.wait_for_earlier_imports(job, progress)
     removal.tidy(job.project, progress)

@@ -11,7 +11,7 @@ from annotator.corpus.models import Programme
 from annotator.corpus.services import free_archive_id
 from annotator.corpus.storing import programmes_published
 from annotator.labelling.models import Activity, Description, Mark
-from annotator.labelling.sight import CORRECTIONS
+from annotator.labelling.visibility import CORRECTIONS
 from annotator.search.indexing import reindex_cues
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.transfer.views import exports, imports, unplaced
+from annotator.transfer.views import imports, unplaced
 
 app_name = "transfer"
 urlpatterns = [
@@ -17,6 +17,4 @@ urlpatterns = [
     path("imports/unplaced/<int:line_id>/", unplaced.place, name="place"),
     path("imports/unplaced/<int:line_id>/discard/", unplaced.discard, name="discard-work"),
     path("programmes/<int:programme_id>/correct/", imports.correct, name="correct"),
-    path("export/", exports.export, name="export"),
-    path("export/labels/", exports.export_labels, name="export-labels"),
 ]

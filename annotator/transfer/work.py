@@ -11,10 +11,10 @@ from django.db.models import F
 
 from annotator.corpus.models import CLOCK_FIELDS, Programme
 from annotator.corpus.storing import insert_cues
-from annotator.labelling.intake import queue_again
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin
-from annotator.labelling.standing import weigh_descriptions, weigh_marks
-from annotator.review import covering
+from annotator.labelling.queues import queue_again
+from annotator.labelling.settling import weigh_descriptions, weigh_marks
+from annotator.review import overlaps
 from annotator.review.models import Decision, Entry
 from annotator.review.services import entries_added, entries_removed
 from annotator.transfer.alignment import Alignment, follow_range
@@ -200,7 +200,7 @@ def copy_text(programme: Programme, text: Transcript) -> Transcript:
 def carry(project_id: int, moves: Sequence[Move], target: Transcript, *, shown: bool = True) -> None:
     """Put each piece of work at its `after` in a stored text, which is a hidden one unless `shown`.
 
-    Needs `intake.lock`. Call `weigh` for each programme that work has left or reached.
+    Needs `queues.lock`. Call `weigh` for each programme that work has left or reached.
     """
     changes = [(move.row, _changes(move.row, move.after, target)) for move in moves if move.after]
     entries = [row for row, fields in changes if fields and isinstance(row, Entry)]
@@ -240,7 +240,7 @@ def _take_up(rows: Sequence[Work]) -> None:
         Item.objects.filter(cue__in=described).update(wanted=0, vacancies=0)
     for row in rows:
         if isinstance(row, Decision | Entry):
-            covering.close([row], row.category_id)
+            overlaps.close([row], row.category_id)
 
 
 def weigh(programme: Programme) -> None:

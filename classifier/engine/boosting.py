@@ -10,12 +10,13 @@ from classifier.engine.options import Options
 
 # Similarities are kept as whole numbers up to this, which halves, thirds, quarters and fifths divide.
 LEVELS = 120
+# Rounding from here keeps exact halves clear of floating-point noise.
+_JUST_UNDER_A_HALF = 0.4871
 _EPSILON = 1e-6
 
 
 def to_levels(similarities: NDArray[np.float32]) -> NDArray[np.uint8]:
-    # Rounding from a little under a half keeps exact halves clear of floating-point noise.
-    return (similarities * LEVELS + 0.4871).astype(np.uint8)
+    return (similarities * LEVELS + _JUST_UNDER_A_HALF).astype(np.uint8)
 
 
 @dataclass

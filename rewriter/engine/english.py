@@ -59,7 +59,10 @@ def parse(texts: Iterable[str], *, entities: bool = False) -> Iterator["Doc"]:
 
 
 def _spacy() -> ModuleType:
-    """Import spaCy without PyTorch, which it would load if it could: 1.6 s and 180 MB in every web process."""
+    """Import spaCy without PyTorch, which it would load if it could: 1.6 s and 180 MB in every web process.
+
+    No other thread can meet the hidden module: the web process never imports it, and a worker does one job at a time.
+    """
     with _loading:
         if "torch" in sys.modules or "spacy" in sys.modules or "trf" in pipeline_name():
             return import_module("spacy")

@@ -21,8 +21,6 @@ from rewriter.engine.tags import Tagger
 from rewriter.engine.teaching import taught_by_rules
 from rewriter.engine.ticking import while_ticking
 
-__all__ = ["Example", "Options", "fit", "load"]
-
 FORMAT = 1
 MANIFEST = "rewriter.json"
 MAX_EXAMPLE_CHARACTERS = 1200

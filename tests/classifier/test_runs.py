@@ -12,8 +12,9 @@ from scipy.special import expit
 
 from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
-from annotator.labelling.marking import add_random_negatives, sign_off
 from annotator.labelling.models import Mark
+from annotator.labelling.negatives import add_random_negatives
+from annotator.labelling.services import sign_off
 from annotator.projects.services import add_project
 from annotator.review.services import accept_suggestion, reject_suggestion
 from annotator.runs.interface import segment_app

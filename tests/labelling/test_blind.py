@@ -6,7 +6,7 @@ import pytest
 from django.utils import timezone
 
 from annotator.labelling.models import Turn
-from annotator.labelling.teams import change_teamwork
+from annotator.teamwork.services import change_teamwork
 
 
 @pytest.fixture

@@ -1,8 +1,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotator.labelling.describing import draft_for, save_description
+from annotator.labelling.describing import draft_for
 from annotator.labelling.models import Activity, Description
+from annotator.labelling.services import save_description
 
 
 @pytest.fixture

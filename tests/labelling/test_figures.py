@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from annotator.labelling.agreement import cohen_kappa, krippendorff_alpha, overlap
-from annotator.labelling.dashboard import labels_an_hour
+from annotator.teamwork.agreement import cohen_kappa, krippendorff_alpha, overlap
+from annotator.teamwork.dashboard import labels_an_hour
 
 VERDICTS = st.lists(st.tuples(st.integers(0, 2), st.integers(0, 2)), min_size=1, max_size=30)
 

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from annotator.corpus.segments import sentences_of
 from annotator.labelling import passages
-from annotator.labelling.media import set_media
 from annotator.labelling.models import Mark
+from annotator.media.files import set_media
 from annotator.runs.interface import segment_app
 
 

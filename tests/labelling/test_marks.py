@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from annotator.corpus.segments import segment_of_sentences, sentences_of
 from annotator.labelling import passages, ranking
-from annotator.labelling.marking import settle_mark
 from annotator.labelling.models import Item, Mark, Turn
+from annotator.labelling.services import settle_mark
 from annotator.labelling.settled import settled_marks
 from annotator.labelling.storing import store_marks
 from annotator.runs.interface import segment_app

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.labelling import media
+from annotator.media import files as media
 
 CONTENT = bytes(range(100))
 

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.corpus.models import Programme
-from annotator.labelling import intake
+from annotator.labelling import queues
 from annotator.labelling.models import Activity, Description, Item, Turn
 from annotator.labelling.settled import settled_descriptions
 from annotator.labelling.storing import store_descriptions
@@ -90,12 +90,12 @@ def test_described_captions_are_not_served(ann, bob, descriptions, cues, queued_
 
 
 def test_the_queue_finds_later_imports_even_when_published_out_of_order(ann, descriptions, add_texts, monkeypatch):
-    monkeypatch.setattr(intake, "BATCH", 2)
+    monkeypatch.setattr(queues, "BATCH", 2)
     slow = add_texts(descriptions, ["A man sings."], published=False)
     add_texts(descriptions, ["A man runs.", "", "A man jumps.", "A man lands."])
     assert len(work_through(ann)) == 3
     Programme.with_unpublished.filter(pk=slow.pk).update(published=True)
-    intake.queue_again(descriptions, [slow.pk])
+    queues.queue_again(descriptions, [slow.pk])
     assert work_through(ann) == [slow.cues.get().pk]
 
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from annotator.jobs.kinds import KINDS, Kind, Queue
+from annotator.jobs.kinds import KINDS, JobKind, WorkerQueue
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.running import run_job, stopping
 from annotator.jobs.services import cancel_job, end_job, retry_job, split_job, start_job
@@ -19,7 +19,7 @@ def queue(segments, monkeypatch):
     """`queue(work)` starts a job that does this work."""
 
     def start(work, **parameters):
-        monkeypatch.setitem(KINDS, "test", Kind("Test", Queue.SHORT, Can.TRAIN, work))
+        monkeypatch.setitem(KINDS, "test", JobKind("Test", WorkerQueue.SHORT, Can.TRAIN, work))
         return start_job("test", segments, parameters, by=None)
 
     return start

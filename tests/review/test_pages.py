@@ -5,7 +5,7 @@ import pytest
 from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
-from annotator.labelling.media import set_media
+from annotator.media.files import set_media
 from annotator.pages.panels import Panel
 from annotator.review import views
 from annotator.review.models import Decision, Entry

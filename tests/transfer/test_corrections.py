@@ -1,11 +1,10 @@
 import pytest
 
 from annotator.corpus.models import Cue, Sentence
-from annotator.labelling.history import add_comment
 from annotator.labelling.leases import next_item
-from annotator.labelling.marking import sign_off
 from annotator.labelling.models import Activity, Description, Mark
 from annotator.labelling.passages import join_sentences, split_sentence
+from annotator.labelling.services import add_comment, sign_off
 from annotator.review.models import Entry
 from annotator.runs.models import Run, Scan, Suggestion
 from annotator.search.finding import search

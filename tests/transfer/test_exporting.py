@@ -5,11 +5,11 @@ import zipfile
 
 import pytest
 
+from annotator.exports.services import export_entries, export_labels
 from annotator.formats.writers import WRITERS
 from annotator.labelling.models import Mark
 from annotator.projects.services import add_project
 from annotator.runs.models import Run
-from annotator.transfer.exporting import export_entries, export_labels
 
 
 def labels(project):

@@ -1,5 +1,5 @@
 from annotator.labelling.leases import next_item
-from annotator.labelling.marking import sign_off
+from annotator.labelling.services import sign_off
 from annotator.labelling.settled import finished_programmes
 from annotator.transfer.services import delete_import, import_files
 

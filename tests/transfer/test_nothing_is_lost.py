@@ -7,13 +7,12 @@ import pytest
 from django.core.files.base import ContentFile
 
 from annotator.corpus.models import Cue, Sentence
-from annotator.labelling import marking, passages
-from annotator.labelling.describing import save_description
-from annotator.labelling.history import add_comment
+from annotator.labelling import passages
 from annotator.labelling.models import Activity, Description, Mark, SignOff
+from annotator.labelling.services import add_comment, save_description, save_mark, sign_off
 from annotator.review.models import Decision, Entry
 from annotator.review.services import add_entry, correct_entry
-from annotator.search.models import Document, Kind
+from annotator.search.models import Document, DocumentKind
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT
 from annotator.text.sentences import span_text
@@ -92,7 +91,7 @@ class Story:
         sentence = self.one(self.programme().sentence_set)
         place = passages.passage(sentence.first_cue, sentence.start_offset, sentence.last_cue, sentence.end_offset)
         category = self.project.categories.first()
-        self.made.add(marking.save_mark(category, place, place["text"][:2], "positive", by=self.cast.annotator)[0])
+        self.made.add(save_mark(category, place, place["text"][:2], "positive", by=self.cast.annotator)[0])
 
     def do_decide(self):
         programme = self.programme()
@@ -118,7 +117,7 @@ class Story:
 
     def do_sign_off(self):
         if self.project.task == "segments":
-            marking.sign_off(self.programme(), by=self.cast.annotator)
+            sign_off(self.programme(), by=self.cast.annotator)
 
     def do_undo(self):
         finish_import(services.undo_import(self.one(self.project.imports.exclude(revisions=None)), by=None))
@@ -188,7 +187,7 @@ class Story:
                 for rows in (programme.cues, programme.sentence_set)
             )
             assert said == read
-        for kind, model in ((Kind.ENTRY, Entry), (Kind.CUE, Cue)):
+        for kind, model in ((DocumentKind.ENTRY, Entry), (DocumentKind.CUE, Cue)):
             indexed = self.files.shown(Document).filter(pk__range=kind.ids(self.project.pk))
             assert {row.pk - kind.first_id(self.project.pk) for row in indexed} == {
                 row.pk for row in self.files.shown(model)

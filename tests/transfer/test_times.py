@@ -3,7 +3,7 @@ import json
 import pytest
 from django.urls import reverse
 
-from annotator.transfer.exporting import export_entries
+from annotator.exports.services import export_entries
 
 
 def on_tape(project, files, rate, start, first_cue):

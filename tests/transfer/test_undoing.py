@@ -9,9 +9,8 @@ from django.utils import timezone
 
 from annotator.corpus.models import Cue, Programme
 from annotator.jobs.workers import hour_passed
-from annotator.labelling.history import add_comment
-from annotator.labelling.marking import sign_off
 from annotator.labelling.models import Mark
+from annotator.labelling.services import add_comment, sign_off
 from annotator.labelling.settled import finished_programmes
 from annotator.review.models import Entry
 from annotator.search.finding import search

@@ -13,7 +13,7 @@ from django.db import connections
 
 from annotator.accounts.models import User
 from annotator.accounts.services import add_user
-from annotator.jobs.kinds import Queue
+from annotator.jobs.kinds import WorkerQueue
 from togaki.commands.lifeline import GRACE_SECONDS
 from togaki.commands.web import add_address_arguments, free_address
 from togaki.demo import add_demo
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
     print("Ctrl-C stops it.", flush=True)
 
     web = ["web", f"--host={arguments.host}", f"--port={arguments.port}", f"--processes={arguments.processes}"]
-    supervise([web, *(["worker", queue.value] for queue in Queue)], environment)
+    supervise([web, *(["worker", queue.value] for queue in WorkerQueue)], environment)
 
 
 def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:

@@ -3,7 +3,7 @@
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 
-from annotator.labelling.api import descriptions, marks, programmes, queue, team
+from annotator.labelling.api import descriptions, history, marks, programmes, queue
 
 router = SimpleRouter()
 router.register("descriptions", descriptions.Descriptions, "api-descriptions")
@@ -18,10 +18,6 @@ urlpatterns = [
     path("skips/", queue.Skips.as_view()),
     path("key-terms/", marks.KeyTerms.as_view()),
     path("random-negatives/", marks.RandomNegatives.as_view()),
-    path("comments/", team.Comments.as_view()),
-    path("history/", team.History.as_view()),
-    path("teamwork/", team.TeamworkAPI.as_view()),
-    path("assignments/", team.Assignments.as_view()),
-    path("dashboard/", team.DashboardAPI.as_view()),
-    path("agreement/", team.AgreementAPI.as_view()),
+    path("comments/", history.Comments.as_view()),
+    path("history/", history.History.as_view()),
 ]

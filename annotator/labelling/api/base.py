@@ -13,8 +13,8 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling.history import Stale
-from annotator.labelling.serving import cues_in
-from annotator.labelling.sight import Sight
+from annotator.labelling.payloads import cues_in
+from annotator.labelling.visibility import Visibility
 from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
@@ -24,20 +24,14 @@ class LabellingAPI(ProjectAPI, GenericAPIView[Any]):
     needs_to_write = Can.ANNOTATE
 
     @cached_property
-    def sight(self) -> Sight:
-        return Sight(self.project, self.user, self.granted)
+    def visibility(self) -> Visibility:
+        return Visibility(self.project, self.user, self.granted)
 
     def check_permissions(self, request: Request) -> None:
         # A page names whose unsaved work it holds, so that it is not stored as the next person's to use the browser.
         if request.headers.get("X-Togaki-User", str(request.user.pk)) != str(request.user.pk):
             raise NotAuthenticated
         super().check_permissions(request)
-
-    def sent(self) -> dict[str, Any]:
-        """The request's body, checked by the route's serializer."""
-        serializer = self.get_serializer(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
 
     def handle_exception(self, exc: Exception) -> Response:
         if isinstance(exc, Stale):

@@ -8,12 +8,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
-from annotator.labelling import describing
+from annotator.labelling import describing, services
 from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
 from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
 from annotator.labelling.api.queue import ItemSerializer
 from annotator.labelling.models import Description, Origin
-from annotator.labelling.serving import caption_data, cues_in
+from annotator.labelling.payloads import caption_data, cues_in
 from annotator.pages.ids import IdFilter
 from annotator.pages.tags import message
 from annotator.projects.models import Task
@@ -66,7 +66,7 @@ class Descriptions(LabelsAPI):
         """Describe a caption, or change one's description of it. The same request again changes nothing."""
         serializer = self.get_serializer(data=request.data)
         serializer.is_valid(raise_exception=True)
-        serializer.instance, created = describing.save_description(**serializer.validated_data, by=self.user)
+        serializer.instance, created = services.save_description(**serializer.validated_data, by=self.user)
         return Response(serializer.data, status=201 if created else 200)
 
 
@@ -119,5 +119,5 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     @action(["post"], detail=True, needs_to_write=Can.SETTLE)
     def settle(self, request: Request, pk: str) -> Response:
         """Rule that these sentences count."""
-        ruling = describing.settle_caption(self.get_object(), self.sent()["sentences"], by=self.user)
+        ruling = services.settle_caption(self.get_object(), self.sent()["sentences"], by=self.user)
         return Response(DescriptionSerializer(ruling, context={"view": self}).data)

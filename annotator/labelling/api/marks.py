@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.corpus.api import CategoryField
-from annotator.labelling import marking, passages
+from annotator.labelling import marking, negatives, passages, services
 from annotator.labelling.api.base import (
     ConflictSerializer,
     CountField,
@@ -77,21 +77,19 @@ class Marks(LabelsAPI):
         """Mark a passage, or change one's mark. The same request again changes nothing."""
         sent = self.sent()
         segment = passages.passage(*(sent.pop(name) for name in marking.PLACE))
-        mark, created = marking.save_mark(segment=segment, **sent, by=self.user)
+        mark, created = services.save_mark(segment=segment, **sent, by=self.user)
         return Response(self.get_serializer(mark).data, status=201 if created else 200)
 
     @extend_schema(parameters=[VersionSerializer], responses={204: None, 409: ConflictSerializer})
     def destroy(self, request: Request, uuid: str) -> Response:
-        query = VersionSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        marking.remove_mark(self.get_object(), **query.validated_data, by=self.user)
+        services.remove_mark(self.get_object(), **self.asked(VersionSerializer), by=self.user)
         return Response(status=204)
 
     @extend_schema(responses=MarkSerializer)
     @action(["post"], detail=True, needs_to_write=Can.SETTLE, serializer_class=RulingSerializer)
     def settle(self, request: Request, uuid: str) -> Response:
         """Rule that this mark's passage and key term count, with the given label."""
-        ruling = marking.settle_mark(self.get_object(), self.sent()["label"], by=self.user)
+        ruling = services.settle_mark(self.get_object(), self.sent()["label"], by=self.user)
         return Response(MarkSerializer(ruling, context={"view": self}).data)
 
 
@@ -132,10 +130,8 @@ class RandomNegatives(LabellingAPI):
     @extend_schema(responses={201: COUNT})
     def post(self, request: Request) -> Response:
         """Draw negatives from unmarked passages."""
-        return Response({"count": marking.add_random_negatives(**self.sent(), by=self.user)}, status=201)
+        return Response({"count": negatives.add_random_negatives(**self.sent(), by=self.user)}, status=201)
 
     @extend_schema(parameters=[CategorySerializer], responses={200: COUNT})
     def delete(self, request: Request) -> Response:
-        query = CategorySerializer(data=request.query_params, context={"view": self})
-        query.is_valid(raise_exception=True)
-        return Response({"count": marking.remove_random_negatives(**query.validated_data, by=self.user)})
+        return Response({"count": negatives.remove_random_negatives(**self.asked(CategorySerializer), by=self.user)})

@@ -5,16 +5,14 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, viewsets
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.corpus.api import ProgrammeSerializer, SentenceSerializer
 from annotator.corpus.models import Programme, Sentence
-from annotator.labelling import marking, media, passages
+from annotator.labelling import passages, services
 from annotator.labelling.api.base import CountField, ExtentField, LabellingAPI
 from annotator.projects.models import Task
-from annotator.projects.permissions import Can
 
 
 class JoinSerializer(serializers.Serializer[Any]):
@@ -36,10 +34,6 @@ class CorrectedSerializer(SentenceSerializer):
 
 class SignOffSerializer(serializers.Serializer[Any]):
     fully_marked = serializers.BooleanField(default=True, help_text="False takes a sign-off back.")
-
-
-class MediaSerializer(serializers.Serializer[Any]):
-    file = serializers.FileField()
 
 
 class ProgrammeWork(LabellingAPI, viewsets.GenericViewSet[Programme]):
@@ -66,20 +60,5 @@ class ProgrammeWork(LabellingAPI, viewsets.GenericViewSet[Programme]):
     def sign_off(self, request: Request, pk: str) -> Response:
         """Say that the caller has marked the whole programme."""
         programme = self.get_object()
-        marking.sign_off(programme, **self.sent(), by=self.user)
+        services.sign_off(programme, **self.sent(), by=self.user)
         return Response(ProgrammeSerializer(programme).data)
-
-    @extend_schema(responses={204: None})
-    @action(
-        ["put", "delete"],
-        detail=True,
-        needs_to_write=Can.IMPORT,
-        serializer_class=MediaSerializer,
-        parser_classes=[MultiPartParser],
-    )
-    def media(self, request: Request, pk: str) -> Response:
-        """Upload the programme's video or audio, or delete the upload."""
-        programme = self.get_object()
-        media.check_size(int(request.headers.get("Content-Length") or 0))
-        media.set_media(programme, self.sent()["file"] if request.method == "PUT" else None, by=self.user)
-        return Response(status=204)

@@ -13,9 +13,9 @@ from annotator.corpus.api import CategoryField, Timed
 from annotator.corpus.models import Cue, Programme
 from annotator.labelling import leases
 from annotator.labelling.api.base import LabellingAPI
-from annotator.labelling.history import LONGEST_NOTE
 from annotator.labelling.models import Item
-from annotator.labelling.serving import cues_in, item_data
+from annotator.labelling.payloads import cues_in, item_data
+from annotator.labelling.services import LONGEST_NOTE
 from annotator.pages.ids import IdField
 from annotator.projects.models import Task
 from annotator.text.messages import InputError

@@ -4,12 +4,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from annotator.labelling.sight import Sight
+from annotator.labelling.visibility import Visibility
 from annotator.projects.access import PageRequest
 
 
-def sight_of(request: PageRequest) -> Sight:
-    return Sight(request.project, request.user, request.granted)
+def visibility_of(request: PageRequest) -> Visibility:
+    return Visibility(request.project, request.user, request.granted)
 
 
 def return_to(request: PageRequest, address: str | None) -> HttpResponse:

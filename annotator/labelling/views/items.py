@@ -11,15 +11,15 @@ from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import User
 from annotator.corpus.segments import sentences_in
-from annotator.labelling import serving
-from annotator.labelling.dashboard import disputed_labels
-from annotator.labelling.describing import settle_caption
+from annotator.labelling import payloads
 from annotator.labelling.guidelines import guidelines_of
-from annotator.labelling.history import add_comment, history_of
-from annotator.labelling.marking import rivals_of, settle_mark
+from annotator.labelling.history import history_of
+from annotator.labelling.marking import rivals_of
 from annotator.labelling.models import Label, Mark, Standing
-from annotator.labelling.standing import readers_of
-from annotator.labelling.views.base import return_to, sight_of
+from annotator.labelling.progress import disputed_labels
+from annotator.labelling.services import add_comment, settle_caption, settle_mark
+from annotator.labelling.settling import readers_of
+from annotator.labelling.views.base import return_to, visibility_of
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
@@ -47,14 +47,17 @@ def _after_settling(request: PageRequest, was_in_dispute: bool, here: str) -> Ht
     messages.success(request, _("Settled"))
     if not was_in_dispute:
         return redirect(here)
-    following = disputed_labels(request.project, sight_of(request).blind_in).first()
-    return redirect(following) if following else redirect("labelling:disputes", request.project.pk)
+    following = disputed_labels(request.project, visibility_of(request).blind_in).first()
+    return redirect(following) if following else redirect("teamwork:disputes", request.project.pk)
 
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
-    cue, sight = get_object_or_404(serving.cues_in(project), pk=cue_id), sight_of(request)
-    rivals, sees_all = list(sight.descriptions(cue.programme).filter(cue=cue)), sight.sees_all_in(cue.programme_id)
+    cue, visibility = get_object_or_404(payloads.cues_in(project), pk=cue_id), visibility_of(request)
+    rivals, sees_all = (
+        list(visibility.descriptions(cue.programme).filter(cue=cue)),
+        visibility.sees_all_in(cue.programme_id),
+    )
     in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
     chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
     form = RulingForm(request.POST if request.method == "POST" else None)
@@ -66,12 +69,12 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
     context = {
         "programme": cue.programme,
         "cue": cue,
-        "around": serving.caption_data(cue.pk, cue.programme),
+        "around": payloads.caption_data(cue.pk, cue.programme),
         "rivals": rivals,
         "in_dispute": in_dispute,
         "sees_all": sees_all,
         "form": form,
-        "lines": history_of(cue, cue, sight)[:LINES_SHOWN],
+        "lines": history_of(cue, cue, visibility)[:LINES_SHOWN],
         "guidelines": guidelines_of(project),
     }
     return render(request, "labelling/caption.html", context)
@@ -80,9 +83,9 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
 @project_page(Can.VIEW, task=Task.SEGMENTS)
 def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
     mark = get_object_or_404(Mark, pk=mark_id, programme__project=project, programme__published=True)
-    sight = sight_of(request)
-    sees_all = sight.sees_all_in(mark.programme_id)
-    visible = set(sight.marks(mark.programme).values_list("pk", flat=True))
+    visibility = visibility_of(request)
+    sees_all = visibility.sees_all_in(mark.programme_id)
+    visible = set(visibility.marks(mark.programme).values_list("pk", flat=True))
     if mark.pk not in visible:
         raise Http404
     rivals = [rival for rival in rivals_of(mark) if rival.pk in visible]
@@ -104,7 +107,7 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
         "in_dispute": in_dispute,
         "sees_all": sees_all,
         "labels": Label.choices,
-        "lines": history_of(first, last, sight)[:LINES_SHOWN],
+        "lines": history_of(first, last, visibility)[:LINES_SHOWN],
         "guidelines": guidelines_of(project),
     }
     return render(request, "labelling/mark.html", context)
@@ -112,8 +115,8 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def captions(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme, sight = get_object_or_404(project.programmes, pk=programme_id), sight_of(request)
-    shown, sees_all = sight.descriptions(programme), sight.sees_all_in(programme.pk)
+    programme, visibility = get_object_or_404(project.programmes, pk=programme_id), visibility_of(request)
+    shown, sees_all = visibility.descriptions(programme), visibility.sees_all_in(programme.pk)
     if sees_all:
         shown = shown.filter(standing__in=[Standing.SETTLED, Standing.DISPUTED])
     page = page_of(request, programme.cues.prefetch_related(Prefetch("descriptions", shown, "shown")), 200)
@@ -124,16 +127,16 @@ def captions(request: PageRequest, project: Project, programme_id: int) -> HttpR
 @project_page(Can.VIEW)
 def history(request: PageRequest, project: Project) -> HttpResponse:
     """The history beside the work."""
-    first = serving.cues_in(project).filter(pk=id_in(request.GET, "first")).first()
-    last = serving.cues_in(project).filter(pk=id_in(request.GET, "last")).first()
-    lines = history_of(first, last or first, sight_of(request))[:LINES_SHOWN] if first else []
+    first = payloads.cues_in(project).filter(pk=id_in(request.GET, "first")).first()
+    last = payloads.cues_in(project).filter(pk=id_in(request.GET, "last")).first()
+    lines = history_of(first, last or first, visibility_of(request))[:LINES_SHOWN] if first else []
     return render(request, "labelling/history.html", {"lines": lines})
 
 
 @project_page(Can.VIEW)
 @require_POST
 def comment(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
-    cue, form = get_object_or_404(serving.cues_in(project), pk=cue_id), CommentForm(request.POST)
+    cue, form = get_object_or_404(payloads.cues_in(project), pk=cue_id), CommentForm(request.POST)
     if not form.is_valid():
         raise form_problem(form)
     add_comment(cue, form.cleaned_data["text"], by=request.user)
@@ -142,5 +145,5 @@ def comment(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
 
 @project_page(Can.ANNOTATE)
 def recent(request: PageRequest, project: Project) -> HttpResponse:
-    own = sight_of(request).activity().filter(by=request.user)
+    own = visibility_of(request).activity().filter(by=request.user)
     return render(request, "labelling/recent.html", {"page": page_of(request, own)})

@@ -13,14 +13,14 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.models import Category, Programme
 from annotator.jobs.models import ACTIVE
-from annotator.labelling import keys, leases, marking, ranking, serving
-from annotator.labelling.dashboard import balance_of, progress_of
+from annotator.labelling import keys, leases, negatives, payloads, ranking, services
 from annotator.labelling.guidelines import guidelines_of
-from annotator.labelling.intake import hints_hidden
-from annotator.labelling.media import media_source
 from annotator.labelling.models import Assignment, Turn
+from annotator.labelling.progress import balance_of, progress_of
+from annotator.labelling.queues import hints_hidden
 from annotator.labelling.sign_offs import has_signed_off, unfinished_categories
-from annotator.labelling.views.base import return_to, sight_of
+from annotator.labelling.views.base import return_to, visibility_of
+from annotator.media.files import media_source
 from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
@@ -53,7 +53,7 @@ def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given:
 def balance_rows(request: PageRequest) -> list[tuple[Any, ...]]:
     """For labelling/balance.html."""
     return [
-        (category, counts, marking.random_negatives(category, request.user).count())
+        (category, counts, negatives.random_negatives(category, request.user).count())
         for category, counts in zip(request.project.categories.all(), balance_of(request.project), strict=False)
     ]
 
@@ -96,7 +96,7 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
     if page and categories:
         writable = Can.ANNOTATE in request.granted
         names = [category.name for category in categories]
-        holders, sight = _holders(programme), sight_of(request)
+        holders, visibility = _holders(programme), visibility_of(request)
         context |= _desk(
             request,
             "transcript",
@@ -110,10 +110,10 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             offset=page.start_index() - 1,
             asked=asked is not None,
             cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
-            sentences=[serving.sentence_data(sentence) for sentence in page],
-            marks=serving.transcript_marks(programme, sight),
-            hints=serving.transcript_hints(programme),
-            commented=serving.commented_cues(programme, sight),
+            sentences=[payloads.sentence_data(sentence) for sentence in page],
+            marks=payloads.transcript_marks(programme, visibility),
+            hints=payloads.transcript_hints(programme),
+            commented=payloads.commented_cues(programme, visibility),
         )
         context |= {
             "signed": has_signed_off(programme, user),
@@ -134,7 +134,7 @@ def _holders(programme: Programme) -> list[str]:
 @require_POST
 def sign_off(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     programme = get_object_or_404(project.programmes, pk=programme_id)
-    marking.sign_off(programme, "withdraw" not in request.POST, by=request.user)
+    services.sign_off(programme, "withdraw" not in request.POST, by=request.user)
     if "withdraw" in request.POST:
         return redirect("labelling:transcript", project.pk, programme.pk)
     messages.success(request, _("You have signed %(title)s off.") % {"title": programme.title})
@@ -177,9 +177,9 @@ def random_negatives(request: PageRequest, project: Project, category_id: int) -
     if "remove" in request.POST:
         text, count = (
             _("Removed %(count)s random negatives"),
-            marking.remove_random_negatives(category, by=request.user),
+            negatives.remove_random_negatives(category, by=request.user),
         )
     else:
-        text, count = _("Added %(count)s random negatives"), marking.add_random_negatives(category, by=request.user)
+        text, count = _("Added %(count)s random negatives"), negatives.add_random_negatives(category, by=request.user)
     messages.success(request, text % {"count": count})
     return return_to(request, request.headers.get("Referer"))

@@ -1,13 +1,13 @@
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from annotator.exports import services
+from annotator.exports.forms import FORMATS, ExportForm
 from annotator.pages.forms import errors_on
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.review.results import entries_of
-from annotator.transfer import exporting
-from annotator.transfer.forms import FORMATS, ExportForm
 
 
 @project_page(Can.EXPORT)
@@ -16,7 +16,7 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
     if form.is_valid():
         chosen = form.cleaned_data
         with errors_on(form):
-            return exporting.export_entries(
+            return services.export_entries(
                 project,
                 chosen["format"],
                 programme=chosen["programme"],
@@ -30,11 +30,11 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
         "formats": FORMATS.items(),
         "chosen": request.GET.get("format", "csv"),
         "entry_count": entries_of(project).count(),
-        "label_count": exporting.labels_of(project).count(),
+        "label_count": services.labels_of(project).count(),
     }
-    return render(request, "transfer/export.html", context)
+    return render(request, "exports/export.html", context)
 
 
 @project_page(Can.EXPORT)
 def export_labels(request: PageRequest, project: Project) -> HttpResponseBase:
-    return exporting.export_labels(project, by=request.user).response()
+    return services.export_labels(project, by=request.user).response()

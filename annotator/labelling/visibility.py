@@ -17,7 +17,7 @@ CORRECTIONS = (Activity.Action.SPLIT, Activity.Action.JOINED)
 
 
 @dataclass(frozen=True)
-class Sight:
+class Visibility:
     """What one person sees of a project, for the length of a request."""
 
     project: Project

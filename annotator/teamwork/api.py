@@ -1,10 +1,9 @@
-"""Comments, history, and what a manager sets and watches."""
+"""What a manager sets and watches."""
 
 from dataclasses import asdict
 from typing import Any
 
-import django_filters
-from django.db.models import QuerySet
+from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers
@@ -12,60 +11,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.corpus.models import Programme
-from annotator.labelling import history, teams
-from annotator.labelling.agreement import agreement_in
-from annotator.labelling.api.base import CueField, LabellingAPI
-from annotator.labelling.dashboard import dashboard_of
-from annotator.labelling.intake import teamwork_of
-from annotator.labelling.models import Activity, Assignment, Teamwork
-from annotator.pages.ids import IdField, IdFilter
+from annotator.labelling.api.base import LabellingAPI
+from annotator.labelling.models import Assignment, Teamwork
+from annotator.labelling.queues import teamwork_of
+from annotator.pages.ids import IdField
 from annotator.projects.permissions import Can
-
-
-class ActivitySerializer(serializers.ModelSerializer[Activity]):
-    by = serializers.CharField(allow_null=True)
-
-    class Meta:
-        model = Activity
-        fields = ["id", "programme", "cue", "by", "at", "action", "note", "data"]
-
-
-class ActivityFilter(django_filters.FilterSet):
-    programme = IdFilter()
-    cue = IdFilter()
-    by = django_filters.CharFilter("by__username")
-    action = django_filters.ChoiceFilter(choices=Activity.Action.choices)
-
-
-class History(LabellingAPI, mixins.ListModelMixin):
-    queryset = Activity.objects.none()
-    serializer_class = ActivitySerializer
-    filterset_class = ActivityFilter
-
-    def get_queryset(self) -> QuerySet[Activity]:
-        if getattr(self, "swagger_fake_view", False):
-            return Activity.objects.none()
-        return self.sight.activity()
-
-    def get(self, request: Request) -> Response:
-        """Labels, skips and comments, newest first. An annotator sees no one else's labels, and overlap is blind."""
-        return self.list(request)
-
-
-class CommentSerializer(serializers.Serializer[Any]):
-    cue = CueField()
-    text = serializers.CharField(max_length=history.LONGEST_NOTE)
-
-
-class Comments(LabellingAPI):
-    needs_to_write = Can.VIEW
-    serializer_class = CommentSerializer
-
-    @extend_schema(responses={201: ActivitySerializer, 200: ActivitySerializer})
-    def post(self, request: Request) -> Response:
-        """Comment on a caption, or on the passage that begins in a cue. The same request again changes nothing."""
-        comment, created = history.add_comment(**self.sent(), by=self.user)
-        return Response(ActivitySerializer(comment).data, status=201 if created else 200)
+from annotator.teamwork import services
+from annotator.teamwork.agreement import agreement_in
+from annotator.teamwork.dashboard import dashboard_of
 
 
 class TeamworkSerializer(serializers.ModelSerializer[Teamwork]):
@@ -85,7 +38,7 @@ class TeamworkAPI(LabellingAPI):
         return Response(TeamworkSerializer(teamwork_of(self.project.pk)).data)
 
     def patch(self, request: Request) -> Response:
-        return Response(TeamworkSerializer(teams.change_teamwork(self.project, **self.sent(), by=self.user)).data)
+        return Response(TeamworkSerializer(services.change_teamwork(self.project, **self.sent(), by=self.user)).data)
 
 
 class AssignmentSerializer(serializers.ModelSerializer[Assignment]):
@@ -97,14 +50,16 @@ class AssignmentSerializer(serializers.ModelSerializer[Assignment]):
 
 
 class AssignSerializer(serializers.Serializer[Any]):
-    programmes = serializers.ListField(child=IdField(), max_length=teams.MOST_PROGRAMMES)
+    programmes = serializers.ListField(child=IdField(), max_length=services.MOST_PROGRAMMES)
     people = serializers.ListField(child=serializers.CharField(), max_length=100, help_text="User names.")
 
     def validate_programmes(self, ids: list[int]) -> list[Programme]:
         return _all_of(ids, self.context["view"].project.programmes.in_bulk(ids))
 
     def validate_people(self, names: list[str]) -> list[Any]:
-        return _all_of(names, teams.annotators_of(self.context["view"].project).in_bulk(names, field_name="username"))
+        return _all_of(
+            names, services.annotators_of(self.context["view"].project).in_bulk(names, field_name="username")
+        )
 
 
 def _all_of(wanted: list[Any], found: dict[Any, Any]) -> list[Any]:
@@ -130,7 +85,7 @@ class Assignments(LabellingAPI, mixins.ListModelMixin):
     @extend_schema(responses={204: None})
     def post(self, request: Request) -> Response:
         """Keep programmes for these people in place of any others. With no people, anyone may take them again."""
-        teams.assign(self.project, **self.sent(), by=self.user)
+        services.assign(self.project, **self.sent(), by=self.user)
         return Response(status=204)
 
 
@@ -150,3 +105,11 @@ class AgreementAPI(LabellingAPI):
     def get(self, request: Request) -> Response:
         """Agreement between annotators on the latest items that they share."""
         return Response(asdict(agreement_in(self.project)))
+
+
+urlpatterns = [
+    path("teamwork/", TeamworkAPI.as_view()),
+    path("assignments/", Assignments.as_view()),
+    path("dashboard/", DashboardAPI.as_view()),
+    path("agreement/", AgreementAPI.as_view()),
+]

@@ -9,7 +9,7 @@ from more_itertools import chunked
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
-from annotator.labelling import intake
+from annotator.labelling import queues
 from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.models import Assignment, Item, Teamwork, Turn
 from annotator.labelling.sign_offs import update_sign_off
@@ -17,8 +17,6 @@ from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import GRANTS, Can, require
 from annotator.text.messages import InputError
-
-__all__ = ["assign", "change_teamwork"]
 
 MOST_PROGRAMMES = 1000
 MOST_PEOPLE = 10
@@ -40,8 +38,8 @@ def change_teamwork(
 ) -> Teamwork:
     """What is left out stays. A new overlap applies to the items that nobody has finished yet."""
     require(by, Can.MANAGE, project)
-    intake.lock(project)
-    teamwork = intake.teamwork_of(project.pk)
+    queues.lock(project)
+    teamwork = queues.teamwork_of(project.pk)
     if overlap_percent is not None:
         teamwork.overlap_percent = overlap_percent
     if overlap_people is not None:
@@ -75,10 +73,10 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
         raise InputError("Assign up to %(count)s programmes at a time.", count=MOST_PROGRAMMES)
     if strangers := people - set(annotators_of(project)):
         raise InputError("%(name)s is not an annotator of this project.", name=strangers.pop().username)
-    queue = intake.lock(project)
+    queue = queues.lock(project)
     Assignment.objects.filter(programme__in=ids).delete()
     Assignment.objects.bulk_create(Assignment(programme_id=pk, user=user) for pk in set(ids) for user in people)
-    intake.take_in_programmes(queue, project, ids)
+    queues.take_in_programmes(queue, project, ids)
     if people:
         held = Turn.objects.filter(item__programme__in=ids, state=Turn.State.HELD).exclude(user__in=people)
         for turn in held.select_related("item", "user"):
@@ -96,11 +94,11 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
 
 
 def _recount(project: Project, items: QuerySet[Item]) -> None:
-    teamwork = intake.teamwork_of(project.pk)
+    teamwork = queues.teamwork_of(project.pk)
     assignees = Counter(Assignment.objects.filter(programme__project=project).values_list("programme", flat=True))
     changed = defaultdict(list)
     for item in items.only("programme", "cue", "wanted"):
-        wanted = max(intake.people_wanted(item, teamwork), 0 if item.cue_id else assignees[item.programme_id])
+        wanted = max(queues.people_wanted(item, teamwork), 0 if item.cue_id else assignees[item.programme_id])
         if wanted != item.wanted:
             changed[wanted].append(item.pk)
     for wanted, pks in changed.items():

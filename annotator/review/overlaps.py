@@ -90,7 +90,7 @@ def entries_like(entry: Entry) -> list[Entry]:
     return [other for other in others if other.category_id == entry.category_id and same_item(entry, other)]
 
 
-def covering(segments: Sequence[Keyed], category_id: int | None) -> list[Decision | Entry | None]:
+def decided_as(segments: Sequence[Keyed], category_id: int | None) -> list[Decision | Entry | None]:
     """For each segment, a decision or an entry that is about the same item."""
     decisions = _near(Decision.objects.order_by(), segments, category_id)
     entries = _near(Entry.objects.order_by(), segments, category_id)
@@ -131,7 +131,7 @@ def open_uncovered(suggestions: Sequence[Suggestion], category_id: int | None) -
                 flags=suggestion.flags,
                 lot=random.random(),
             )
-            for suggestion, cover in zip(suggestions, covering(suggestions, category_id), strict=True)
+            for suggestion, cover in zip(suggestions, decided_as(suggestions, category_id), strict=True)
             if cover is None
         ),
         IDS_A_QUERY,

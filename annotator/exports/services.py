@@ -23,8 +23,6 @@ from annotator.review.models import Entry
 from annotator.review.results import entries_of
 from annotator.text.messages import InputError
 
-__all__ = ["export_entries", "export_labels"]
-
 _CHUNK_ROWS = 2000
 _PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "clock", "media_url")
 

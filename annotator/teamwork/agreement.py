@@ -11,7 +11,7 @@ from django.db.models.functions import Length
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.labelling.models import Description, Label, Mark, Origin, Standing
-from annotator.labelling.standing import marks_in, readers_of, rival_marks, wording
+from annotator.labelling.settling import marks_in, readers_of, rival_marks, wording
 from annotator.projects.models import Project, Task
 from annotator.runs.interface import description_app
 

@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from annotator.labelling import media
+from annotator.media import files
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
@@ -19,14 +19,14 @@ def page(request: PageRequest, project: Project, programme_id: int) -> HttpRespo
         upload = request.FILES.get("file")
         if not (upload and upload.size) and "remove" not in request.POST:
             raise InputError("Choose a video or audio file that is not empty.")
-        media.set_media(programme, upload, by=request.user)
+        files.set_media(programme, upload, by=request.user)
         messages.success(request, _("Saved."))
         return redirect(request.path)
-    context = {"source": media.media_source(programme), "kinds": media.CONTENT_TYPES, "limit": media.LARGEST_GB}
-    return render(request, "labelling/media.html", {"programme": programme, "tab": "media", **context})
+    context = {"source": files.media_source(programme), "kinds": files.CONTENT_TYPES, "limit": files.LARGEST_GB}
+    return render(request, "media/page.html", {"programme": programme, "tab": "media", **context})
 
 
 @project_page(Can.VIEW)
 @require_safe
 def file(request: PageRequest, project: Project, programme_id: int) -> HttpResponseBase:
-    return media.serve_media(get_object_or_404(project.programmes, pk=programme_id), request.headers.get("Range", ""))
+    return files.serve_media(get_object_or_404(project.programmes, pk=programme_id), request.headers.get("Range", ""))

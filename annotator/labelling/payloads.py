@@ -6,11 +6,11 @@ from django.db.models import QuerySet
 
 from annotator.corpus.models import Cue, Programme, Segment, Sentence
 from annotator.corpus.segments import sentences_in
-from annotator.labelling.intake import hints_hidden, segment_of_item
-from annotator.labelling.media import media_source
 from annotator.labelling.models import Item, Origin
 from annotator.labelling.queries import cues_around
-from annotator.labelling.sight import NOTES, Sight
+from annotator.labelling.queues import hints_hidden, segment_of_item
+from annotator.labelling.visibility import NOTES, Visibility
+from annotator.media.files import media_source
 from annotator.projects.models import Project
 from annotator.runs.models import Suggestion
 
@@ -77,8 +77,8 @@ def sentence_data(sentence: Sentence) -> dict[str, Any]:
     return segment_data(sentence) | times | {"speaker": sentence.speaker, "narration": sentence.narration}
 
 
-def transcript_marks(programme: Programme, sight: Sight) -> list[dict[str, Any]]:
-    sees_all = sight.sees_all_in(programme.pk)
+def transcript_marks(programme: Programme, visibility: Visibility) -> list[dict[str, Any]]:
+    sees_all = visibility.sees_all_in(programme.pk)
     return [
         {
             **segment_data(mark),
@@ -92,9 +92,9 @@ def transcript_marks(programme: Programme, sight: Sight) -> list[dict[str, Any]]
             "standing": mark.standing if sees_all else None,
             "url": mark.get_absolute_url(),
             "author": mark.author and mark.author.username,
-            "own": mark.author_id == sight.user.pk and mark.origin == Origin.ANNOTATED,
+            "own": mark.author_id == visibility.user.pk and mark.origin == Origin.ANNOTATED,
         }
-        for mark in sight.marks(programme)
+        for mark in visibility.marks(programme)
     ]
 
 
@@ -110,7 +110,7 @@ def transcript_hints(programme: Programme) -> list[dict[str, Any]]:
     ]
 
 
-def commented_cues(programme: Programme, sight: Sight) -> list[int]:
+def commented_cues(programme: Programme, visibility: Visibility) -> list[int]:
     """The positions of the cues that have a note."""
-    notes = sight.activity().filter(programme=programme, action__in=NOTES)
+    notes = visibility.activity().filter(programme=programme, action__in=NOTES)
     return list(notes.exclude(cue=None).values_list("cue__position", flat=True))

@@ -10,6 +10,8 @@ from typing import Any
 
 from django.core.files import File
 from django.db import transaction
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
@@ -39,7 +41,7 @@ BLOCK = 256 * 2**10
 def media_source(programme: Programme) -> str:
     """The address that a player opens, or nothing. An upload comes before a URL."""
     if programme.media:
-        address = reverse("labelling:media-file", args=[programme.project_id, programme.pk])
+        address = reverse("media:file", args=[programme.project_id, programme.pk])
         return f"{address}?v={PurePath(programme.media.name or '').stem}"
     return programme.media_url
 
@@ -108,3 +110,9 @@ def _read(file: Any, first: int, last: int) -> Iterator[bytes]:
             while left and (block := stream.read(min(BLOCK, left))):
                 left -= len(block)
                 yield block
+
+
+@receiver(post_delete, sender=Programme)
+def delete_media(instance: Programme, **_: Any) -> None:
+    if instance.media.name:
+        transaction.on_commit(partial(instance.media.storage.delete, instance.media.name))

@@ -10,19 +10,20 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.forms import ProgrammeFilter
-from annotator.labelling import dashboard as figures
-from annotator.labelling import teams
-from annotator.labelling.agreement import agreement_in
-from annotator.labelling.intake import teamwork_of
+from annotator.labelling import progress
 from annotator.labelling.leases import leases_held
-from annotator.labelling.sight import NOTES
-from annotator.labelling.views.base import sight_of
+from annotator.labelling.queues import teamwork_of
+from annotator.labelling.views.base import visibility_of
 from annotator.labelling.views.work import balance_rows
+from annotator.labelling.visibility import NOTES
 from annotator.pages.ids import ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
+from annotator.teamwork import services
+from annotator.teamwork.agreement import agreement_in
+from annotator.teamwork.dashboard import dashboard_of
 from annotator.text.messages import InputError
 
 
@@ -34,7 +35,7 @@ class TeamworkForm(forms.Form):
         max_value=100,
     )
     overlap_people = forms.IntegerField(
-        label=gettext_lazy("People for each of those"), min_value=2, max_value=teams.MOST_PEOPLE
+        label=gettext_lazy("People for each of those"), min_value=2, max_value=services.MOST_PEOPLE
     )
     hints_on_test_data = forms.BooleanField(
         label=gettext_lazy("Show model hints and drafts on test programmes"),
@@ -45,28 +46,28 @@ class TeamworkForm(forms.Form):
 
 @project_page(Can.SEE_ALL)
 def dashboard(request: PageRequest, project: Project) -> HttpResponse:
-    context = {"figures": figures.dashboard_of(project), "held": leases_held(project)}
+    context = {"figures": dashboard_of(project), "held": leases_held(project)}
     if project.task == Task.SEGMENTS:
         context["balance"] = balance_rows(request)
-    return render(request, "labelling/dashboard.html", context)
+    return render(request, "teamwork/dashboard.html", context)
 
 
 @project_page(Can.SEE_ALL)
 def agreement(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "labelling/agreement.html", {"agreement": agreement_in(project)})
+    return render(request, "teamwork/agreement.html", {"agreement": agreement_in(project)})
 
 
 @project_page(Can.SEE_ALL)
 def disputes(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, figures.disputes(project, sight_of(request).blind_in))
+    page = page_of(request, progress.disputes(project, visibility_of(request).blind_in))
     related = "category" if project.task == Task.SEGMENTS else "cue"
-    labels = figures.labels_of(project).filter(pk__in=list(page)).select_related("programme", related)
-    return render(request, "labelling/disputes.html", {"page": page, "labels": labels})
+    labels = progress.labels_of(project).filter(pk__in=list(page)).select_related("programme", related)
+    return render(request, "teamwork/disputes.html", {"page": page, "labels": labels})
 
 
 @project_page(Can.SEE_ALL)
 def notes(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, sight_of(request).activity().filter(action__in=NOTES))
+    page = page_of(request, visibility_of(request).activity().filter(action__in=NOTES))
     return render(request, "labelling/recent.html", {"page": page, "notes": True})
 
 
@@ -74,12 +75,12 @@ def notes(request: PageRequest, project: Project) -> HttpResponse:
 def sharing(request: PageRequest, project: Project) -> HttpResponse:
     form = TeamworkForm(request.POST or None, initial=vars(teamwork_of(project.pk)))
     if form.is_valid():
-        teams.change_teamwork(project, **form.cleaned_data, by=request.user)
+        services.change_teamwork(project, **form.cleaned_data, by=request.user)
         messages.success(request, _("Saved."))
         return redirect(request.path)
     programmes = ProgrammeFilter(request.GET, project.programmes.prefetch_related("assignments__user")).qs
-    context = {"form": form, "page": page_of(request, programmes), "people": teams.annotators_of(project)}
-    return render(request, "labelling/sharing.html", context)
+    context = {"form": form, "page": page_of(request, programmes), "people": services.annotators_of(project)}
+    return render(request, "teamwork/sharing.html", context)
 
 
 @project_page(Can.MANAGE)
@@ -88,9 +89,9 @@ def assign(request: PageRequest, project: Project) -> HttpResponse:
     programmes = ProgrammeFilter(request.GET, project.programmes.all()).qs
     if "all" not in request.POST:
         programmes = programmes.filter(pk__in=ids_in(request.POST, "programmes"))
-    if not (chosen := list(programmes[: teams.MOST_PROGRAMMES + 1])):
+    if not (chosen := list(programmes[: services.MOST_PROGRAMMES + 1])):
         raise InputError("Tick at least one programme.")
-    people = teams.annotators_of(project).filter(pk__in=ids_in(request.POST, "people"))
-    teams.assign(project, chosen, people, by=request.user)
+    people = services.annotators_of(project).filter(pk__in=ids_in(request.POST, "people"))
+    services.assign(project, chosen, people, by=request.user)
     messages.success(request, _("Saved."))
-    return redirect(f"{reverse('labelling:sharing', args=[project.pk])}?{request.GET.urlencode()}")
+    return redirect(f"{reverse('teamwork:sharing', args=[project.pk])}?{request.GET.urlencode()}")

@@ -1,0 +1,1 @@
+"""Entries and labels on their way to other systems."""

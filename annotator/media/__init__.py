@@ -1,0 +1,1 @@
+"""Programmes' video and audio."""

@@ -1,0 +1,1 @@
+"""The dashboard, agreement, and a manager's say in who does what."""
