@@ -113,11 +113,11 @@ def serve() -> None:
 
     from annotator.accounts.models import User
     from annotator.corpus.models import Cue, Programme
-    from annotator.review.models import Entry, Waiting
+    from annotator.review.models import Entry, OpenSuggestion
 
     client = Client(SERVER_NAME="localhost")
     client.force_login(User.objects.get())
-    held = {model.__name__.lower(): model.objects.count() for model in (Cue, Programme, Waiting, Entry)}
+    held = {model.__name__.lower(): model.objects.count() for model in (Cue, Programme, OpenSuggestion, Entry)}
     print(json.dumps(held), flush=True)
     for page in sys.stdin:
         began = time.process_time()

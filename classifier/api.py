@@ -55,7 +55,7 @@ class CategorySerializer(serializers.Serializer[Category]):
 class Categories(ProjectAPI, viewsets.ModelViewSet[Category]):
     """What segments are about, with the rules that find their key terms."""
 
-    task, needs_to_write = Task.SEGMENTS, Can.TRAIN
+    for_task, needs_to_write = Task.SEGMENTS, Can.TRAIN
     queryset = Category.objects.all()
     serializer_class = CategorySerializer
     http_method_names = ["get", "post", "patch", "delete"]
@@ -76,8 +76,8 @@ class SubtreeSerializer(serializers.Serializer[Any]):
 class Subtrees(ProjectAPI, generics.GenericAPIView[Run]):
     """A run's weak learners, the heaviest first."""
 
-    task, needs = Task.SEGMENTS, Can.SEE_ALL
-    queryset = Run.objects.ready()
+    for_task, needs = Task.SEGMENTS, Can.SEE_ALL
+    queryset = Run.objects.ready().for_task(Task.SEGMENTS)
     serializer_class = SubtreeSerializer
 
     @extend_schema(responses=SubtreeSerializer(many=True))
@@ -115,7 +115,7 @@ class NeighbourSerializer(serializers.Serializer[Any]):
 class Similar(ProjectAPI, generics.GenericAPIView[Any]):
     """The nearest segments to a text, among at most 1,500: marks, then entries, then suggestions, the newest first."""
 
-    task, needs_to_write = Task.SEGMENTS, Can.SEE_ALL
+    for_task, needs_to_write = Task.SEGMENTS, Can.SEE_ALL
     serializer_class = SimilarQuerySerializer
     pagination_class = None
     filter_backends = []
@@ -134,7 +134,7 @@ class BoostingExperimentSerializer(serializers.Serializer[Any]):
 class BoostingExperiments(ProjectAPI, generics.GenericAPIView[Any]):
     """Compare GibbsBoost with AdaBoost, as the paper's table 2 does. The job's result holds the table."""
 
-    task, needs_to_write = Task.SEGMENTS, Can.TRAIN
+    for_task, needs_to_write = Task.SEGMENTS, Can.TRAIN
     serializer_class = BoostingExperimentSerializer
 
     @extend_schema(responses={202: JobSerializer})
@@ -148,8 +148,8 @@ class BoostingExperiments(ProjectAPI, generics.GenericAPIView[Any]):
 class RunTests(ProjectAPI, generics.GenericAPIView[Run]):
     """Score a run again on the test programmes, into `scores.test`."""
 
-    task, needs_to_write = Task.SEGMENTS, Can.TRAIN
-    queryset = Run.objects.ready()
+    for_task, needs_to_write = Task.SEGMENTS, Can.TRAIN
+    queryset = Run.objects.ready().for_task(Task.SEGMENTS)
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, run_id: int) -> Response:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from annotator.corpus.models import Category, Programme, Segment, Sentence
+from annotator.corpus.models import Category, Segment, Sentence, Track
 from annotator.corpus.segments import sentences_of
 from annotator.labelling.models import Label, Mark, Origin, Standing
-from annotator.labelling.settled import finished_programmes, settled_marks
+from annotator.labelling.settled import finished_tracks, settled_marks
 from annotator.review.results import training_examples
 from classifier.engine.keys import KeyFinder, same_name
 from classifier.engine.marked import Marked, PassageLabel
@@ -32,19 +32,19 @@ def key_in(sentences: Iterable[str], key: str, finder: KeyFinder) -> str:
 
 
 def training_marks(category: Category) -> QuerySet[Mark]:
-    return settled_marks(category.project, category).filter(programme__is_test=False)
+    return settled_marks(category.project, category).filter(track__programme__is_test=False)
 
 
 def _labels(category: Category, marks: QuerySet[Mark], *, decisions: bool) -> dict[int, list[Judged]]:
-    """By programme. A decision on what a mark already covers with the same name is not counted twice."""
+    """By track. A decision on what a mark already covers with the same name is not counted twice."""
     rules = rules_of(category)
     finder, labels = KeyFinder(rules), defaultdict[int, list[Judged]](list)
     for mark in marks.select_related(*CUES):
         positive = mark.label == Label.POSITIVE
         key = mark.key or (key_in(mark.sentences, "", finder) if positive else "")
-        labels[mark.programme_id].append((mark, key, positive, f"mark:{mark.pk}"))
+        labels[mark.track_id].append((mark, key, positive, f"mark:{mark.pk}"))
     for decision_id, segment, key, positive, _ in training_examples(category.project, category) if decisions else ():
-        key, near = key_in(segment.sentences, key, finder), labels[segment.programme_id]
+        key, near = key_in(segment.sentences, key, finder), labels[segment.track_id]
         if not any(same_name(key, other_key, rules) and segment.overlaps(other) for other, other_key, *_ in near):
             near.append((segment, key, positive, f"decision:{decision_id}"))
     return labels
@@ -54,24 +54,24 @@ def project_examples(category: Category) -> list[Example]:
     """Each label as a segment on its own. A positive with no key term is left out: subtrees grow around the key."""
     finder = KeyFinder(rules_of(category))
     return [
-        Example(segment.sentences, key, label, str(programme_id), name)
-        for programme_id, labels in _labels(category, training_marks(category), decisions=True).items()
+        Example(segment.sentences, key, label, str(track_id), name)
+        for track_id, labels in _labels(category, training_marks(category), decisions=True).items()
         for segment, given, label, name in labels
         if (key := key_in(segment.sentences, given, finder)) or not label
     ]
 
 
-class Programmes:
-    """A category's labelled and finished programmes, for training or else those set aside, loaded one at a time.
+class Tracks:
+    """A category's labelled and finished tracks, for training or else those set aside, loaded one at a time.
 
     Random negatives may hide introductions that nobody has marked yet, so a run takes them only if it asks.
     """
 
     def __init__(self, category: Category, *, test: bool = False, random_negatives: bool = False) -> None:
-        marks = settled_marks(category.project, category).filter(programme__is_test=test)
+        marks = settled_marks(category.project, category).filter(track__programme__is_test=test)
         marks = marks if random_negatives else marks.exclude(origin=Origin.RANDOM)
         self.category, self.labels = category, _labels(category, marks, decisions=not test)
-        self.finished = set(finished_programmes(category).filter(is_test=test).values_list("pk", flat=True))
+        self.finished = set(finished_tracks(category).filter(programme__is_test=test).values_list("pk", flat=True))
         self.ids = sorted(self.finished | self.labels.keys())
 
     def __len__(self) -> int:
@@ -79,18 +79,18 @@ class Programmes:
 
     def __iter__(self) -> Iterator[Marked]:
         for pk in self.ids:
-            if programme := Programme.objects.filter(pk=pk).first():
+            if track := Track.objects.filter(pk=pk).first():
                 sentences, finished = sentences_of(pk), pk in self.finished
-                judged = [*self.labels.get(pk, ()), *(self._doubts(programme) if finished else ())]
-                yield Marked(str(pk), sentences, list(_verdicts(sentences, judged)), finished, programme.series)
+                judged = [*self.labels.get(pk, ()), *(self._doubts(track) if finished else ())]
+                yield Marked(str(pk), sentences, list(_verdicts(sentences, judged)), finished, track.programme.series)
 
-    def _doubts(self, programme: Programme) -> Iterator[Judged]:
+    def _doubts(self, track: Track) -> Iterator[Judged]:
         """What has no label and still is no negative: unsure and disputed marks, and what editors let through."""
-        marks = Mark.objects.filter(programme=programme, category=self.category).select_related(*CUES)
+        marks = Mark.objects.filter(track=track, category=self.category).select_related(*CUES)
         unsettled = marks.filter(standing=Standing.SETTLED, label=Label.UNSURE) | marks.filter(
             standing=Standing.DISPUTED
         )
-        entries = self.category.entries.filter(programme=programme).select_related(*CUES)
+        entries = self.category.entries.filter(track=track).select_related(*CUES)
         yield from ((mark, mark.key, None, "") for mark in unsettled)
         yield from ((entry, entry.key, None, "") for entry in entries)
 

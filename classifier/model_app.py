@@ -10,9 +10,9 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from annotator.corpus.models import Category, Programme
+from annotator.corpus.models import Category, Track
 from annotator.corpus.segments import segment_of_sentences
-from annotator.labelling.settled import finished_programmes
+from annotator.labelling.settled import finished_tracks
 from annotator.pages.panels import Panel
 from annotator.pages.tags import percent
 from annotator.projects.models import Project
@@ -21,7 +21,7 @@ from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress, Stage
 from classifier import panels, run_page, stored, testing
-from classifier.datasets import Programmes, project_examples
+from classifier.datasets import Tracks, project_examples
 from classifier.engine import starter
 from classifier.engine.explaining import explain
 from classifier.engine.lessons import Lessons
@@ -52,7 +52,7 @@ class ClassifierApp(SegmentModelApp):
         if not _has_starter(category, options):
             examples = project_examples(category)
             # A finished programme's negatives are not known until it is parsed.
-            finished = finished_programmes(category).filter(is_test=False).exists()
+            finished = finished_tracks(category).filter(programme__is_test=False).exists()
             check_enough(examples + [Example([], "", False)] * FEWEST_OF_EACH * finished)
 
     def train(self, run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trained:
@@ -61,7 +61,7 @@ class ClassifierApp(SegmentModelApp):
         assert run.category
         rules, options = rules_of(run.category), engine_options(run.options)
         with_starter = _has_starter(run.category, run.options)
-        programmes = Programmes(run.category, random_negatives=not with_starter)
+        programmes = Tracks(run.category, random_negatives=not with_starter)
         lessons = Lessons.of_programmes(
             programmes, rules, options.parser, Stage(progress, 0, 0.15), with_starter=with_starter
         )
@@ -93,11 +93,11 @@ class ClassifierApp(SegmentModelApp):
                 name=embedding,
             )
 
-    def suggest(self, run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterable[Suggestion]:
+    def suggest(self, run: Run, tracks: Sequence[Track], progress: Progress) -> Iterable[Suggestion]:
         scanner = Scanner(run, stored.load(run).classifier)
-        for done, programme in enumerate(programmes):
-            progress.step(done, len(programmes))
-            sentences = list(programme.sentence_set.all())
+        for done, track in enumerate(tracks):
+            progress.step(done, len(tracks))
+            sentences = list(track.sentence_set.all())
             found = scanner.scan(sentences)
             for segment, evidence in zip(found, explain(scanner.classifier, found, scanner.share), strict=True):
                 fields = segment_of_sentences(sentences[segment.first : segment.last + 1])

@@ -5,7 +5,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.labelling.models import Label
-from annotator.labelling.settled import finished_programmes
+from annotator.labelling.settled import finished_tracks
 from annotator.pages.panels import Panel
 from annotator.projects.models import Project
 from annotator.review.results import training_decisions
@@ -72,7 +72,7 @@ def offer(project: Project) -> Panel:
             "positives": counts.get(Label.POSITIVE, 0),
             "negatives": counts.get(Label.NEGATIVE, 0),
             "decisions": training_decisions(project, category).count(),
-            "finished": finished_programmes(category).filter(is_test=False).count(),
+            "finished": finished_tracks(category).filter(programme__is_test=False).count(),
         }
         rows.append(row)
     return Panel("classifier/offer.html", {"rows": rows, "fewest": FEWEST_OF_EACH, "first_run": first_run(project)})

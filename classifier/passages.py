@@ -18,7 +18,7 @@ KINDS = ("mark", "suggestion", "decision", "entry")
 
 def rows_of(project: Project, kind: str) -> QuerySet[Any]:
     """The rows that an example's id, such as `mark:12`, may name."""
-    published = {"programme__project": project, "programme__published": True}
+    published = {"track__project": project, "track__published": True}
     return {
         "mark": Mark.objects.filter(**published),
         "suggestion": Suggestion.objects.filter(**published),
@@ -48,7 +48,7 @@ class Passage:
             return ""
         if isinstance(self.segment, Mark):
             return self.segment.get_absolute_url()
-        return f"{self.segment.programme.get_absolute_url()}#cue-{self.segment.first_cue_id}"
+        return f"{self.segment.track.get_absolute_url()}#cue-{self.segment.first_cue_id}"
 
 
 def passages(project: Project, examples: Sequence[Example], *, foreign: bool = False) -> list[Passage]:
@@ -59,7 +59,7 @@ def passages(project: Project, examples: Sequence[Example], *, foreign: bool = F
     found = {
         f"{kind}:{row.pk}": row
         for kind, numbers in wanted.items()
-        for row in rows_of(project, kind).filter(pk__in=numbers).select_related("programme")
+        for row in rows_of(project, kind).filter(pk__in=numbers).select_related("track__programme")
     }
     return [Passage(example, found.get(example.id) or _unmarked(project, example, foreign)) for example in examples]
 
@@ -69,8 +69,8 @@ def _unmarked(project: Project, example: Example, foreign: bool) -> Sentence | N
     kind, _, position = example.id.partition(":")
     if kind != "unmarked" or foreign:
         return None
-    place = {"programme": example.programme, "position": position, "text": example.sentences[0]}
-    return Sentence.objects.filter(programme__in=project.programmes.all(), **place).select_related("programme").first()
+    place = {"track": example.programme, "position": position, "text": example.sentences[0]}
+    return Sentence.objects.filter(track__in=project.tracks.all(), **place).select_related("track__programme").first()
 
 
 def _references(examples: Iterable[Example]) -> Iterable[tuple[str, int]]:

@@ -19,7 +19,7 @@ def rules_of(category: Category) -> categories.Category:
 
 def known_terms(category: Category) -> list[str]:
     """The project's own list, and the keys of its positive marks. Test programmes lend none."""
-    marks = settled_marks(category.project, category).filter(label=Label.POSITIVE, programme__is_test=False)
+    marks = settled_marks(category.project, category).filter(label=Label.POSITIVE, track__programme__is_test=False)
     keys = marks.order_by().values_list("key", flat=True).distinct()
     return [*rules_of(category).terms, *map(normalise, keys)]
 

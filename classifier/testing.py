@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.corpus.models import Category
-from annotator.labelling.settled import finished_programmes, settled_marks
+from annotator.labelling.settled import finished_tracks, settled_marks
 from annotator.runs.models import Run
 from annotator.text.progress import Progress
-from classifier.datasets import Programmes
+from classifier.datasets import Tracks
 from classifier.engine.judging import judge_scan, score_verdicts
 from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.model import Classifier
@@ -46,8 +46,8 @@ class HeldBack:
     """A category's test data as it is now."""
 
     def __init__(self, category: Category) -> None:
-        marks = settled_marks(category.project, category, unsure=True).filter(programme__is_test=True)
-        finished = finished_programmes(category).filter(is_test=True)
+        marks = settled_marks(category.project, category, unsure=True).filter(track__programme__is_test=True)
+        finished = finished_tracks(category).filter(programme__is_test=True)
         state = list(marks.values_list("pk", "version", "updated_at")), list(finished.values_list("pk", flat=True))
         self.is_empty = not any(state)
         self.fingerprint = hashlib.sha256(repr(state).encode()).hexdigest()
@@ -61,16 +61,16 @@ class HeldBack:
 def evaluate(run: Run, classifier: Classifier, trained_on: Sequence[Example], progress: Progress) -> dict[str, Any]:
     assert run.category
     fingerprint, scanner = HeldBack(run.category).fingerprint, Scanner(run, classifier)
-    programmes = Programmes(run.category, test=True)
+    tracks = Tracks(run.category, test=True)
     right, labels, scans = "", "", []
-    for done, programme in enumerate(programmes):
-        progress.step(done, len(programmes))
-        for verdict, score in score_verdicts(classifier, programme):
+    for done, track in enumerate(tracks):
+        progress.step(done, len(tracks))
+        for verdict, score in score_verdicts(classifier, track):
             right += str(int((score >= 0.5) == verdict.label))
             labels += str(int(bool(verdict.label)))
-        if programme.finished:
-            scans.append(judge_scan(scanner.scan(programme.sentences), programme.verdicts, classifier.category))
-    test_ids = set() if run.is_uploaded else set(map(str, programmes.ids))
+        if track.finished:
+            scans.append(judge_scan(scanner.scan(track.sentences), track.verdicts, classifier.category))
+    test_ids = set() if run.is_uploaded else set(map(str, tracks.ids))
     return {
         "fingerprint": fingerprint,
         "right": right,

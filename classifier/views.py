@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.models import Category, Sentence
+from annotator.corpus.models import Category, Sentence, tracks_for
 from annotator.pages.forms import errors_on
 from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of
@@ -30,7 +30,7 @@ PREVIEW_SENTENCES = 300
 
 
 def _ready_run(project: Project, run_id: int) -> Run:
-    return get_object_or_404(project.runs.ready(), pk=run_id)
+    return get_object_or_404(project.runs.ready().for_task(Task.SEGMENTS), pk=run_id)
 
 
 @project_page(Can.SEE_ALL, task=Task.SEGMENTS)
@@ -142,7 +142,7 @@ def edit_category(request: PageRequest, project: Project, category_id: int | Non
             return redirect("classifier:category", project.pk, category.pk)
     context: dict[str, Any] = {"form": form, "category": category if category_id is not None else None}
     if category_id is not None:
-        sentences = Sentence.objects.filter(programme__in=project.programmes.order_by("-pk")[:20])
+        sentences = Sentence.objects.filter(track__in=tracks_for(project, Task.SEGMENTS).order_by("-pk")[:20])
         finder, texts = key_finder(category), sentences.values_list("text", flat=True)[:PREVIEW_SENTENCES]
         context["found"] = list(dict.fromkeys(term.text for one in parse(texts) for term in finder.find(one)))[:60]
     return render(request, "classifier/category.html", context)
@@ -176,13 +176,13 @@ def experiment(request: PageRequest, project: Project) -> HttpResponse:
 @require_POST
 def use_starter(request: PageRequest, project: Project) -> HttpResponse:
     services.use_starter(project, by=request.user)
-    return redirect("review:suggestions", project.pk)
+    return redirect(project.page_url("review:suggestions", request.task))
 
 
 @project_page(Can.TRAIN, task=Task.SEGMENTS)
 @require_POST
 def score_runs(request: PageRequest, project: Project) -> HttpResponse:
-    runs = list(project.runs.ready().filter(pk__in=ids_in(request.POST, "run")[:6]))
+    runs = list(project.runs.ready().for_task(Task.SEGMENTS).filter(pk__in=ids_in(request.POST, "run")[:6]))
     if not runs:
         raise InputError("Choose a finished run.")
     return redirect(services.start_test(runs, by=request.user).link)

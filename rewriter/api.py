@@ -29,7 +29,7 @@ class PretrainingSets(ProjectAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyMod
     """Split-and-rephrase corpora. A run's `pretraining` option lists their names."""
 
     needs = needs_to_write = Can.TRAIN
-    task = Task.DESCRIPTIONS
+    for_task = Task.DESCRIPTIONS
     queryset = PretrainingSet.objects.all()
     serializer_class = PretrainingSetSerializer
     parser_classes = [MultiPartParser]

@@ -4,9 +4,9 @@ import random
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotator.corpus.models import Cue
+from annotator.corpus.models import Cue, tracks_for
 from annotator.labelling.settled import described_captions, settled_descriptions
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.review.models import Verdict
 from annotator.review.results import training_decisions, training_examples
 from rewriter.engine.interface import Example
@@ -40,7 +40,7 @@ def training_data(project: Project) -> list[Described]:
         cue = decided.segment.first_cue
         if cue.pk not in found or decided.decision_id not in accepted:
             sentences = [sentence for sentence in decided.description or () if sentence]
-            found[cue.pk] = Described(cue.pk, cue.programme_id, cue.text, cue.action, sentences, by_editor=True)
+            found[cue.pk] = Described(cue.pk, cue.track.programme_id, cue.text, cue.action, sentences, by_editor=True)
     return sorted(found.values())
 
 
@@ -51,13 +51,14 @@ def testing_data(project: Project) -> list[Described]:
 
 def undescribed_captions(project: Project, described: Sequence[Described], seed: int) -> list[Described]:
     """A sample of the other captions outside test programmes, with no sentences."""
-    cues = Cue.objects.filter(programme__in=project.programmes.filter(is_test=False)).order_by("pk")
+    tracks = tracks_for(project, Task.DESCRIPTIONS).filter(programme__is_test=False)
+    cues = Cue.objects.filter(track__in=tracks).select_related("track").order_by("pk")
     taken = {one.cue_id for one in described}
     ids = [pk for pk in cues.values_list("pk", flat=True) if pk not in taken]
     chosen = cues.filter(pk__in=random.Random(seed).sample(ids, min(len(ids), MOST_UNDESCRIBED)))
-    return [Described(cue.pk, cue.programme_id, cue.text, cue.action, []) for cue in chosen]
+    return [Described(cue.pk, cue.track.programme_id, cue.text, cue.action, []) for cue in chosen]
 
 
 def _settled(project: Project, is_test: bool) -> list[Described]:
-    rows = described_captions(settled_descriptions(project).filter(programme__is_test=is_test))
+    rows = described_captions(settled_descriptions(project).filter(track__programme__is_test=is_test))
     return [Described(row.cue_id, row.programme_id, row.caption, row.action, row.sentences) for row in rows]

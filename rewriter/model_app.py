@@ -7,7 +7,7 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from annotator.corpus.models import Category, Cue, Programme
+from annotator.corpus.models import Category, Cue, Track
 from annotator.labelling.settled import settled_descriptions
 from annotator.pages.panels import Panel
 from annotator.pages.tags import percent
@@ -29,7 +29,7 @@ from rewriter.forms import RewriterOptions
 class RewriterApp(DescriptionModelApp):
     options_form = RewriterOptions
     # A video has about four captions, and a model is fast only on large batches.
-    programmes_a_task = 200
+    tracks_a_task = 200
     flags = suggestions.FLAGS
 
     def check_ready(self, project: Project, category: Category | None, options: dict[str, Any]) -> None:
@@ -41,8 +41,8 @@ class RewriterApp(DescriptionModelApp):
     def check_folder(self, folder: Path) -> None:
         folders.check(folder)
 
-    def suggest(self, run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterable[Suggestion]:
-        return suggestions.suggest(run, programmes, progress)
+    def suggest(self, run: Run, tracks: Sequence[Track], progress: Progress) -> Iterable[Suggestion]:
+        return suggestions.suggest(run, tracks, progress)
 
     def explain(self, suggestion: Suggestion) -> Panel:
         return evidence.explain(suggestion)
@@ -68,7 +68,7 @@ class RewriterApp(DescriptionModelApp):
             "decisions": sum(one.by_editor for one in described),
             "programmes": len({one.programme_id for one in described}),
             "labelled": sum(bool(one.action) for one in described),
-            "tests": settled_descriptions(project).filter(programme__is_test=True).count(),
+            "tests": settled_descriptions(project).filter(track__programme__is_test=True).count(),
             "missing": max(MIN_EXAMPLES - len(described), 0),
             "pipeline": english.is_available(),
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.utils.translation import gettext_lazy as _
 
-from annotator.corpus.models import Cue, Programme
+from annotator.corpus.models import Cue, Track
 from annotator.corpus.segments import segment_of_cue
 from annotator.runs.archives import folder_of
 from annotator.runs.models import Run, Suggestion
@@ -29,9 +29,9 @@ FLAGS = {
 }
 
 
-def suggest(run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterator[Suggestion]:
+def suggest(run: Run, tracks: Sequence[Track], progress: Progress) -> Iterator[Suggestion]:
     rewriter, trained_on = _loaded(folder_of(run)), read_trained_on(run)
-    cues = list(Cue.objects.filter(programme__in=programmes))
+    cues = list(Cue.objects.filter(track__in=tracks))
     captions = [cue.text for cue in cues]
     rewrites = rewriter.rewrite(captions, [cue.action for cue in cues], Stage(progress, 0, 0.7))
     findings = checks.flag_rewrites(captions, [rewrite.sentences for rewrite in rewrites], Stage(progress, 0.7, 1))

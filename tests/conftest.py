@@ -35,8 +35,9 @@ def cast(db):
     return SimpleNamespace(**{name: User.objects.create(username=name) for name in [*Role.values, "outsider"]})
 
 
-def staffed_project(cast, name, task):
-    project = add_project(name, task, by=None)
+def staffed_project(cast, name, *tasks):
+    project = add_project(name, *tasks, by=None)
+    project.programmes.create().delete()  # so that a track's id is not its programme's
     for role in Role.values:
         set_roles(project, getattr(cast, role), [role], by=None)
     return project
@@ -50,6 +51,11 @@ def segments(cast):
 @pytest.fixture
 def descriptions(cast):
     return staffed_project(cast, "Actions", "descriptions")
+
+
+@pytest.fixture
+def both(cast):
+    return staffed_project(cast, "Archive", "segments", "descriptions")
 
 
 @pytest.fixture

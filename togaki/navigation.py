@@ -3,13 +3,13 @@
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 from django_stubs_ext import StrOrPromise
 
 from annotator.jobs.workers import unserved_queues
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
 
 
@@ -65,18 +65,24 @@ def frame(request: HttpRequest) -> dict[str, Any]:
     allowed = vars(request)["granted"]
     return {
         "project": project,
+        "task": vars(request)["task"],
         "can": {permission.value: permission in allowed for permission in Can},
-        "sidebar": SimpleLazyObject(lambda: _sidebar(request.path, project.pk, project.task, allowed)),
+        "sidebar": SimpleLazyObject(lambda: _sidebar(request.path, project, vars(request)["task"], allowed)),
         "unserved_queues": SimpleLazyObject(unserved_queues),
     }
 
 
-def _sidebar(path: str, project_id: int, task: str, allowed: frozenset[Can]) -> list[dict[str, Any]]:
+def _sidebar(path: str, project: Project, task: Task, allowed: frozenset[Can]) -> list[dict[str, Any]]:
     links: list[dict[str, Any]] = [
-        {"group": group, "section": section, "url": reverse(section.url_name, args=[project_id])}
+        {"group": group, "section": section, "url": project.page_url(section.url_name, section.task)}
         for group, sections in SECTIONS.items()
         for section in sections
-        if section.needs in allowed and section.task in ("", task)
+        if section.needs in allowed and section.task in ("", *project.tasks)
     ]
-    max(links, key=lambda link: len(link["url"]) * path.startswith(link["url"]))["current"] = True
+
+    def fit(link: dict[str, Any]) -> int:
+        address = link["url"].partition("?")[0]
+        return len(address) * (path.startswith(address) and link["section"].task in ("", task))
+
+    max(links, key=fit)["current"] = True
     return links

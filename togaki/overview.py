@@ -6,7 +6,7 @@ from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from annotator.labelling.settled import settled_descriptions, settled_marks
+from annotator.labelling.progress import labels_for
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
 from annotator.review.queue import count_waiting
@@ -25,18 +25,19 @@ class Step(NamedTuple):
 
 
 def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
-    cues = project.programmes.aggregate(cues=Sum("cue_count"))["cues"] or 0
-    labels = (settled_marks if project.task == Task.SEGMENTS else settled_descriptions)(project).count()
+    cues = project.tracks.aggregate(cues=Sum("cue_count"))["cues"] or 0
+    labels = sum(labels_for(project, task).settled().count() for task in project.tasks)
     runs, waiting, entries = project.runs.ready().count(), count_waiting(project), entries_of(project).count()
     due = [(0, not cues), (1, not labels and not runs), (2, not runs), (3, waiting), (4, entries), (1, True), (2, True)]
 
     def link(name: str, needs: Can) -> str:
         return reverse(name, args=[project.pk]) if needs in allowed else ""
 
-    if project.task == Task.SEGMENTS:
-        annotating = _("Mark the passages that introduce a place or a person, and some that do not.")
-    else:
-        annotating = _("Write each caption's actions as simple sentences.")
+    advice = {
+        Task.SEGMENTS: _("Mark the passages that introduce a place or a person, and some that do not."),
+        Task.DESCRIPTIONS: _("Write each caption's actions as simple sentences."),
+    }
+    annotating = " ".join(advice[task] for task in project.tasks)
     rows = [
         (_("Import"), "upload", cues, _("Cues"), _("Bring in caption files, and any labels that you have.")),
         (_("Annotate"), "pen", labels, _("Settled labels"), annotating),

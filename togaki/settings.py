@@ -96,6 +96,7 @@ TEMPLATES = [
                 "annotator.pages.tags",
                 "annotator.jobs.tags",
                 "annotator.corpus.tags",
+                "annotator.projects.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

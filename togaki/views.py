@@ -31,13 +31,13 @@ def health(request: HttpRequest) -> HttpResponse:
 def overview(request: PageRequest, project: Project) -> HttpResponse:
     context: dict[str, Any] = {
         "steps": steps_of(project, request.granted),
-        "entries": project.entries.filter(programme__published=True)[:6],
-        "programmes": project.programmes.order_by("-pk")[:6],
+        "entries": project.entries.filter(track__published=True).select_related("track__programme")[:6],
+        "programmes": project.programmes.prefetch_related("tracks").order_by("-pk")[:6],
     }
     if Can.SEE_ALL in request.granted:
         context["active_jobs"] = project.jobs.filter(state__in=ACTIVE, parent=None)[:3]
-        context["promoted"] = [(run, model_app(project).headline(run)) for run in project.runs.promoted()]
-        context["first_run"] = model_app(project).first_run(project)
+        context["promoted"] = [(run, model_app(run.task).headline(run)) for run in project.runs.promoted()]
+        context["first_run"] = next(filter(None, (model_app(task).first_run(project) for task in project.tasks)), None)
     return render(request, "overview.html", context)
 
 

@@ -2,23 +2,25 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from annotator.corpus.finding import track_asked
 from annotator.corpus.forms import ProgrammeFilter
-from annotator.corpus.models import Category, Cue, Programme, Sentence
-from annotator.corpus.services import DETAILS, change_programme, set_test_programme
+from annotator.corpus.models import Category, Cue, Programme, Sentence, Track
+from annotator.corpus.services import DETAILS, TRACK_DETAILS, change_programme, change_track, set_test_programme
 from annotator.pages.api import page_answer
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 
-SEGMENT_FIELDS = ["programme", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
+SEGMENT_FIELDS = ["programme", "track", "first_cue", "start_offset", "last_cue", "end_offset", "start", "end", "text"]
 TIMED_FIELDS = ["media_start", "media_end", "start_timecode", "end_timecode"]
 SPOKEN_FIELDS = ["speaker", "narration", "readings"]
+TRACK = OpenApiParameter("track", int, description="One of the programme's tracks, in place of the first that fits.")
 
 
 @extend_schema_field(str)
@@ -35,8 +37,15 @@ class CategoryField(serializers.SlugRelatedField[Category]):
         return super().to_internal_value(serializers.CharField().run_validation(data))  # a form may hold a NUL
 
 
-class Timed(serializers.Serializer[Any]):
-    """Adds to `start` and `end`, which are as the file has them, the same times by the programme's clock."""
+class InTrack(serializers.Serializer[Any]):
+    """Select `track` with the rows."""
+
+    programme = serializers.IntegerField(source="track.programme_id", read_only=True)
+    track = serializers.IntegerField(source="track_id", read_only=True)
+
+
+class Timed(InTrack):
+    """Adds to `start` and `end`, which are as the file has them, the same times by the track's clock."""
 
     media_start = serializers.FloatField(read_only=True, allow_null=True, help_text="Seconds into the media.")
     media_end = serializers.FloatField(read_only=True, allow_null=True)
@@ -44,14 +53,20 @@ class Timed(serializers.Serializer[Any]):
     end_timecode = serializers.CharField(read_only=True, allow_null=True)
 
     def to_representation(self, row: Any) -> dict[str, Any]:
-        return super().to_representation(row) | row.programme.clock.times(row.start, row.end)
+        return super().to_representation(row) | row.track.clock.times(row.start, row.end)
 
 
 class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
+    """The last four fields are those of its main track."""
+
+    file_name = serializers.CharField(source="main_track.file_name", read_only=True)
+    cue_count = serializers.IntegerField(source="main_track.cue_count", read_only=True)
+    duration = serializers.FloatField(source="main_track.duration", read_only=True, allow_null=True)
+    signed_off_at = serializers.DateTimeField(source="main_track.signed_off_at", read_only=True, allow_null=True)
+
     class Meta:
         model = Programme
-        read_only_fields = ["file_name", "cue_count", "duration", "signed_off_at"]
-        fields = ["id", *DETAILS, "is_test", *read_only_fields]
+        fields = ["id", *DETAILS, "is_test", "file_name", "cue_count", "duration", "signed_off_at"]
 
     @transaction.atomic
     def update(self, instance: Programme, validated_data: dict[str, Any]) -> Programme:
@@ -61,12 +76,23 @@ class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
         return change_programme(instance, **validated_data, by=user) if validated_data else instance
 
 
+class TrackSerializer(serializers.ModelSerializer[Track]):
+    class Meta:
+        model = Track
+        read_only_fields = ["programme", "kind", "origin", "file_name", "cue_count", "duration", "signed_off_at"]
+        fields = ["id", *read_only_fields, *TRACK_DETAILS]
+
+    def update(self, instance: Track, validated_data: dict[str, Any]) -> Track:
+        return change_track(instance, **validated_data, by=self.context["request"].user)
+
+
 class CueSerializer(Timed, serializers.ModelSerializer[Cue]):
     class Meta:
         model = Cue
         fields = [
             "id",
             "programme",
+            "track",
             "position",
             "start",
             "end",
@@ -89,22 +115,38 @@ class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelView
     """The project's programmes. Imports add them."""
 
     needs_to_write = Can.IMPORT
-    queryset = Programme.objects.all()
+    queryset = Programme.objects.select_related("project").prefetch_related("tracks")
     serializer_class = ProgrammeSerializer
     filterset_class: type[ProgrammeFilter] | None = ProgrammeFilter
     http_method_names = ["get", "patch"]
 
-    @extend_schema(responses=CueSerializer(many=True))
+    @extend_schema(responses=TrackSerializer(many=True))
+    @action(detail=True, serializer_class=TrackSerializer, filterset_class=None)
+    def tracks(self, request: Request, pk: str) -> Response:
+        return page_answer(self, self.get_object().tracks.all())
+
+    @extend_schema(parameters=[TRACK], responses=CueSerializer(many=True))
     @action(detail=True, serializer_class=CueSerializer, filterset_class=None)
     def cues(self, request: Request, pk: str) -> Response:
-        return page_answer(self, self.get_object().cues.all())
+        return page_answer(self, track_asked(request, self.project, pk).cues.all())
 
-    @extend_schema(responses=SentenceSerializer(many=True))
+    @extend_schema(parameters=[TRACK], responses=SentenceSerializer(many=True))
     @action(detail=True, serializer_class=SentenceSerializer, filterset_class=None)
     def sentences(self, request: Request, pk: str) -> Response:
-        return page_answer(self, self.get_object().sentence_set.all())
+        return page_answer(self, track_asked(request, self.project, pk).sentence_set.all())
+
+
+class Tracks(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Track]):
+    """The runs of cues in the project's programmes."""
+
+    needs_to_write = Can.IMPORT
+    queryset = Track.objects.all()
+    serializer_class = TrackSerializer
+    filterset_fields = ["kind", "language"]
+    http_method_names = ["get", "patch"]
 
 
 router = SimpleRouter()
+router.register("tracks", Tracks, "api-tracks")
 router.register("programmes", Programmes, "api-programmes")
 urlpatterns = router.urls

@@ -7,15 +7,15 @@ class CorpusConfig(AppConfig):
     name = "annotator.corpus"
 
     def ready(self) -> None:
-        from annotator.projects.services import project_added
+        from annotator.projects.services import task_added
 
-        project_added.connect(add_built_in_categories)
+        task_added.connect(add_built_in_categories)
 
 
-def add_built_in_categories(project: Any, **_: Any) -> None:
+def add_built_in_categories(project: Any, task: str, **_: Any) -> None:
     from annotator.corpus.models import BUILT_IN_CATEGORIES
     from annotator.projects.models import Task
 
-    if project.task == Task.SEGMENTS:
+    if task == Task.SEGMENTS:
         for name in BUILT_IN_CATEGORIES:
-            project.categories.create(name=name)
+            project.categories.get_or_create(name=name)

@@ -6,8 +6,8 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from annotator.corpus.models import Programme
-from annotator.corpus.services import DETAILS, find_programme
+from annotator.corpus.models import Programme, Track
+from annotator.corpus.services import DETAILS, TRACK_DETAILS, find_programme
 from annotator.projects.models import Project
 from annotator.text.messages import InputError
 
@@ -32,20 +32,24 @@ class ProgrammeForm(forms.ModelForm[Programme]):
         help_texts = {
             "frame_rate": _("Such as 25, 29.97 or 29.97 DF. Exported timecodes use it."),
             "start_timecode": _("The timecode of the programme's first frame, such as 10:00:00:00."),
-            "time_offset": _("Added to every time. Use a negative number if the captions come late."),
             "media_url": _("Only the viewer's browser opens this address."),
         }
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["time_base"].required = False
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class TrackForm(forms.ModelForm[Track]):
+    class Meta:
+        model = Track
+        fields = TRACK_DETAILS
+        help_texts = {
+            "language": _("A code, such as ja or en. Only Japanese speech is marked and scanned."),
+            "time_offset": _("Added to every time. Use a negative number if the captions come late."),
+        }
 
     def changes(self) -> dict[str, Any]:
-        return {
-            name: self.cleaned_data[name]
-            for name in self.changed_data
-            if name != "time_base" or self.cleaned_data[name]
-        }
+        return {name: self.cleaned_data[name] or 0.0 for name in self.changed_data}
 
 
 class ProgrammeFilter(django_filters.FilterSet):

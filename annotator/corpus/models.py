@@ -1,16 +1,16 @@
-from dataclasses import fields
-from functools import lru_cache
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
+from babel import Locale
 from django.core.validators import URLValidator
 from django.db import models
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from annotator.formats.clock import Clock, TimeBase
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.text.messages import gettext_noop
 
 BUILT_IN_CATEGORIES = {"place": gettext_noop("Place"), "person": gettext_noop("Person")}
@@ -19,8 +19,8 @@ TIME_BASES = {
     TimeBase.TAPE.value: _("Seconds added to the start timecode"),
     TimeBase.TIMECODE.value: _("House timecode, frame by frame"),
 }
-CLOCK_FIELDS = [field.name for field in fields(Clock)]
 
+Row = TypeVar("Row", bound=models.Model)
 _clock = lru_cache(maxsize=1024)(Clock)
 
 
@@ -39,8 +39,8 @@ class Category(models.Model):
         return gettext(BUILT_IN_CATEGORIES[self.name]) if self.name in BUILT_IN_CATEGORIES else self.name
 
 
-class PublishedProgrammes(models.Manager["Programme"]):
-    def get_queryset(self) -> models.QuerySet["Programme"]:
+class Published(models.Manager[Row]):
+    def get_queryset(self) -> models.QuerySet[Row]:
         return super().get_queryset().filter(published=True)
 
 
@@ -52,30 +52,17 @@ class Programme(models.Model):
     date = models.DateField(_("broadcast date"), null=True, blank=True)
     frame_rate = models.CharField(_("frame rate"), max_length=20, blank=True)  # as `FrameRate` spells it
     start_timecode = models.CharField(_("start timecode"), max_length=20, blank=True)
-    time_base = models.CharField(_("The file's times count"), max_length=10, choices=TIME_BASES, default="media")
-    time_base_chosen = models.BooleanField(default=False)  # by a person; until then it follows the file
-    time_offset = models.FloatField(_("offset in seconds"), default=0, blank=True)
-    file_rate = models.CharField(max_length=20, blank=True)  # of a file that was written in timecodes
     media = models.FileField(upload_to="media", max_length=300, blank=True)
     media_url = models.CharField(
         _("media URL"), max_length=2000, blank=True, validators=[URLValidator(["http", "https"])]
     )
-
-    file_name = models.CharField(max_length=300, blank=True)
-    cue_count = models.PositiveIntegerField(default=0)
-    duration = models.FloatField(null=True)
-    # False while an import writes it, after its import is deleted, and for a copy. Nobody sees it or its work then.
+    # While one of its tracks is. Only `corpus.publishing` changes it.
     published = models.BooleanField(default=True)
-    # A copy keeps an earlier text of that programme, and the work that has no place in the present one.
-    copy_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-
     is_test = models.BooleanField(default=False)
-    signed_off_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    signed_off_at = models.DateTimeField(null=True)
 
     # The first manager also serves `project.programmes`.
-    objects = PublishedProgrammes()
+    objects = Published["Programme"]()
     with_unpublished = models.Manager["Programme"]()
 
     class Meta:
@@ -95,14 +82,101 @@ class Programme(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("corpus:programme", args=[self.project_id, self.pk])
 
+    def track_for(self, task: Task) -> "Track | None":
+        """The first that the task is done on, or failing that the first of its kind."""
+        tracks = [track for track in self.tracks.all() if track.task == task]
+        return min(tracks, key=lambda track: track.language != task.language, default=None)
+
+    @cached_property
+    def main_track(self) -> "Track":
+        """What a route or a page means if it names no track."""
+        return self.track_for(Task(self.project.task)) or self.tracks.all()[0]
+
+
+class TrackKind(models.TextChoices):
+    SPEECH = "speech", _("What is said")
+    PICTURE = "picture", _("What is seen")
+
+    @property
+    def task(self) -> Task:
+        return Task.SEGMENTS if self == TrackKind.SPEECH else Task.DESCRIPTIONS
+
+
+class TrackOrigin(models.TextChoices):
+    FILE = "file", _("From a file")
+    MEDIA = "media", _("From the media")
+    MODEL = "model", _("Made by a model")
+
+
+class Track(models.Model):
+    """One run of cues in a programme. Segments are marked in speech, and descriptions are written for the picture."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="tracks")
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="tracks")
+    kind = models.CharField(max_length=10, choices=TrackKind)
+    language = models.CharField(_("language"), max_length=20)  # a BCP 47 tag
+    origin = models.CharField(max_length=10, choices=TrackOrigin, default=TrackOrigin.FILE)
+    file_name = models.CharField(max_length=300, blank=True)
+
+    time_base = models.CharField(_("The file's times count"), max_length=10, choices=TIME_BASES, default="media")
+    time_base_chosen = models.BooleanField(default=False)  # by a person; until then it follows the file
+    time_offset = models.FloatField(_("offset in seconds"), default=0, blank=True)
+    file_rate = models.CharField(max_length=20, blank=True)  # of a file that was written in timecodes
+
+    cue_count = models.PositiveIntegerField(default=0)
+    duration = models.FloatField(null=True)
+    # False while an import writes it, after it is deleted, and for a copy. Nobody sees it or its work then.
+    published = models.BooleanField(default=True)
+    # A copy keeps an earlier text of that track, and the work that has no place in the present one.
+    copy_of = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
+    signed_off_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    signed_off_at = models.DateTimeField(null=True)
+
+    # The first manager also serves `project.tracks` and `programme.tracks`.
+    objects = Published["Track"]()
+    with_unpublished = models.Manager["Track"]()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} · {self.language_name}"
+
+    def get_absolute_url(self) -> str:
+        return self.page_url("corpus:programme")
+
+    def page_url(self, name: str) -> str:
+        """The address of one of its programme's pages, showing this track."""
+        return reverse(name, args=[self.project_id, self.programme_id], query={"track": self.pk})
+
+    @property
+    def task(self) -> Task:
+        return TrackKind(self.kind).task
+
+    @property
+    def is_worked_on(self) -> bool:
+        """Whether it is one of `tracks_for` a task of its project."""
+        return self.task in self.project.tasks and (self.kind == TrackKind.PICTURE or self.language == "ja")
+
+    @property
+    def language_name(self) -> str:
+        return str(Locale.parse(get_language(), sep="-").languages.get(self.language.replace("-", "_"), self.language))
+
     @property
     def clock(self) -> Clock:
-        return _clock(*(getattr(self, name) for name in CLOCK_FIELDS))
+        programme = self.programme
+        return _clock(programme.frame_rate, programme.start_timecode, self.time_base, self.time_offset, self.file_rate)
 
     @property
     def length(self) -> float | None:
         """Seconds into the media at which the last cue ends."""
         return None if self.duration is None else max(0.0, self.clock.media(self.duration))
+
+
+def tracks_for(project: Project | int, task: str) -> models.QuerySet[Track]:
+    """Those that are served to annotators and scanned. Speech in another language is only searched."""
+    wanted = {"kind": TrackKind.SPEECH, "language": "ja"} if task == Task.SEGMENTS else {"kind": TrackKind.PICTURE}
+    return Track.objects.filter(project=project, **wanted)
 
 
 class Spoken(models.Model):
@@ -123,7 +197,7 @@ class Spoken(models.Model):
 class Cue(Spoken):
     """Times are seconds as the file has them, and empty for text that came without any."""
 
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="cues", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="cues", db_index=False)
     position = models.PositiveIntegerField()
     start = models.FloatField(null=True)
     end = models.FloatField(null=True)
@@ -133,20 +207,20 @@ class Cue(Spoken):
     action = models.CharField(max_length=200, blank=True)
 
     class Meta:
-        ordering = ["programme_id", "position"]
-        indexes = [models.Index(fields=["programme", "position"], name="cue_by_position")]
+        ordering = ["track_id", "position"]
+        indexes = [models.Index(fields=["track", "position"], name="cue_by_position")]
 
     def __str__(self) -> str:
         return self.text
 
 
 class Segment(models.Model):
-    """A stretch of a programme, anchored to cues so that it outlives any correction of the sentences.
+    """A stretch of a track, anchored to cues so that it outlives any correction of the sentences.
 
     Offsets count code points in the cues' text, and the end is exclusive. `text` quotes it, a sentence a line.
     """
 
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="%(class)s_set")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="%(class)s_set")
     first_cue = models.ForeignKey(Cue, models.RESTRICT, related_name="+")
     start_offset = models.PositiveIntegerField()
     last_cue = models.ForeignKey(Cue, models.RESTRICT, related_name="+")
@@ -169,7 +243,7 @@ class Segment(models.Model):
 
     def overlaps(self, other: "Segment") -> bool:
         (start, end), (other_start, other_end) = self.extent, other.extent
-        return self.programme_id == other.programme_id and start < other_end and other_start < end
+        return self.track_id == other.track_id and start < other_end and other_start < end
 
     def segment_fields(self) -> dict[str, Any]:
         """Keyword arguments that put another kind of segment in the same place."""
@@ -177,14 +251,14 @@ class Segment(models.Model):
 
 
 class Sentence(Segment, Spoken):
-    """Derived from the cues of a segments project, and correctable: nothing that people made points to one."""
+    """Derived from the cues of speech, and correctable: nothing that people made points to one."""
 
     position = models.PositiveIntegerField()
     corrected = models.BooleanField(default=False)  # A person split or joined it, so new text must leave it so.
 
     class Meta:
-        ordering = ["programme_id", "position"]
-        indexes = [models.Index(fields=["programme", "position"], name="sentence_by_position")]
+        ordering = ["track_id", "position"]
+        indexes = [models.Index(fields=["track", "position"], name="sentence_by_position")]
 
     def __str__(self) -> str:
         return self.text

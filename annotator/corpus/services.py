@@ -1,27 +1,20 @@
-from collections.abc import Container
-from itertools import chain, count
+import re
 
 from django.db import transaction
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Programme, Track
+from annotator.corpus.publishing import tracks_published
+from annotator.formats.clock import Clock
 from annotator.formats.timecodes import DAY, FrameRate
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
-DETAILS = [
-    "title",
-    "external_id",
-    "series",
-    "date",
-    "frame_rate",
-    "start_timecode",
-    "time_base",
-    "time_offset",
-    "media_url",
-]
+DETAILS = ["title", "external_id", "series", "date", "frame_rate", "start_timecode", "media_url"]
+TRACK_DETAILS = ["language", "time_base", "time_offset"]
 
 
 @transaction.atomic
@@ -31,25 +24,58 @@ def change_programme(programme: Programme, *, by: User | None, **details: object
         raise TypeError(f"A programme has no detail {min(unknown)!r}.")
     require(by, Can.IMPORT, programme.project)
     programme.project.lock()  # so that two programmes cannot take one archive id at once
-    programme.refresh_from_db(from_queryset=Programme.with_unpublished.select_for_update(no_key=True))
+    lock_tracks(programme.tracks.values("pk"))
+    programme.refresh_from_db()
     for name, value in details.items():
         setattr(programme, name, value)
     if programme.frame_rate:
         programme.frame_rate = str(FrameRate.parse(programme.frame_rate))
-    programme.clock.check()
+    Clock(programme.frame_rate, programme.start_timecode).check()
     others = programme.project.programmes.exclude(pk=programme.pk)
     if programme.external_id and (holder := others.filter(external_id=programme.external_id).first()):
         raise InputError("The archive id %(id)s belongs to %(title)s.", id=programme.external_id, title=holder.title)
-    programme.time_offset = programme.time_offset or 0.0
-    if not abs(programme.time_offset) <= DAY:
-        raise InputError("An offset is at most 24 hours.")
-    programme.time_base_chosen |= "time_base" in details
-    if not programme.time_base_chosen:
-        starts = programme.cues.exclude(start=None).values_list("start", flat=True)
-        programme.time_base = programme.clock.likely_base(list(starts))  # type: ignore[arg-type]
-    programme.save(update_fields=[*DETAILS, "time_base_chosen"])
+    programme.save(update_fields=DETAILS)
+    if details.keys() & {"frame_rate", "start_timecode"}:
+        follow_clock(programme)
     audit(programme.project, by, "Changed the details of %(title)s", title=programme.title)
     return programme
+
+
+def follow_clock(programme: Programme) -> None:
+    """Work out again what each track's times count, unless a person has said."""
+    for track in programme.tracks.filter(time_base_chosen=False):
+        starts = track.cues.exclude(start=None).values_list("start", flat=True)
+        track.time_base = track.clock.likely_base(list(starts))  # type: ignore[arg-type]
+        track.save(update_fields=["time_base"])
+
+
+@transaction.atomic
+def change_track(
+    track: Track,
+    *,
+    language: str | None = None,
+    time_base: str | None = None,
+    time_offset: float | None = None,
+    by: User | None,
+) -> Track:
+    """What is left out stays."""
+    require(by, Can.IMPORT, track.project)
+    lock_tracks([track.pk])
+    track.refresh_from_db()
+    if time_offset is not None and not abs(time_offset) <= DAY:
+        raise InputError("An offset is at most 24 hours.")
+    if language is not None and not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,2}", language):
+        raise InputError("Give the language as a code, such as ja or en.")
+    if time_offset is not None:
+        track.time_offset = time_offset
+    if time_base is not None:
+        track.time_base, track.time_base_chosen = time_base, True
+    earlier, track.language = track.language, language or track.language
+    track.save(update_fields=[*TRACK_DETAILS, "time_base_chosen"])
+    if track.language != earlier:
+        tracks_published.send(Track, project=track.project, track_ids=[track.pk])
+    audit(track.project, by, "Changed the details of %(title)s", title=track.programme.title)
+    return track
 
 
 @transaction.atomic
@@ -72,11 +98,3 @@ def find_programme(project: Project, name: str) -> Programme:
                 raise InputError("Several programmes have this title. Give the archive id.")
             return found[0]
     raise InputError("No programme has this archive id or title.")
-
-
-def free_archive_id(project_id: int, wanted: str, taken: Container[str] = ()) -> str:
-    """The first of `wanted`, `wanted (2)` and so on that no programme has, and that is not `taken`."""
-    alike = Programme.objects.filter(project=project_id, external_id__startswith=wanted[:290])
-    used = set(alike.values_list("external_id", flat=True)) if wanted else set()
-    names = chain([wanted], (f"{wanted[:290]} ({number})" for number in count(2)))
-    return next(name for name in names if name not in used and name not in taken)

@@ -1,20 +1,15 @@
-"""Writes a programme's cues and sentences."""
+"""Writes a track's cues and sentences."""
 
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db import connection, models, transaction
-from django.dispatch import Signal
+from django.db import connection, models
 from more_itertools import chunked
 
 from annotator import formats
-from annotator.corpus.models import Cue, Programme, Sentence
-from annotator.projects.models import Project, Task
+from annotator.corpus.models import Cue, Sentence
 from annotator.text import sentences as joining
-
-# Sent with `project` and `programme_ids`, in the transaction that shows new programmes or their corrected cues.
-programmes_published = Signal()
 
 # SQLite takes 32,766 values in a statement.
 _MOST_VALUES = 30_000
@@ -64,28 +59,16 @@ def _json(readings: Sequence[Sequence[str]]) -> str:
 
 
 def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
-    """Each row is a programme's id, a position and a cue."""
-    flat = [(programme_id, position, *cue[:-1], _json(cue.readings)) for programme_id, position, cue in rows]
-    return insert_rows(Cue, ["programme_id", "position", *CueRow._fields], flat)
+    """Each row is a track's id, a position and a cue."""
+    flat = [(track_id, position, *cue[:-1], _json(cue.readings)) for track_id, position, cue in rows]
+    return insert_rows(Cue, ["track_id", "position", *CueRow._fields], flat)
 
 
 def insert_sentences(rows: Sequence[tuple[int, int, joining.JoinedSentence, Sequence[int]]]) -> list[int]:
-    """Each row is a programme's id, a position, a sentence, and the ids of the programme's cues in order."""
+    """Each row is a track's id, a position, a sentence, and the ids of the track's cues in order."""
     flat = [
-        (programme_id, position, cue_ids[first], start_offset, cue_ids[last], *rest, _json(readings))
-        for programme_id, position, (first, start_offset, last, *rest, readings), cue_ids in rows
+        (track_id, position, cue_ids[first], start_offset, cue_ids[last], *rest, _json(readings))
+        for track_id, position, (first, start_offset, last, *rest, readings), cue_ids in rows
     ]
     names = ["first_cue_id", "start_offset", "last_cue_id", *joining.JoinedSentence._fields[3:]]
-    return insert_rows(Sentence, ["programme_id", "position", *names], flat)
-
-
-def add_programme(project: Project, title: str, cues: Sequence[formats.Cue], **fields: Any) -> Programme:
-    """Store and publish one programme in one transaction."""
-    sentences = joining.join_cues(cues) if project.task == Task.SEGMENTS else []
-    with transaction.atomic():
-        duration = max((cue.end for cue in cues), default=None)
-        programme = project.programmes.create(title=title, cue_count=len(cues), duration=duration, **fields)
-        ids = insert_cues([(programme.pk, at, CueRow.of(cue)) for at, cue in enumerate(cues)])
-        insert_sentences([(programme.pk, at, sentence, ids) for at, sentence in enumerate(sentences)])
-        programmes_published.send(Programme, project=project, programme_ids=[programme.pk])
-    return programme
+    return insert_rows(Sentence, ["track_id", "position", *names], flat)

@@ -4,8 +4,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.forms import ProgrammeFilter, ProgrammeForm
-from annotator.corpus.services import change_programme, set_test_programme
+from annotator.corpus.finding import track_asked
+from annotator.corpus.forms import ProgrammeFilter, ProgrammeForm, TrackForm
+from annotator.corpus.services import change_programme, change_track, set_test_programme
 from annotator.pages.forms import errors_on
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
@@ -17,27 +18,34 @@ CUES_A_PAGE = 500
 
 @project_page(Can.VIEW)
 def programmes(request: PageRequest, project: Project) -> HttpResponse:
-    rows = ProgrammeFilter(request.GET, project.programmes.all()).qs
+    rows = ProgrammeFilter(request.GET, project.programmes.prefetch_related("tracks")).qs
     return render(request, "corpus/programmes.html", {"page": page_of(request, rows)})
 
 
 @project_page(Can.VIEW)
 def programme(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme = get_object_or_404(project.programmes, pk=programme_id)
-    page = page_of(request, programme.cues.all(), CUES_A_PAGE)
-    return render(request, "corpus/programme.html", {"programme": programme, "page": page, "tab": "cues"})
+    track = track_asked(request, project, programme_id)
+    page = page_of(request, track.cues.all(), CUES_A_PAGE)
+    return render(request, "corpus/programme.html", {"track": track, "page": page, "tab": "cues"})
 
 
 @project_page(Can.IMPORT)
 def details(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme = get_object_or_404(project.programmes, pk=programme_id)
-    form = ProgrammeForm(request.POST or None, instance=project.programmes.get(pk=programme_id))
-    if form.is_valid():
-        with errors_on(form):
-            change_programme(form.instance, **form.changes(), by=request.user)
+    """Each form changes an instance of its own, so that a refused value stays out of the page's heading."""
+    track, sent = track_asked(request, project, programme_id), request.POST or None
+    of_track = "time_base" in request.POST
+    form = ProgrammeForm(None if of_track else sent, instance=project.programmes.get(pk=programme_id))
+    track_form = TrackForm(sent if of_track else None, instance=project.tracks.get(pk=track.pk))
+    if (posted := track_form if of_track else form).is_valid():
+        with errors_on(posted):
+            if of_track:
+                change_track(track_form.instance, **track_form.changes(), by=request.user)
+            else:
+                change_programme(form.instance, **form.changes(), by=request.user)
             messages.success(request, _("Saved."))
-            return redirect("corpus:details", project.pk, programme.pk)
-    return render(request, "corpus/details.html", {"programme": programme, "form": form, "tab": "details"})
+            return redirect(request.get_full_path())
+    context = {"track": track, "form": form, "track_form": track_form, "tab": "details"}
+    return render(request, "corpus/details.html", context)
 
 
 @project_page(Can.TRAIN)

@@ -56,7 +56,7 @@ class ExportLabels(Export):
     @extend_schema(responses={(200, "application/x-ndjson"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> StreamingHttpResponse:
         """The settled labels, as segments or pairs."""
-        return services.export_labels(self.project, by=self.user).response()
+        return services.export_labels(self.project, self.task, by=self.user).response()
 
 
 urlpatterns = [path("export/entries/", ExportEntries.as_view()), path("export/labels/", ExportLabels.as_view())]

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.forms import ProgrammeField
 from annotator.projects.models import Project
+from annotator.review.models import ACTION
 
 FORMATS = {
     "csv": ("CSV", _("A row for each entry. Opens in Japanese Excel.")),
@@ -29,7 +30,8 @@ class ExportForm(forms.Form):
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["programme"].project = project  # type: ignore[attr-defined]
+        actions = [(ACTION, _("Actions"))] if project.has_both_tasks else []
         if categories := [(category.name, str(category)) for category in project.categories.all()]:
-            self.fields["category"].choices = [("", _("All")), *categories]  # type: ignore[attr-defined]
+            self.fields["category"].choices = [("", _("All")), *categories, *actions]  # type: ignore[attr-defined]
         else:
             del self.fields["category"]

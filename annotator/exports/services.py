@@ -1,30 +1,31 @@
 """Entries and labels on their way out, streamed from one query each."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Value
+from django.db.models.functions import Coalesce
 from django.http import StreamingHttpResponse
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 from more_itertools import chunked
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Programme, Track
 from annotator.formats.writers import WRITERS
 from annotator.formats.writers.entries import EntryRecord, ProgrammeRecord
 from annotator.formats.writers.streams import file_name, in_chunks, to_json, zip_by_programme
-from annotator.labelling.models import Description, Mark
 from annotator.labelling.settled import described_captions, settled_descriptions, settled_marks
 from annotator.projects.audit import audit
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
-from annotator.review.models import Entry
+from annotator.review.models import ACTION, Entry
 from annotator.review.results import entries_of
 from annotator.text.messages import InputError
 
 _CHUNK_ROWS = 2000
-_PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "clock", "media_url")
+_PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "media_url")
 
 
 class Download(NamedTuple):
@@ -52,9 +53,9 @@ def export_entries(
     writer = WRITERS[format_name]
     entries = entries_of(project)
     if programme:
-        entries = entries.filter(programme=programme)
+        entries = entries.filter(track__programme=programme)
     if category:
-        entries = entries.filter(category__name=category)
+        entries = entries.alias(sort=Coalesce("category__name", Value(ACTION))).filter(sort=category)
     if not bulk:
         entries = entries.filter(bulk=False)
     if writer.one_programme and not entries.exists():
@@ -70,47 +71,38 @@ def export_entries(
 
 
 def _records(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRecord]:
+    """A programme's tracks may count time differently, so its entries are put in order by the media's."""
+    for _, own in groupby(_as_stored(entries, programmes_url), key=lambda record: record.programme.id):
+        yield from sorted(own, key=lambda record: record.start)
+
+
+def _as_stored(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRecord]:
     rows = entries.values_list(
-        *("id", "programme_id", "start", "end", "category__name", "key", "wording"),
+        *("id", "track_id", "start", "end", "category__name", "key", "wording"),
         *("run__number", "score", "approver__username", "approved_at", "bulk"),
     ).iterator(_CHUNK_ROWS)
     for chunk in chunked(rows, _CHUNK_ROWS):
-        found = Programme.with_unpublished.filter(pk__in={row[1] for row in chunk})
-        programmes = {each.pk: _programme(each, programmes_url) for each in found}
-        for pk, programme_id, start, end, kind, key, text, run, score, approver, when, bulk in chunk:
-            if (programme := programmes.get(programme_id)) is None:
+        found = Track.with_unpublished.filter(pk__in={row[1] for row in chunk}).select_related("programme")
+        programmes = {track.pk: _programme(track, programmes_url) for track in found}
+        for pk, track_id, start, end, kind, key, text, run, score, approver, when, bulk in chunk:
+            if (programme := programmes.get(track_id)) is None:
                 continue  # deleted since the export began
             start, end = (0.0 if time is None else programme.clock.media(time) for time in (start, end))
             yield EntryRecord(
-                pk,
-                programme,
-                start,
-                max(start, end),
-                kind or "action",
-                key,
-                text,
-                run,
-                score,
-                approver or "",
-                when,
-                bulk,
+                pk, programme, start, max(start, end), kind or ACTION, key, text, run, score, approver or "", when, bulk
             )
 
 
-def _programme(programme: Programme, programmes_url: str) -> ProgrammeRecord:
-    details = {name: getattr(programme, name) for name in _PROGRAMME_FIELDS}
-    return ProgrammeRecord(**details, uri=f"{programmes_url}{programme.pk}/")
+def _programme(track: Track, programmes_url: str) -> ProgrammeRecord:
+    details = {name: getattr(track.programme, name) for name in _PROGRAMME_FIELDS}
+    return ProgrammeRecord(**details, clock=track.clock, uri=f"{programmes_url}{track.programme_id}/")
 
 
-def labels_of(project: Project) -> QuerySet[Mark] | QuerySet[Description]:
-    return settled_marks(project, unsure=True) if project.task == Task.SEGMENTS else settled_descriptions(project)
-
-
-def export_labels(project: Project, *, by: User | None) -> Download:
+def export_labels(project: Project, task: Task, *, by: User | None) -> Download:
     """The settled labels as segments or pairs, which import again unchanged."""
     require(by, Can.EXPORT, project)
     audit(project, by, "Exported labels")
-    lines = _segments(project) if project.task == Task.SEGMENTS else _pairs(project)
+    lines = _segments(project) if task == Task.SEGMENTS else _pairs(project)
     return Download(f"{file_name(project.name)}.labels.jsonl", "application/x-ndjson", _json_lines(lines))
 
 
@@ -120,9 +112,9 @@ def _json_lines(rows: Iterator[dict[str, Any]]) -> Iterator[str]:
 
 
 def _segments(project: Project) -> Iterator[dict[str, Any]]:
-    marks = settled_marks(project, unsure=True).order_by("programme_id", "pk")
+    marks = settled_marks(project, unsure=True).order_by("track_id", "pk")
     rows = marks.values_list(
-        *("pk", "external_id", "text", "key", "label", "programme__external_id", "programme__title"),
+        *("pk", "external_id", "text", "key", "label", "track__programme__external_id", "track__programme__title"),
         *("category__name", "start", "end"),
     )
     for pk, name, text, key, label, programme, title, category, start, end in rows.iterator(_CHUNK_ROWS):

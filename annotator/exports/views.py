@@ -3,6 +3,7 @@ from django.shortcuts import render
 
 from annotator.exports import services
 from annotator.exports.forms import FORMATS, ExportForm
+from annotator.labelling.progress import labels_for
 from annotator.pages.forms import errors_on
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
@@ -30,11 +31,11 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
         "formats": FORMATS.items(),
         "chosen": request.GET.get("format", "csv"),
         "entry_count": entries_of(project).count(),
-        "label_count": services.labels_of(project).count(),
+        "labels": [(task, labels_for(project, task).settled().count()) for task in project.tasks],
     }
     return render(request, "exports/export.html", context)
 
 
 @project_page(Can.EXPORT)
 def export_labels(request: PageRequest, project: Project) -> HttpResponseBase:
-    return services.export_labels(project, by=request.user).response()
+    return services.export_labels(project, request.task, by=request.user).response()

@@ -40,4 +40,4 @@ def check_links(links: Links, cue: Cue, count: int) -> None:
 
 def draft_for(cue: Cue) -> list[str] | None:
     """The current rewriter's sentences, if it has any and they may be shown."""
-    return None if hints_hidden(cue.programme) else description_app().draft(cue)
+    return None if hints_hidden(cue.track) else description_app().draft(cue)

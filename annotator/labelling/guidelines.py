@@ -26,7 +26,7 @@ DEFAULTS = {
 }
 
 
-def guidelines_of(project: Project) -> list[str]:
+def guidelines_of(project: Project, task: Task) -> list[str]:
     """A paragraph each."""
     own = [line.strip() for line in project.guidelines.splitlines() if line.strip()]
-    return own or [str(line) for line in DEFAULTS[project.task]]
+    return own or [str(line) for line in DEFAULTS[task]]

@@ -25,10 +25,10 @@ def record(label: Mark | Description, action: Activity.Action, by: User | None) 
     else:
         project_id, cue_id, data = label.project_id, label.cue_id, {"sentences": label.sentences}
     Activity.objects.create(
-        project_id=project_id, programme_id=label.programme_id, cue_id=cue_id, by=by, action=action, data=data
+        project_id=project_id, track_id=label.track_id, cue_id=cue_id, by=by, action=action, data=data
     )
 
 
 def history_of(first: Cue, last: Cue, visibility: Visibility) -> QuerySet[Activity]:
-    cues = Cue.objects.filter(programme=first.programme_id, position__range=(first.position, last.position))
+    cues = Cue.objects.filter(track=first.track_id, position__range=(first.position, last.position))
     return visibility.activity().filter(cue__in=cues)

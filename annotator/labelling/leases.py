@@ -1,44 +1,48 @@
 """Hands out items, so that no two people get the same one unless overlap asks for it.
 
-An item's `vacancies` is what it wants less its held and done turns. It changes only under `queues.lock`.
+An item's `vacancies` is what it wants less its held and done turns. It changes only under the track's lock.
 """
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Category, Cue, Track
 from annotator.labelling import queries, queues, ranking
 from annotator.labelling.models import Activity, Assignment, Item, Mark, Queue, Turn
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
 LEASE = timedelta(minutes=10)
-# A programme that someone has begun to mark waits for them, because nobody else could carry on from their marks.
+# A track that someone has begun to mark waits for them, because nobody else could carry on from their marks.
 BEGUN_LEASE = timedelta(days=7)
 # A page holds the item on screen and the one after it. The rest is room for saves that are still on their way.
 MOST_HELD = 10
+# A lease that is younger than this is not written again.
+FRESH = timedelta(seconds=30)
 
 
 def next_item(
-    project: Project, category: Category | None = None, *, besides: Collection[int] = (), by: User
+    project: Project, task: Task, category: Category | None = None, *, besides: Collection[int] = (), by: User
 ) -> Item | None:
-    """Lease a caption, a whole programme, or with a category a candidate. Whoever holds one gets it again.
+    """Lease a caption, a whole track, or with a category a candidate. Whoever holds one gets it again.
 
     `besides` names items that the caller has in hand, by the ids that `public_id` gives, to fetch one ahead.
     """
     require(by, Can.ANNOTATE, project)
-    item = _next(project, category, besides, by)
+    queue = queues.queue_of(category) if category else queues.main_queue(project.pk, task)
+    item = _next(queue, besides, by)
     if category:
-        # A worker keeps the pool full. Until it has, one programme is searched here, so that nobody waits for it.
+        # A worker keeps the pool full. Until it has, one track is searched here, so that nobody waits for it.
         ran_dry = item is None
         while item is None and _has_room(category, by) and queues.take_in_candidates(category, enough=1):
-            item = _next(project, category, besides, by)
+            item = _next(queue, besides, by)
         if item and (ran_dry or ranking.is_stale(category)):
             ranking.start_ranking(category)
     return item
@@ -50,42 +54,63 @@ def _has_room(category: Category, user: User) -> bool:
 
 def public_id(item: Item) -> int:
     """A candidate's own id, a caption's cue's, or a programme's."""
-    return item.pk if item.last_cue_id else item.cue_id or item.programme_id
+    return item.pk if item.last_cue_id else item.cue_id or item.track.programme_id
 
 
-@transaction.atomic
-def _next(project: Project, category: Category | None, besides: Collection[int], user: User) -> Item | None:
-    main, now = queues.lock(project), timezone.now()
-    queue = queues.queue_of(category) if category else main
-    own = _reclaim(queue, user, now)
-    if own:
-        Turn.objects.filter(pk__in=[turn.pk for turn in own], expires_at__lt=now + LEASE).update(expires_at=now + LEASE)
-    if turn := next((turn for turn in own if public_id(turn.item) not in besides), None):
-        return turn.item
-    if len(own) >= MOST_HELD:
-        return None
-    item = queries.first_free_item(queue, user.pk)
-    while item is None and queue is main and queues.take_in(queue, project):
+def _next(queue: Queue, besides: Collection[int], user: User) -> Item | None:
+    """The item is chosen with no lock, and then taken under its track's."""
+    may_fill = not queue.category_id
+    while True:
+        own = _reclaim(queue.turns.all(), user)
+        if turn := next((turn for turn in own if public_id(turn.item) not in besides), None):
+            return turn.item
+        if len(own) >= MOST_HELD:
+            return None
         item = queries.first_free_item(queue, user.pk)
-    if item:
-        _begin_turn(item, user, Turn.State.HELD)
-    return item
+        if item is None and may_fill:
+            may_fill = queues.take_in(queue)
+        elif item is None or _take(item, user):
+            return item
 
 
-def _reclaim(queue: Queue, user: User, now: datetime) -> list[Turn]:
-    """Free what other people have let lapse, and return the user's own leases, lapsed or not, that are still needed."""
-    own = []
-    for turn in queries.held_turns(queue):
-        if turn.user_id == user.pk and turn.item.wanted and turn.item.vacancies >= 0:
+def _reclaim(turns: QuerySet[Turn], user: User) -> list[Turn]:
+    """Free what other people have let lapse. Renew and return the user's own leases that are still needed."""
+    own, now = [], timezone.now()
+    held = turns.filter(Q(user=user) | Q(expires_at__lt=now), expires_at__isnull=False).select_related("item")
+    for turn in sorted(held, key=lambda turn: turn.pk):
+        if turn.user_id != user.pk or not turn.item.wanted or turn.item.vacancies < 0:
+            _release(turn)
+        elif (turn.expires_at or now) > now + LEASE - FRESH or _renew(turn):
             own.append(turn)
-        elif turn.user_id == user.pk or (turn.expires_at and turn.expires_at < now):
-            _vacate(turn)
-            turn.delete()
     return own
 
 
+@transaction.atomic
+def _release(turn: Turn) -> None:
+    """Unless it has been renewed or ended since it was read."""
+    lock_tracks([turn.item.track_id])
+    if Turn.objects.filter(pk=turn.pk, expires_at=turn.expires_at).delete()[0]:
+        _vacate(turn)
+
+
+@transaction.atomic
+def _renew(turn: Turn) -> bool:
+    lock_tracks([turn.item.track_id])
+    return bool(Turn.objects.filter(pk=turn.pk, state=Turn.State.HELD).update(expires_at=timezone.now() + LEASE))
+
+
+@transaction.atomic
+def _take(item: Item, user: User) -> bool:
+    """False if someone was quicker."""
+    lock_tracks([item.track_id])
+    free = Item.objects.filter(pk=item.pk, vacancies__gt=0, is_assigned=item.is_assigned).exclude(turns__user=user)
+    if taken := free.exists():
+        _begin_turn(item, user, Turn.State.HELD)
+    return taken
+
+
 def _expiry(item: Item, user: User) -> datetime:
-    begun = not item.cue_id and Mark.objects.filter(programme=item.programme_id, author=user).exists()
+    begun = not item.cue_id and Mark.objects.filter(track=item.track_id, author=user).exists()
     return timezone.now() + (BEGUN_LEASE if begun else LEASE)
 
 
@@ -93,7 +118,7 @@ def _begin_turn(item: Item, user: User, state: Turn.State) -> None:
     expires_at = _expiry(item, user) if state == Turn.State.HELD else None
     Turn.objects.create(queue_id=item.queue_id, item=item, user=user, state=state, expires_at=expires_at)
     if state != Turn.State.SKIPPED:
-        queries.take_vacancy(item.pk)
+        Item.objects.filter(pk=item.pk).update(vacancies=F("vacancies") - 1)
 
 
 def _vacate(turn: Turn) -> None:
@@ -101,8 +126,9 @@ def _vacate(turn: Turn) -> None:
 
 
 def end_turn(item: Item, user: User, state: Turn.State = Turn.State.DONE) -> None:
-    """Record that the user did or skipped an item, with or without a lease. Needs the lock."""
-    if state == Turn.State.SKIPPED or not queries.finish_held_turn(item.pk, user.pk):
+    """Record that the user did or skipped an item, with or without a lease. Needs the track's lock."""
+    held = Turn.objects.filter(item=item, user=user, state=Turn.State.HELD)
+    if state == Turn.State.SKIPPED or not held.update(state=state, expires_at=None):
         withdraw_turn(item, user)
         _begin_turn(item, user, state)
     if item.is_assigned and not _waiting_assignees(item).exists():
@@ -110,7 +136,7 @@ def end_turn(item: Item, user: User, state: Turn.State = Turn.State.DONE) -> Non
 
 
 def withdraw_turn(item: Item, user: User) -> None:
-    """Let the item be served as if the user had never had it. Needs the lock."""
+    """Let the item be served as if the user had never had it. Needs the track's lock."""
     if turn := item.turns.filter(user=user).first():
         if turn.state != Turn.State.SKIPPED:
             _vacate(turn)
@@ -119,31 +145,31 @@ def withdraw_turn(item: Item, user: User) -> None:
 
 def _waiting_assignees(item: Item) -> QuerySet[Assignment]:
     ended = item.turns.exclude(state=Turn.State.HELD).values("user")
-    return Assignment.objects.filter(programme=item.programme_id).exclude(user__in=ended)
+    return Assignment.objects.filter(programme__tracks=item.track_id).exclude(user__in=ended)
 
 
-def item_of(subject: Item | Cue | Programme) -> Item | None:
-    """The item for a candidate, a caption or a programme. What was done from the start has none. Needs the lock."""
+def item_of(subject: Item | Cue | Track) -> Item | None:
+    """Of a candidate, a caption or a whole track, whose lock it needs. What was done from the start has none."""
     if isinstance(subject, Item):
         return Item.objects.filter(pk=subject.pk).first()
-    programme, cue = _programme_of(subject), subject if isinstance(subject, Cue) else None
-    item = queries.item_of_caption(cue.pk) if cue else programme.items.filter(cue=None).first()
-    return item or queues.take_in_one(queues.lock(programme.project_id), programme, cue)
+    track, cue = _track_of(subject), subject if isinstance(subject, Cue) else None
+    item = track.items.filter(cue=cue).first()
+    return item or queues.take_in_one(track, cue)
 
 
-def _programme_of(subject: Item | Cue | Programme) -> Programme:
-    return subject if isinstance(subject, Programme) else subject.programme
+def _track_of(subject: Item | Cue | Track) -> Track:
+    return subject if isinstance(subject, Track) else subject.track
 
 
 @transaction.atomic
-def hold(subject: Item | Cue | Programme, *, by: User) -> bool:
+def hold(subject: Item | Cue | Track, *, by: User) -> bool:
     """Take or renew the lease on something chosen. False when it is in other hands, so that work would be doubled."""
-    project = _programme_of(subject).project
-    require(by, Can.ANNOTATE, project)
-    queues.lock(project)
+    track = _track_of(subject)
+    require(by, Can.ANNOTATE, track.project)
+    lock_tracks([track.pk])
     if (item := item_of(subject)) is None:
         return True
-    _reclaim(item.queue, by, timezone.now())
+    _reclaim(item.turns.all(), by)
     if item.turns.filter(user=by, state=Turn.State.HELD).update(expires_at=_expiry(item, by)):
         return True
     if item.turns.filter(user=by, state=Turn.State.DONE).exists():
@@ -157,20 +183,20 @@ def hold(subject: Item | Cue | Programme, *, by: User) -> bool:
 
 
 @transaction.atomic
-def skip(subject: Item | Cue | Programme, reason: str, *, by: User) -> bool:
+def skip(subject: Item | Cue | Track, reason: str, *, by: User) -> bool:
     """Leave an item to others. Says whether this is news, and not a repeated request."""
-    programme = _programme_of(subject)
-    require(by, Can.ANNOTATE, programme.project)
+    track = _track_of(subject)
+    require(by, Can.ANNOTATE, track.project)
     if not reason.strip():
         raise InputError("Say why you are skipping it.")
-    queues.lock(programme.project_id)
+    lock_tracks([track.pk])
     item = item_of(subject)
     if item is None or item.turns.filter(user=by).exclude(state=Turn.State.HELD).exists():
         return False
     end_turn(item, by, Turn.State.SKIPPED)
     Activity.objects.create(
-        project_id=programme.project_id,
-        programme=programme,
+        project_id=track.project_id,
+        track=track,
         cue_id=item.cue_id,
         by=by,
         action=Activity.Action.SKIPPED,
@@ -180,5 +206,5 @@ def skip(subject: Item | Cue | Programme, reason: str, *, by: User) -> bool:
     return True
 
 
-def leases_held(project: Project) -> int:
-    return Turn.objects.filter(queue__project=project, expires_at__gt=timezone.now()).count()
+def leases_held(project: Project, task: Task) -> int:
+    return Turn.objects.filter(queue__project=project, queue__task=task, expires_at__gt=timezone.now()).count()

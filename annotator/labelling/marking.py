@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Track
 from annotator.labelling.leases import end_turn, item_of, withdraw_turn
 from annotator.labelling.models import Item, Label, Mark, Origin, Turn
 from annotator.labelling.queues import segment_of_item
@@ -30,7 +30,7 @@ def checked_key(text: str, key: str, label: str) -> str:
 
 def candidates_under(mark: Mark) -> list[Item]:
     items = Item.objects.filter(
-        programme=mark.programme_id,
+        track=mark.track_id,
         queue__category=mark.category_id,
         cue__position__lte=mark.last_cue.position,
         last_cue__position__gte=mark.first_cue.position,
@@ -40,7 +40,7 @@ def candidates_under(mark: Mark) -> list[Item]:
 
 def serve_again(items: Sequence[Item], mark: Mark, user: User) -> None:
     """Give back the candidates that a mark has left, unless another of the user's marks covers them."""
-    marks = marks_in(mark.programme_id, mark.category_id) if items else []
+    marks = marks_in(mark.track_id, mark.category_id) if items else []
     own = [other for other in marks if other.author_id == user.pk and other.origin == Origin.ANNOTATED]
     for item in items:
         if not any(map(segment_of_item(item).overlaps, own)):
@@ -49,23 +49,21 @@ def serve_again(items: Sequence[Item], mark: Mark, user: User) -> None:
 
 def rivals_of(mark: Mark) -> list[Mark]:
     """Every mark on the same subject, this one included."""
-    groups = rival_marks(marks_in(mark.programme_id, mark.category_id))
+    groups = rival_marks(marks_in(mark.track_id, mark.category_id))
     return next((group for group in groups if mark in group), [])
 
 
-def reopen(programme: Programme) -> None:
-    """Take back the turns of those who signed a programme off, once their `SignOff`s are gone. Needs the lock."""
-    signers = programme.sign_offs.exclude(reader=None).values("reader")
-    for turn in Turn.objects.filter(item__programme=programme, item__cue=None, state=Turn.State.DONE).exclude(
-        user__in=signers
-    ):
+def reopen(track: Track) -> None:
+    """Take back the turns of those who signed a track off, once their `SignOff`s are gone. Needs the track's lock."""
+    signers = track.sign_offs.exclude(reader=None).values("reader")
+    for turn in Turn.objects.filter(item__track=track, item__cue=None, state=Turn.State.DONE).exclude(user__in=signers):
         withdraw_turn(turn.item, turn.user)
-    update_sign_off(programme)
+    update_sign_off(track)
 
 
-def close_again(programme: Programme) -> None:
-    """The reverse of `reopen`, once the `SignOff`s are back. Needs the lock."""
-    for reader in User.objects.filter(pk__in=programme.sign_offs.values("reader")):
-        if item := item_of(programme):
+def close_again(track: Track) -> None:
+    """The reverse of `reopen`, once the `SignOff`s are back. Needs the track's lock."""
+    for reader in User.objects.filter(pk__in=track.sign_offs.values("reader")):
+        if item := item_of(track):
             end_turn(item, reader)
-    update_sign_off(programme)
+    update_sign_off(track)

@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme, Segment
-from annotator.projects.models import Project
+from annotator.corpus.models import Category, Cue, Programme, Segment, Track
+from annotator.projects.models import Project, Task
 from annotator.runs.models import Run
 
 
@@ -66,7 +66,7 @@ class Mark(Segment, Authored):
 
 class Description(Authored):
     project = models.ForeignKey(Project, models.CASCADE, related_name="descriptions", db_index=False)
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="descriptions")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="descriptions")
     cue = models.ForeignKey(Cue, models.CASCADE, related_name="descriptions", db_index=False)
     sentences = models.JSONField()  # empty means "None"
     # For each sentence, the [start, end] code-point ranges of the caption that it came from. Null if not given.
@@ -88,15 +88,15 @@ class Description(Authored):
 
 
 class SignOff(models.Model):
-    """A reader's or an import's word that a programme's positives of one category are all marked."""
+    """A reader's or an import's word that a track's positives of one category are all marked."""
 
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="sign_offs")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="sign_offs")
     category = models.ForeignKey(Category, models.CASCADE, related_name="+")
     reader = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     import_id = models.BigIntegerField(null=True, db_index=True)
 
     def __str__(self) -> str:
-        return f"{self.programme}: {self.category}"
+        return f"{self.track}: {self.category}"
 
 
 class Teamwork(models.Model):
@@ -125,39 +125,42 @@ class Assignment(models.Model):
 
 
 class Queue(models.Model):
-    """A project's captions, its whole programmes, or its quick-mode candidates for one category."""
+    """A project's captions, its whole tracks of speech, or its quick-mode candidates for one category."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    task = models.CharField(max_length=20, choices=Task, default=Task.SEGMENTS)
     category = models.OneToOneField(Category, models.CASCADE, null=True, related_name="+")
-    # Items are made when first needed, so that imports stay quick. Programmes with a lower id have theirs.
+    # Items are made when first needed, so that imports stay quick. Tracks with a lower id have theirs.
     cursor = models.BigIntegerField(default=0)
     ranked_by = models.ForeignKey(Run, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project"], condition=Q(category=None), name="one_main_queue")]
+        constraints = [
+            models.UniqueConstraint(fields=["project", "task"], condition=Q(category=None), name="one_main_queue")
+        ]
 
     def __str__(self) -> str:
         return str(self.category or self.project)
 
 
-class Intake(models.Model):
-    """Says that a programme has been searched for a category's candidates."""
+class SearchedTrack(models.Model):
+    """Says that a track has been searched for a category's candidates."""
 
-    queue = models.ForeignKey(Queue, models.CASCADE, related_name="intakes", db_index=False)
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="intakes")
+    queue = models.ForeignKey(Queue, models.CASCADE, related_name="searches", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="searches")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["queue", "programme"], name="one_intake_a_programme")]
+        constraints = [models.UniqueConstraint(fields=["queue", "track"], name="one_search_a_track")]
 
     def __str__(self) -> str:
-        return f"{self.queue}: {self.programme}"
+        return f"{self.queue}: {self.track}"
 
 
 class Item(models.Model):
-    """One piece of work: a programme; with `cue`, a caption; with `last_cue` too, a candidate segment."""
+    """One piece of work: a whole track; with `cue`, a caption; with `last_cue` too, a candidate segment."""
 
     queue = models.ForeignKey(Queue, models.CASCADE, related_name="items", db_index=False)
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="items")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="items")
     cue = models.ForeignKey(Cue, models.CASCADE, null=True, related_name="items")
     start_offset = models.PositiveIntegerField(default=0)
     last_cue = models.ForeignKey(Cue, models.CASCADE, null=True, related_name="+")
@@ -178,7 +181,7 @@ class Item(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.text or str(self.cue or self.programme)
+        return self.text or str(self.cue or self.track.programme)
 
 
 class Turn(models.Model):
@@ -217,7 +220,7 @@ class Activity(models.Model):
         JOINED = "joined", _("Joined two sentences")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+")
     cue = models.ForeignKey(Cue, models.SET_NULL, null=True, related_name="+")  # of a passage, the first
     by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     at = models.DateTimeField(auto_now_add=True)
@@ -234,7 +237,7 @@ class Activity(models.Model):
 
     @property
     def quote(self) -> str:
-        return self.data.get("text") or str(self.cue or self.programme)
+        return self.data.get("text") or str(self.cue or self.track.programme)
 
     @property
     def label_name(self) -> str:

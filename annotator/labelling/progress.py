@@ -1,12 +1,13 @@
-"""How far the labelling has come, and what is in dispute."""
+"""A project's labels for one task: how far they have come, and what is in dispute."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, Min, Q, QuerySet, Sum
 
-from annotator.corpus.models import Programme
+from annotator.corpus.models import tracks_for
 from annotator.labelling.models import Description, Label, Mark, Standing
 from annotator.labelling.settled import settled_descriptions, settled_marks
 from annotator.labelling.settling import marks_in, rival_marks
@@ -23,47 +24,81 @@ class Balance:
     unsure: int = 0
 
 
-def labels_of(project: Project) -> QuerySet[Any]:
-    if project.task == Task.SEGMENTS:
-        return Mark.objects.filter(category__project=project, programme__published=True)
-    return Description.objects.filter(project=project, programme__published=True)
+@dataclass
+class TaskLabels(ABC):
+    """All that differs between marks and descriptions, for whatever counts or lists them."""
+
+    project: Project
+
+    @abstractmethod
+    def all(self) -> QuerySet[Any]: ...
+
+    @abstractmethod
+    def settled(self) -> QuerySet[Any]:
+        """Those that count."""
+
+    @abstractmethod
+    def disputes(self, besides: Collection[int] = ()) -> list[int]:
+        """The id of one label in each dispute, the oldest first."""
+
+    @abstractmethod
+    def progress(self) -> tuple[int, int]:
+        """How much is done, and of how much."""
+
+    @abstractmethod
+    def balance(self) -> list[Balance]: ...
+
+    def disputed(self, besides: Collection[int] = ()) -> QuerySet[Any]:
+        """`besides` names tracks to leave out."""
+        return self.all().filter(standing=Standing.DISPUTED).exclude(track__in=besides)
 
 
-def disputed_labels(project: Project, besides: Collection[int] = ()) -> QuerySet[Any]:
-    """`besides` names programmes to leave out."""
-    return labels_of(project).filter(standing=Standing.DISPUTED).exclude(programme__in=besides)
+class _Marks(TaskLabels):
+    def all(self) -> QuerySet[Mark]:
+        marks = Mark.objects.filter(category__project=self.project, track__published=True)
+        return marks.select_related("category")
+
+    def settled(self) -> QuerySet[Mark]:
+        return settled_marks(self.project, unsure=True)
+
+    def disputes(self, besides: Collection[int] = ()) -> list[int]:
+        places = self.disputed(besides).order_by().values_list("track", "category").distinct()
+        groups = (group for place in places for group in rival_marks(marks_in(*place)))
+        disputed = ([mark.pk for mark in group if mark.standing == Standing.DISPUTED] for group in groups)
+        return sorted(min(pks) for pks in disputed if pks)
+
+    def progress(self) -> tuple[int, int]:
+        tracks = tracks_for(self.project, Task.SEGMENTS)
+        return tracks.exclude(signed_off_at=None).count(), tracks.count()
+
+    def balance(self) -> list[Balance]:
+        rows = self.settled().order_by().values_list("category", "label").annotate(Count("pk"))
+        marks = {(category_id, label): count for category_id, label, count in rows}
+        return [
+            Balance(category.name, *(marks.get((category.pk, label), 0) for label in Label.values))
+            for category in self.project.categories.all()
+        ]
 
 
-def disputes(project: Project, besides: Collection[int] = ()) -> list[int]:
-    """The id of one label in each dispute, the oldest first."""
-    labels = disputed_labels(project, besides).order_by()
-    if project.task == Task.DESCRIPTIONS:
-        return sorted(labels.values("cue").annotate(first=Min("pk")).values_list("first", flat=True))
-    groups = (
-        group
-        for programme_id, category_id in labels.values_list("programme", "category").distinct()
-        for group in rival_marks(marks_in(programme_id, category_id))
-    )
-    disputed = ([mark.pk for mark in group if mark.standing == Standing.DISPUTED] for group in groups)
-    return sorted(min(pks) for pks in disputed if pks)
+class _Descriptions(TaskLabels):
+    def all(self) -> QuerySet[Description]:
+        return Description.objects.filter(project=self.project, track__published=True).select_related("cue")
 
+    def settled(self) -> QuerySet[Description]:
+        return settled_descriptions(self.project)
 
-def progress_of(project: Project) -> tuple[int, int]:
-    """How many captions are described, or programmes signed off, and of how many."""
-    programmes = Programme.objects.filter(project=project)
-    if project.task == Task.SEGMENTS:
-        return programmes.exclude(signed_off_at=None).count(), programmes.count()
-    in_dispute = disputed_labels(project).values("cue").distinct().count()
-    return settled_descriptions(project).count() + in_dispute, programmes.aggregate(n=Sum("cue_count"))["n"] or 0
+    def disputes(self, besides: Collection[int] = ()) -> list[int]:
+        by_caption = self.disputed(besides).order_by().values("cue")
+        return sorted(by_caption.annotate(first=Min("pk")).values_list("first", flat=True))
 
+    def progress(self) -> tuple[int, int]:
+        captions = tracks_for(self.project, Task.DESCRIPTIONS).aggregate(count=Sum("cue_count"))["count"] or 0
+        return self.settled().count() + self.disputed().values("cue").distinct().count(), captions
 
-def balance_of(project: Project) -> list[Balance]:
-    if project.task == Task.DESCRIPTIONS:
-        counts = settled_descriptions(project).aggregate(all=Count("pk"), none=Count("pk", filter=Q(sentences=[])))
+    def balance(self) -> list[Balance]:
+        counts = self.settled().aggregate(all=Count("pk"), none=Count("pk", filter=Q(sentences=[])))
         return [Balance(None, counts["all"] - counts["none"], counts["none"])]
-    rows = settled_marks(project, unsure=True).order_by().values_list("category", "label").annotate(Count("pk"))
-    marks = {(category_id, label): count for category_id, label, count in rows}
-    return [
-        Balance(category.name, *(marks.get((category.pk, label), 0) for label in Label.values))
-        for category in project.categories.all()
-    ]
+
+
+def labels_for(project: Project, task: Task) -> TaskLabels:
+    return _Marks(project) if task == Task.SEGMENTS else _Descriptions(project)

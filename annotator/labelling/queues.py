@@ -4,29 +4,24 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Least
 
-from annotator.corpus.models import Category, Cue, Programme, Segment
-from annotator.corpus.segments import segment_of_sentences, sentences_of
-from annotator.labelling import queries
-from annotator.labelling.models import Assignment, Description, Intake, Item, Mark, Origin, Queue, Teamwork, Turn
-from annotator.labelling.settled import finished_programmes
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Category, Cue, Segment, Track, tracks_for
+from annotator.corpus.segments import segment_fields, segment_of_sentences, sentences_of
+from annotator.labelling.models import Assignment, Description, Item, Mark, Origin, Queue, SearchedTrack, Teamwork, Turn
+from annotator.labelling.settled import finished_tracks
 from annotator.labelling.sign_offs import unfinished_categories
+from annotator.pages.ids import LARGEST_ID
 from annotator.projects.models import Project, Task
 from annotator.runs.interface import segment_app
 
 BATCH = 200
 
 
-def lock(project: Project | int) -> Queue:
-    """The project's main queue, held until the transaction ends.
-
-    Whatever changes labels, items or turns takes this first, so PostgreSQL orders them as SQLite's write lock does.
-    """
-    project_id = project if isinstance(project, int) else project.pk
-    while (queue := queries.locked_main_queue(project_id)) is None:
-        Queue.objects.get_or_create(project_id=project_id, category=None)
-    return queue
+def main_queue(project_id: int, task: str) -> Queue:
+    return Queue.objects.get_or_create(project_id=project_id, task=task, category=None)[0]
 
 
 def queue_of(category: Category) -> Queue:
@@ -37,78 +32,76 @@ def teamwork_of(project_id: int) -> Teamwork:
     return Teamwork.objects.filter(project=project_id).first() or Teamwork(project_id=project_id)
 
 
-def hints_hidden(programme: Programme) -> bool:
+def hints_hidden(track: Track) -> bool:
     """Test data gets no hints or drafts by default, or its labels would come to resemble the model's."""
-    return programme.is_test and not teamwork_of(programme.project_id).hints_on_test_data
+    return track.programme.is_test and not teamwork_of(track.project_id).hints_on_test_data
 
 
 def people_wanted(item: Item, teamwork: Teamwork) -> int:
     # 61 is prime to 100, so the share is exact in any hundred consecutive ids, and evenly spread among them.
-    shared = (item.cue_id or item.programme_id) * 61 % 100 < teamwork.overlap_percent
+    shared = (item.cue_id or item.track_id) * 61 % 100 < teamwork.overlap_percent
     return teamwork.overlap_people if shared else 1
 
 
-def take_in(queue: Queue, project: Project) -> bool:
-    """Add the main queue's next few items, and say whether there were any. Needs the lock."""
-    ahead = project.programmes.filter(pk__gte=queue.cursor)
-    imported = Mark.objects.filter(programme=OuterRef("pk"), origin=Origin.IMPORTED)
-    items = _missing(queue, project, ahead.exclude(Exists(imported)) if project.task == Task.SEGMENTS else ahead, BATCH)
+def take_in(queue: Queue) -> bool:
+    """Add a main queue's next few items, and say whether there were any. Hold no lock for this."""
+    tracks = tracks_for(queue.project_id, queue.task)
+    items = _ahead(queue, tracks)
+    if not items and queue.task == Task.SEGMENTS:
+        items = _missing(queue, tracks, 1)  # Tracks that came with marks may need no more, so they are offered last.
     if items:
-        queue.cursor = items[-1].programme_id
-    elif last := ahead.last():
-        queue.cursor = last.pk + 1
-    queue.save(update_fields=["cursor"])
-    if not items and project.task == Task.SEGMENTS:
-        # Programmes that came with marks may need no more, so they are offered last.
-        items = _missing(queue, project, project.programmes.all(), 1)
-    _store(queue, items)
+        with transaction.atomic():
+            lock_tracks(ids := {item.track_id for item in items})
+            _store(queue, _missing(queue, tracks.filter(pk__in=ids), BATCH))
     return bool(items)
 
 
-def take_in_programmes(queue: Queue, project: Project, programme_ids: Collection[int]) -> None:
-    """Add all the items of some programmes ahead of their turn. Needs the lock."""
-    _store(queue, _missing(queue, project, project.programmes.filter(pk__in=programme_ids), None))
+def take_in_tracks(project: Project, track_ids: Collection[int]) -> None:
+    """Add all the items of some tracks ahead of their turn. Needs their locks."""
+    for task in project.tasks:
+        queue = main_queue(project.pk, task)
+        _store(queue, _missing(queue, tracks_for(project, task).filter(pk__in=track_ids), None))
 
 
-def take_in_one(queue: Queue, programme: Programme, cue: Cue | None) -> Item | None:
-    """Add a caption or a programme ahead of its turn, unless it is done. Needs the lock."""
-    if cue.descriptions.exists() if cue else not unfinished_categories(programme).exists():
+def take_in_one(track: Track, cue: Cue | None) -> Item | None:
+    """Add a caption or a whole track ahead of its turn, unless it is done. Needs the track's lock."""
+    if cue.descriptions.exists() if cue else not unfinished_categories(track).exists():
         return None
-    item = Item(queue=queue, programme=programme, cue=cue)
-    _store(queue, [item])
+    item = Item(queue=main_queue(track.project_id, track.task), track=track, cue=cue)
+    _store(item.queue, [item])
     return item
 
 
-def _missing(queue: Queue, project: Project, programmes: QuerySet[Programme], limit: int | None) -> list[Item]:
-    """Unsaved items for what is still to do in these programmes, and has none."""
-    if project.task == Task.SEGMENTS:
-        unread = programmes.filter(~Exists(Item.objects.filter(programme=OuterRef("pk"), cue=None)), signed_off_at=None)
-        return [Item(queue=queue, programme_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
+def _missing(queue: Queue, tracks: QuerySet[Track], limit: int | None) -> list[Item]:
+    """Unsaved items for what is still to do in these tracks, and has none."""
+    if queue.task == Task.SEGMENTS:
+        unread = tracks.filter(~Exists(Item.objects.filter(track=OuterRef("pk"), cue=None)), signed_off_at=None)
+        return [Item(queue=queue, track_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
     cues = Cue.objects.filter(
         ~Exists(Description.objects.filter(cue=OuterRef("pk"))),
         ~Exists(Item.objects.filter(cue=OuterRef("pk"))),
-        programme__in=programmes,
+        track__in=tracks,
     )
-    rows = cues.exclude(text="").values_list("programme", "pk")[:limit]
-    return [Item(queue=queue, programme_id=programme_id, cue_id=cue_id) for programme_id, cue_id in rows]
+    rows = cues.exclude(text="").values_list("track", "pk")[:limit]
+    return [Item(queue=queue, track_id=track_id, cue_id=cue_id) for track_id, cue_id in rows]
 
 
 def _store(queue: Queue, items: Sequence[Item]) -> None:
     if not items:
         return
     teamwork = teamwork_of(queue.project_id)
-    assignments = Assignment.objects.filter(programme__in={item.programme_id for item in items})
-    assigned = set(assignments.values_list("programme", flat=True))
+    assignments = Assignment.objects.filter(programme__tracks__in={item.track_id for item in items})
+    assigned = set(assignments.values_list("programme__tracks", flat=True))
     for item in items:
         item.wanted = item.vacancies = people_wanted(item, teamwork)
-        item.is_assigned = item.programme_id in assigned
+        item.is_assigned = item.track_id in assigned
     Item.objects.bulk_create(items)
 
 
-def unmarked_candidates(category: Category, programme: Programme) -> Iterator[Mark]:
+def unmarked_candidates(category: Category, track: Track) -> Iterator[Mark]:
     """The passages that the classifier would ask about and nobody has marked, as unsaved marks with no label."""
-    sentences = sentences_of(programme)
-    marks = list(Mark.objects.filter(programme=programme, category=category).select_related("first_cue", "last_cue"))
+    sentences = sentences_of(track)
+    marks = list(Mark.objects.filter(track=track, category=category).select_related("first_cue", "last_cue"))
     marked = [any(mark.overlaps(sentence) for mark in marks) for sentence in sentences]
     if all(marked):
         return
@@ -118,29 +111,33 @@ def unmarked_candidates(category: Category, programme: Programme) -> Iterator[Ma
 
 
 def take_in_candidates(category: Category, enough: int) -> int:
-    """Search programmes until they have given enough candidates. Parsing is slow, so do not hold the lock for this."""
+    """Search tracks until they have given enough candidates. Parsing is slow, so hold no lock for this."""
     queue, found = queue_of(category), 0
-    finished = Exists(finished_programmes(category).filter(pk=OuterRef("pk")))
-    unsearched = category.project.programmes.filter(~finished, is_test=False).exclude(intakes__queue=queue)
-    while found < enough and (programmes := list(unsearched[:20])):
-        for programme in programmes:
-            found += _store_candidates(queue, programme, list(unmarked_candidates(category, programme)))
+    finished = Exists(finished_tracks(category).filter(pk=OuterRef("pk")))
+    unsearched = (
+        tracks_for(category.project_id, Task.SEGMENTS)
+        .filter(~finished, programme__is_test=False)
+        .exclude(searches__queue=queue)
+    )
+    while found < enough and (tracks := list(unsearched[:20])):
+        for track in tracks:
+            found += _store_candidates(queue, track, list(unmarked_candidates(category, track)))
             if found >= enough:
                 break
     return found
 
 
 @transaction.atomic
-def _store_candidates(queue: Queue, programme: Programme, candidates: Sequence[Mark]) -> int:
-    lock(queue.project_id)
-    still_there = Programme.objects.filter(pk=programme.pk).exists()
-    if not still_there or not Intake.objects.get_or_create(queue=queue, programme=programme)[1]:
+def _store_candidates(queue: Queue, track: Track, candidates: Sequence[Mark]) -> int:
+    lock_tracks([track.pk])
+    still_there = Track.objects.filter(pk=track.pk).exists()
+    if not still_there or not SearchedTrack.objects.get_or_create(queue=queue, track=track)[1]:
         return 0
-    known = set(queue.items.filter(programme=programme).values_list("cue", "start_offset"))
+    known = set(queue.items.filter(track=track).values_list("cue", "start_offset"))
     items = [
         Item(
             queue=queue,
-            programme=programme,
+            track=track,
             cue_id=candidate.first_cue_id,
             start_offset=candidate.start_offset,
             last_cue_id=candidate.last_cue_id,
@@ -159,25 +156,36 @@ def _store_candidates(queue: Queue, programme: Programme, candidates: Sequence[M
 def segment_of_item(item: Item) -> Segment:
     """A candidate's place, as an unsaved mark."""
     assert item.cue and item.last_cue
-    return Mark(
-        programme_id=item.programme_id,
-        first_cue=item.cue,
-        start_offset=item.start_offset,
-        last_cue=item.last_cue,
-        end_offset=item.end_offset,
-        text=item.text,
-        start=item.cue.start,
-        end=item.last_cue.end,
-    )
+    start, end = (item.cue.pk, item.start_offset), (item.last_cue.pk, item.end_offset)
+    mark = Mark(**segment_fields(item.track_id, start, end, item.text, [item.cue, item.last_cue]))
+    mark.first_cue, mark.last_cue = item.cue, item.last_cue
+    return mark
+
+
+def queue_again(project_id: int, track_ids: Collection[int]) -> None:
+    """Have the queues look afresh at tracks that are new, or whose text or labels changed. Needs their locks."""
+    for task in Task:
+        queue = Queue.objects.filter(pk=main_queue(project_id, task).pk)
+        queue.update(cursor=Least("cursor", Value(min(track_ids, default=LARGEST_ID))))
+    searches = SearchedTrack.objects.filter(track__in=track_ids)
+    if searched := set(searches.values_list("track", flat=True)):
+        searches.delete()
+        untouched = ~Exists(Turn.objects.filter(item=OuterRef("pk")))
+        Item.objects.filter(untouched, track__in=searched, last_cue__isnull=False).delete()
 
 
 @transaction.atomic
-def queue_again(project: Project | int, programme_ids: Collection[int]) -> None:
-    """Have the queues look afresh at programmes that are new, or whose text or labels changed. No work per cue."""
-    queue = lock(project)
-    Queue.objects.filter(pk=queue.pk).update(cursor=min([queue.cursor, *programme_ids]))
-    intakes = Intake.objects.filter(queue__project=queue.project_id)
-    if searched := set(intakes.values_list("programme", flat=True)).intersection(programme_ids):
-        intakes.filter(programme__in=searched).delete()
-        untouched = ~Exists(Turn.objects.filter(item=OuterRef("pk")))
-        Item.objects.filter(untouched, programme__in=searched, last_cue__isnull=False).delete()
+def _ahead(queue: Queue, tracks: QuerySet[Track]) -> list[Item]:
+    """Move the cursor to the first track with something to do. The queue's row keeps `queue_again` out meanwhile."""
+    queue = Queue.objects.select_for_update(no_key=True).get(pk=queue.pk)
+    ahead, imported = (
+        tracks.filter(pk__gte=queue.cursor),
+        Mark.objects.filter(track=OuterRef("pk"), origin=Origin.IMPORTED),
+    )
+    items = _missing(queue, ahead.exclude(Exists(imported)), BATCH)
+    if items:
+        queue.cursor = items[0].track_id
+    elif last := ahead.last():
+        queue.cursor = last.pk + 1
+    queue.save(update_fields=["cursor"])
+    return items

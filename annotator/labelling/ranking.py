@@ -4,12 +4,13 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from more_itertools import chunked
 
+from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Category
 from annotator.jobs.models import ACTIVE, State
 from annotator.jobs.services import start_job
 from annotator.labelling import queues
 from annotator.labelling.models import Item, Label, Origin, Queue
-from annotator.labelling.settled import finished_programmes
+from annotator.labelling.settled import finished_tracks
 from annotator.runs.interface import segment_app
 from annotator.runs.models import Run
 from annotator.text.progress import Progress
@@ -46,8 +47,8 @@ def start_ranking(category: Category) -> None:
 
 def _free(queue: Queue) -> QuerySet[Item]:
     assert queue.category
-    items = queue.items.filter(vacancies__gt=0, programme__is_test=False, programme__published=True)
-    return items.filter(~Exists(finished_programmes(queue.category).filter(pk=OuterRef("programme"))))
+    items = queue.items.filter(vacancies__gt=0, track__programme__is_test=False, track__published=True)
+    return items.filter(~Exists(finished_tracks(queue.category).filter(pk=OuterRef("track"))))
 
 
 def rank(category: Category, progress: Progress) -> int:
@@ -67,7 +68,7 @@ def rank(category: Category, progress: Progress) -> int:
         progress.step(len(pool) + len(worth), 2 * len(pool))
     best = sorted(range(len(pool)), key=lambda index: (pool[index][3], -worth[index]))[:SERVED]
     with transaction.atomic():
-        queues.lock(category.project_id)
+        lock_tracks(queue.items.filter(Q(rank__lt=0) | Q(pk__in=[pool[at][0] for at in best])).values("track"))
         queue.items.filter(rank__lt=0).update(rank=1)
         Item.objects.bulk_update([Item(pk=pool[at][0], rank=place - SERVED) for place, at in enumerate(best)], ["rank"])
         Queue.objects.filter(pk=queue.pk).update(ranked_by=run)
@@ -75,7 +76,7 @@ def rank(category: Category, progress: Progress) -> int:
 
 
 def labels_since_training(category: Category) -> int:
-    marks = category.marks.filter(programme__is_test=False, programme__published=True, origin=Origin.ANNOTATED)
+    marks = category.marks.filter(track__programme__is_test=False, track__published=True, origin=Origin.ANNOTATED)
     runs = Run.objects.filter(
         Q(ready_at__isnull=False) | Q(job__state__in=ACTIVE), category=category, is_uploaded=False
     )

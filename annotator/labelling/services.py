@@ -10,14 +10,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Category, Cue, Track
 from annotator.labelling.describing import Links, change_from, check_links, tidy
 from annotator.labelling.history import Stale, record
 from annotator.labelling.leases import end_turn, item_of, withdraw_turn
-from annotator.labelling.marking import PLACE, candidates_under, checked_key, rivals_of, serve_again
+from annotator.labelling.marking import candidates_under, checked_key, rivals_of, serve_again
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin, SignOff
-from annotator.labelling.queries import descriptions_of
-from annotator.labelling.queues import lock
 from annotator.labelling.settling import readers_of, weigh_descriptions, weigh_marks
 from annotator.labelling.sign_offs import has_signed_off, update_sign_off
 from annotator.projects.audit import audit
@@ -47,10 +46,12 @@ def save_mark(
     """
     require(by, Can.ANNOTATE, category.project)
     key = checked_key(segment["text"], key, label)
-    lock(category.project_id)
-    own = Mark.objects.filter(author=by, origin=Origin.ANNOTATED, programme=segment["programme_id"], category=category)
+    lock_tracks([segment["track_id"]])
+    own = Mark.objects.filter(author=by, origin=Origin.ANNOTATED, track=segment["track_id"], category=category)
     named = own.filter(uuid=uuid).first() if uuid else None
-    twin = own.filter(key=key, **{name: segment[name] for name in PLACE}).first()
+    twin = own.filter(
+        key=key, **{name: segment[name] for name in ("first_cue_id", "start_offset", "last_cue_id", "end_offset")}
+    ).first()
     if twin and named and twin != named:
         raise InputError("You have already marked this passage with this key term.")
     if twin and twin.label == label:
@@ -72,7 +73,7 @@ def save_mark(
     serve_again(left, mark, by)
     for item in candidates_under(mark):
         end_turn(item, by)
-    weigh_marks(mark.programme_id, category.pk)
+    weigh_marks(mark.track_id, category.pk)
     record(mark, Activity.Action.ADDED if created else Activity.Action.CHANGED, by)
     mark.refresh_from_db(fields=["standing"])
     return mark, created
@@ -84,7 +85,7 @@ def remove_mark(mark: Mark, *, version: int | None = None, by: User) -> None:
     require(by, Can.ANNOTATE if mark.origin == Origin.ANNOTATED else Can.VIEW, mark.category.project)
     if mark.author_id != by.pk:
         raise PermissionDenied
-    lock(mark.category.project_id)
+    lock_tracks([mark.track_id])
     if (current := Mark.objects.filter(pk=mark.pk).first()) is None:
         return
     if version not in (None, current.version):
@@ -93,7 +94,7 @@ def remove_mark(mark: Mark, *, version: int | None = None, by: User) -> None:
     left = candidates_under(current) if current.origin == Origin.ANNOTATED else []
     current.delete()
     serve_again(left, mark, by)
-    weigh_marks(mark.programme_id, mark.category_id)
+    weigh_marks(mark.track_id, mark.category_id)
 
 
 @transaction.atomic
@@ -101,7 +102,7 @@ def settle_mark(mark: Mark, label: str, *, by: User | None) -> Mark:
     """Rule that this mark's passage and key term count, with the given label. Unsure keeps it out of training."""
     require(by, Can.SETTLE, mark.category.project)
     checked_key(mark.text, mark.key, label)
-    lock(mark.category.project_id)
+    lock_tracks([mark.track_id])
     earlier = [rival for rival in rivals_of(mark) if rival.origin == Origin.RULING]
     if earlier and (earlier[0].extent, earlier[0].key, earlier[0].label) == (mark.extent, mark.key, label):
         return earlier[0]
@@ -109,35 +110,35 @@ def settle_mark(mark: Mark, label: str, *, by: User | None) -> Mark:
     ruling = Mark.objects.create(
         **mark.segment_fields(), category=mark.category, key=mark.key, label=label, author=by, origin=Origin.RULING
     )
-    weigh_marks(mark.programme_id, mark.category_id)
+    weigh_marks(mark.track_id, mark.category_id)
     record(ruling, Activity.Action.SETTLED, by)
     return ruling
 
 
 @transaction.atomic
-def sign_off(programme: Programme, fully_marked: bool = True, *, by: User) -> None:
-    """Say that the user has marked all of a programme, or take that back.
+def sign_off(track: Track, fully_marked: bool = True, *, by: User) -> None:
+    """Say that the user has marked all of a track, or take that back.
 
-    A programme that overlap gave to several people counts as fully marked once they have all said so.
+    A track that overlap gave to several people counts as fully marked once they have all said so.
     """
-    require(by, Can.ANNOTATE, programme.project)
-    lock(programme.project_id)
-    programme.refresh_from_db()
-    unchanged = has_signed_off(programme, by) if fully_marked else by.pk not in readers_of(programme.pk)
-    if unchanged or (item := item_of(programme)) is None:
+    require(by, Can.ANNOTATE, track.project)
+    lock_tracks([track.pk])
+    track.refresh_from_db()
+    unchanged = has_signed_off(track, by) if fully_marked else by.pk not in readers_of(track.pk)
+    if unchanged or (item := item_of(track)) is None:
         return
-    programme.sign_offs.filter(reader=by).delete()
+    track.sign_offs.filter(reader=by).delete()
     if fully_marked:
         end_turn(item, by)
-        categories = programme.project.categories.all()
-        SignOff.objects.bulk_create(SignOff(programme=programme, category=each, reader=by) for each in categories)
-        audit(programme.project, by, "Signed %(title)s off as fully marked", title=programme.title)
+        categories = track.project.categories.all()
+        SignOff.objects.bulk_create(SignOff(track=track, category=each, reader=by) for each in categories)
+        audit(track.project, by, "Signed %(title)s off as fully marked", title=track.programme.title)
     else:
         withdraw_turn(item, by)
-        audit(programme.project, by, "Took back the sign-off of %(title)s", title=programme.title)
-    update_sign_off(programme, by)
-    for category_id in set(Mark.objects.filter(programme=programme).values_list("category", flat=True)):
-        weigh_marks(programme.pk, category_id)
+        audit(track.project, by, "Took back the sign-off of %(title)s", title=track.programme.title)
+    update_sign_off(track, by)
+    for category_id in set(Mark.objects.filter(track=track).values_list("category", flat=True)):
+        weigh_marks(track.pk, category_id)
 
 
 def save_description(
@@ -153,14 +154,14 @@ def save_description(
 
     To change one, give the `version` that the edit started from. `Stale` is raised if that is not the stored one.
     """
-    require(by, Can.ANNOTATE, cue.programme.project)
+    require(by, Can.ANNOTATE, cue.track.project)
     sentences = tidy(sentences)
     if links is not None and sentences:
         check_links(links, cue, len(sentences))
     links = links if sentences else []
     with transaction.atomic():
-        lock(cue.programme.project_id)
-        rivals = descriptions_of(cue.pk)
+        lock_tracks([cue.track_id])
+        rivals = list(cue.descriptions.all())
         own = next((one for one in rivals if one.author_id == by.pk and one.origin == Origin.ANNOTATED), None)
         if own and own.sentences == sentences:
             if links is not None and links != own.links:
@@ -171,7 +172,7 @@ def save_description(
             raise Stale(own)
         if own is None and (item := item_of(cue)):
             end_turn(item, by)
-        saved = own or Description(project_id=cue.programme.project_id, programme=cue.programme, cue=cue, author=by)
+        saved = own or Description(project_id=cue.track.project_id, track=cue.track, cue=cue, author=by)
         saved.sentences, saved.links, saved.version = sentences, links, (version or 0) + 1
         saved.draft = saved.draft if draft is None else draft
         saved.draft_change = None if saved.draft is None else change_from(saved.draft, sentences)
@@ -184,15 +185,15 @@ def save_description(
 @transaction.atomic
 def settle_caption(cue: Cue, sentences: Sequence[str], *, by: User | None) -> Description:
     """Say which description of a caption counts. The annotators' own stay as they are."""
-    require(by, Can.SETTLE, cue.programme.project)
+    require(by, Can.SETTLE, cue.track.project)
     sentences = tidy(sentences)
-    lock(cue.programme.project_id)
+    lock_tracks([cue.track_id])
     rivals = list(cue.descriptions.all())
     ruling = next((one for one in rivals if one.origin == Origin.RULING), None)
     if ruling and ruling.sentences == sentences:
         return ruling
     if ruling is None:
-        ruling = Description(project_id=cue.programme.project_id, programme=cue.programme, cue=cue, version=0)
+        ruling = Description(project_id=cue.track.project_id, track=cue.track, cue=cue, version=0)
     ruling.links = next((one.links for one in rivals if one.sentences == sentences), None)
     ruling.sentences, ruling.author, ruling.origin, ruling.version = sentences, by, Origin.RULING, ruling.version + 1
     ruling.save()
@@ -205,13 +206,13 @@ def settle_caption(cue: Cue, sentences: Sequence[str], *, by: User | None) -> De
 @transaction.atomic
 def add_comment(cue: Cue, text: str, *, by: User) -> tuple[Activity, bool]:
     """Returns the comment, and whether it is new."""
-    require(by, Can.VIEW, cue.programme.project)
+    require(by, Can.VIEW, cue.track.project)
     if not text.strip():
         raise InputError("The comment is empty.")
     if len(text) > LONGEST_NOTE:
         raise InputError("A comment may have up to %(length)s characters.", length=LONGEST_NOTE)
-    lock(cue.programme.project_id)
+    lock_tracks([cue.track_id])
     fields = {"cue": cue, "by": by, "action": Activity.Action.COMMENTED, "note": text}
     if same := Activity.objects.filter(**fields, at__gt=timezone.now() - REPEAT).first():
         return same, False
-    return Activity.objects.create(project_id=cue.programme.project_id, programme=cue.programme, **fields), True
+    return Activity.objects.create(project_id=cue.track.project_id, track=cue.track, **fields), True

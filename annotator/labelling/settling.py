@@ -20,7 +20,7 @@ def same_subject(one: Mark, other: Mark) -> bool:
 
 
 def rival_marks(marks: Iterable[Mark]) -> list[list[Mark]]:
-    """Group one programme's marks of one category by subject. A group has at most one mark from each source."""
+    """Group one track's marks of one category by subject. A group has at most one mark from each source."""
     groups: list[list[Mark]] = []
     within_reach: list[list[Mark]] = []
     for mark in sorted(marks, key=lambda mark: (mark.extent, mark.pk)):
@@ -38,21 +38,21 @@ def rival_marks(marks: Iterable[Mark]) -> list[list[Mark]]:
     return groups
 
 
-def marks_in(programme_id: int, category_id: int) -> list[Mark]:
-    marks = Mark.objects.filter(programme=programme_id, category=category_id)
+def marks_in(track_id: int, category_id: int) -> list[Mark]:
+    marks = Mark.objects.filter(track=track_id, category=category_id)
     return list(marks.select_related("first_cue", "last_cue"))
 
 
-def readers_of(programme_id: int) -> set[int]:
-    """The people who have said that they marked the whole programme."""
-    whole = Item.objects.filter(programme=programme_id, cue=None)
+def readers_of(track_id: int) -> set[int]:
+    """The people who have said that they marked the whole track."""
+    whole = Item.objects.filter(track=track_id, cue=None)
     return set(Turn.objects.filter(item__in=whole, state=Turn.State.DONE).values_list("user", flat=True))
 
 
-def weigh_marks(programme_id: int, category_id: int) -> None:
-    """Bring the standing of one programme's marks up to date."""
-    marks = marks_in(programme_id, category_id)
-    readers = readers_of(programme_id)
+def weigh_marks(track_id: int, category_id: int) -> None:
+    """Bring the standing of one track's marks up to date."""
+    marks = marks_in(track_id, category_id)
+    readers = readers_of(track_id)
     standings: dict[int, Standing] = {}
     for group in rival_marks(marks):
         authors = {mark.author_id for mark in group}

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from django.db import transaction
 
+from annotator.corpus.locks import lock_tracks
 from annotator.labelling.models import Description, Item, Mark, Origin
-from annotator.labelling.queues import lock, queue_again
+from annotator.labelling.queues import queue_again
 from annotator.labelling.settling import weigh_descriptions, weigh_marks
 from annotator.projects.models import Project
 
@@ -21,10 +22,11 @@ class Stored(NamedTuple):
 @transaction.atomic
 def store_marks(marks: Sequence[Mark]) -> Stored:
     """Store unsaved marks. One with the place, category and key term of an imported mark replaces its label."""
-    programme_ids = {mark.programme_id for mark in marks}
+    track_ids = {mark.track_id for mark in marks}
+    lock_tracks(track_ids)
     if marks:
-        queue_again(marks[0].category.project_id, programme_ids)
-    present = list(Mark.objects.filter(programme__in=programme_ids).order_by())
+        queue_again(marks[0].category.project_id, track_ids)
+    present = list(Mark.objects.filter(track__in=track_ids).order_by())
     known = {_identity(mark): mark for mark in present if mark.origin == Origin.IMPORTED}
     new, changed = [], 0
     for identity, mark in {_identity(mark): mark for mark in marks}.items():
@@ -36,9 +38,9 @@ def store_marks(marks: Sequence[Mark]) -> Stored:
             old.save(update_fields=["label", "version", "updated_at"])
             changed += 1
     Mark.objects.bulk_create(new)
-    shared = {(mark.programme_id, mark.category_id) for mark in present if mark.origin != Origin.IMPORTED}
-    for programme_id, category_id in shared:
-        weigh_marks(programme_id, category_id)
+    shared = {(mark.track_id, mark.category_id) for mark in present if mark.origin != Origin.IMPORTED}
+    for track_id, category_id in shared:
+        weigh_marks(track_id, category_id)
     return Stored(len(new), changed, len(marks) - len(new) - changed)
 
 
@@ -48,7 +50,7 @@ def store_descriptions(project: Project, descriptions: Sequence[Description]) ->
 
     A caption keeps one imported description, the latest. What annotators wrote is never replaced.
     """
-    lock(project)
+    lock_tracks(description.track_id for description in descriptions)
     latest = {description.cue_id: description for description in descriptions}
     present = defaultdict(list)
     for description in Description.objects.filter(cue__in=latest).order_by():

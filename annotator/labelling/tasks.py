@@ -6,7 +6,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
-from annotator.corpus.storing import programmes_published
+from annotator.corpus.publishing import tracks_published
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.labelling import models, queues, ranking
@@ -29,6 +29,6 @@ def rank_by_new_run(run: Run, **_: Any) -> None:
         ranking.start_ranking(run.category)
 
 
-@receiver(programmes_published)
-def queue_new_programmes(project: Project, programme_ids: Sequence[int], **_: Any) -> None:
-    queues.queue_again(project, programme_ids)
+@receiver(tracks_published)
+def queue_new_tracks(project: Project, track_ids: Sequence[int], **_: Any) -> None:
+    queues.queue_again(project.pk, track_ids)

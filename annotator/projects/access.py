@@ -15,7 +15,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from annotator.accounts.models import User
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, granted
 
 View = Callable[..., HttpResponseBase]
@@ -27,15 +27,17 @@ class PageRequest(HttpRequest):
     user: User
     project: Project
     granted: frozenset[Can]
+    task: Task
     htmx: Any
 
 
-def _find(user: User, project_id: int, task: str) -> tuple[Project, frozenset[Can]]:
+def _find(user: User, project_id: int, task: str) -> tuple[Project, frozenset[Can], Task]:
+    """The task is the one that a route is for, or else the one that `?task=` asks for, or else the first."""
     project = get_object_or_404(Project, pk=project_id)
     allowed = granted(user, project)
-    if not allowed or task not in ("", project.task):
+    if not allowed or task not in ("", *project.tasks):
         raise Http404("No Project matches the given query.")
-    return project, allowed
+    return project, allowed, Task(task or project.task)
 
 
 def project_page(needs: Can, *, task: str = "") -> Callable[[View], View]:
@@ -45,7 +47,8 @@ def project_page(needs: Can, *, task: str = "") -> Callable[[View], View]:
         @login_required
         @wraps(view)
         def guarded(request: PageRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
-            request.project, request.granted = _find(request.user, project_id, task)
+            wanted = task or request.GET.get("task", "")
+            request.project, request.granted, request.task = _find(request.user, project_id, wanted)
             if needs not in request.granted:
                 raise PermissionDenied
             return view(request, request.project, **kwargs)
@@ -63,12 +66,13 @@ class ProjectAPI(APIView):
 
     needs = Can.VIEW
     needs_to_write = Can.MANAGE
-    task = ""
+    for_task = ""
     project_field = "project"
     lookup_value_regex = r"[0-9]{1,18}"
 
     project: Project
     granted: frozenset[Can]
+    task: Task
 
     @property
     def user(self) -> User:
@@ -80,7 +84,8 @@ class ProjectAPI(APIView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        self.project, self.granted = _find(self.user, self.project_id, self.task)
+        wanted = self.for_task or request.query_params.get("task", "")
+        self.project, self.granted, self.task = _find(self.user, self.project_id, wanted)
         if (self.needs if request.method in SAFE_METHODS else self.needs_to_write) not in self.granted:
             raise PermissionDenied
 

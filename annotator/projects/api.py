@@ -15,28 +15,37 @@ from annotator.pages.api import MessageField
 from annotator.projects import services
 from annotator.projects.access import ProjectAPI
 from annotator.projects.members import members_of, roles_held
-from annotator.projects.models import Event, Project, Role
+from annotator.projects.models import Event, Project, Role, Task
 from annotator.projects.permissions import Can
 
 
 class NewProjectSerializer(serializers.ModelSerializer[Project]):
+    tasks = serializers.ListField(
+        child=serializers.ChoiceField(Task.choices), required=False, help_text="Name the other one here to have both."
+    )
+
     class Meta:
         model = Project
-        fields = ["id", "name", "task", "created_at"]
+        fields = ["id", "name", "task", "tasks", "created_at"]
 
     def create(self, validated_data: dict[str, Any]) -> Project:
-        return services.add_project(**validated_data, by=self.context["request"].user)
+        tasks = [validated_data["task"], *validated_data.get("tasks", ())]
+        return services.add_project(validated_data["name"], *tasks, by=self.context["request"].user)
 
 
-class ProjectSerializer(serializers.ModelSerializer[Project]):
+class ProjectSerializer(NewProjectSerializer):
     class Meta:
         model = Project
-        fields = ["id", "name", "task", "guidelines", "created_at"]
+        fields = ["id", "name", "task", "tasks", "guidelines", "created_at"]
         read_only_fields = ["task"]
 
+    @transaction.atomic
     def update(self, instance: Project, validated_data: dict[str, Any]) -> Project:
+        user = self.context["request"].user
+        for task in validated_data.pop("tasks", ()):
+            services.add_task(instance, task, by=user)
         values = {"name": instance.name, "guidelines": instance.guidelines} | validated_data
-        return services.change_project(instance, **values, by=self.context["request"].user)
+        return services.change_project(instance, **values, by=user)
 
 
 class ProjectList(generics.ListCreateAPIView[Project]):

@@ -1,13 +1,17 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project, Role, Task
 
 
 class NewProjectForm(forms.ModelForm[Project]):
+    task = forms.MultipleChoiceField(
+        choices=Task.choices, initial=[Task.SEGMENTS], error_messages={"required": _("Choose at least one task.")}
+    )
+
     class Meta:
         model = Project
-        fields = ["name", "task"]
+        fields = ["name"]
 
 
 class SettingsForm(forms.ModelForm[Project]):

@@ -13,6 +13,11 @@ class Task(models.TextChoices):
     SEGMENTS = "segments", _("Segments")
     DESCRIPTIONS = "descriptions", _("Descriptions")
 
+    @property
+    def language(self) -> str:
+        """Of the captions that it is done on."""
+        return "ja" if self == Task.SEGMENTS else "en"
+
 
 class Role(models.TextChoices):
     ANNOTATOR = "annotator", _("Annotator")
@@ -30,7 +35,9 @@ class ProjectQuerySet(models.QuerySet["Project"]):
 
 class Project(models.Model):
     name = models.CharField(_("name"), max_length=200)
+    # The first, which a route or a page means unless it is asked for the other.
     task = models.CharField(_("task"), max_length=20, choices=Task)
+    has_both_tasks = models.BooleanField(default=False)
     # Empty means the default guidelines for the task, in the reader's language.
     guidelines = models.TextField(_("guidelines"), blank=True, max_length=20_000)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -46,8 +53,12 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("overview", args=[self.pk])
 
+    def page_url(self, name: str, task: str = "") -> str:
+        """The address of one of its pages, for a task."""
+        return reverse(name, args=[self.pk], query={} if task in ("", self.task) else {"task": task})
+
     def lock(self) -> None:
-        """Make others who ask wait until this transaction ends. SQLite's one write lock already does."""
+        """Make others who ask wait until this transaction ends. It comes first in the order of `corpus.locks`."""
         Project.objects.select_for_update(no_key=True).get(pk=self.pk)
 
     def next_number(self, rows: models.Manager[Any]) -> int:
@@ -56,9 +67,8 @@ class Project(models.Model):
         return (rows.aggregate(last=models.Max("number"))["last"] or 0) + 1
 
     @property
-    def language(self) -> str:
-        """The language of the captions, for `lang` attributes and tokenising."""
-        return "ja" if self.task == Task.SEGMENTS else "en"
+    def tasks(self) -> list[Task]:
+        return sorted(Task, key=lambda task: task != self.task)[: 1 + self.has_both_tasks]
 
 
 class Membership(models.Model):

@@ -10,8 +10,8 @@ from annotator.projects.models import Invitation, Membership, Project, Role, Tas
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 
-# Sent with `project`, inside the transaction that makes it.
-project_added = Signal()
+# Sent with `project` and `task`, inside the transaction that gives it the task.
+task_added = Signal()
 
 
 def _name(name: str) -> str:
@@ -21,14 +21,28 @@ def _name(name: str) -> str:
 
 
 @transaction.atomic
-def add_project(name: str, task: str, *, by: User | None) -> Project:
+def add_project(name: str, task: str, *others: str, by: User | None) -> Project:
     """Anyone with an account may start a project, and becomes its manager."""
     project = Project.objects.create(name=_name(name), task=Task(task))
     if by:
         Membership.objects.create(project=project, user=by, role=Role.MANAGER)
     audit(project, by, "Created the project")
-    project_added.send(Project, project=project)
+    task_added.send(Project, project=project, task=task)
+    for other in others:
+        add_task(project, other, by=by)
     return project
+
+
+@transaction.atomic
+def add_task(project: Project, task: str, *, by: User | None) -> None:
+    require(by, Can.MANAGE, project)
+    project.lock()
+    project.refresh_from_db(fields=["has_both_tasks"])
+    if Task(task) not in project.tasks:
+        project.has_both_tasks = True
+        project.save(update_fields=["has_both_tasks"])
+        audit(project, by, "Added the task %(task)s", task=task)
+        task_added.send(Project, project=project, task=task)
 
 
 @transaction.atomic

@@ -14,7 +14,7 @@ from annotator.projects import services
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.forms import InviteForm, NewProjectForm, RolesForm, SettingsForm
 from annotator.projects.members import members_of, roles_held
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Project, Role, Task
 from annotator.projects.permissions import Can
 
 
@@ -29,7 +29,7 @@ def home(request: SignedInRequest) -> HttpResponse:
 def create(request: SignedInRequest) -> HttpResponse:
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
-        return redirect(services.add_project(form.cleaned_data["name"], form.cleaned_data["task"], by=request.user))
+        return redirect(services.add_project(form.cleaned_data["name"], *form.cleaned_data["task"], by=request.user))
     return render(request, "projects/new.html", {"form": form})
 
 
@@ -86,3 +86,12 @@ def change_member(request: PageRequest, project: Project, user_id: int) -> HttpR
 @project_page(Can.MANAGE)
 def audit_trail(request: PageRequest, project: Project) -> HttpResponse:
     return render(request, "projects/audit.html", {"page": page_of(request, project.events.select_related("by"))})
+
+
+@project_page(Can.MANAGE)
+@require_POST
+def add_other_task(request: PageRequest, project: Project) -> HttpResponse:
+    for task in Task:
+        services.add_task(project, task, by=request.user)
+    messages.success(request, _("The project now has both tasks."))
+    return redirect(project)

@@ -9,8 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
+from annotator.corpus.finding import track_in
 from annotator.pages.forms import form_problem
 from annotator.projects.access import ProjectAPI
+from annotator.projects.models import Task
 from annotator.projects.permissions import Can
 from annotator.review import batches, services
 from annotator.review import serializers as shapes
@@ -32,8 +34,8 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     """What runs propose. A decision never alters one."""
 
     project_field = "run__project"
-    queryset = Suggestion.objects.filter(programme__published=True).select_related(
-        "run__category", "waiting", "decision"
+    queryset = Suggestion.objects.filter(track__published=True).select_related(
+        "track", "run__category", "waiting", "decision"
     )
     serializer_class = shapes.SuggestionSerializer
     filter_backends = []
@@ -42,7 +44,7 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
         form = SelectionForm(self.project, self.request.query_params)
         if not form.is_valid():
             raise form_problem(form)
-        return form.selection()
+        return form.selection(self.task)
 
     @extend_schema(parameters=[shapes.SelectionSerializer, shapes.StateSerializer])
     def list(self, request: Request) -> Response:
@@ -92,7 +94,7 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
 class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Decision]):
     """Editors' decisions, newest first. Deleting one undoes it."""
 
-    queryset = Decision.objects.filter(programme__published=True).select_related("category", "by", "entry")
+    queryset = Decision.objects.filter(track__published=True).select_related("track", "category", "by", "entry")
     serializer_class = shapes.DecisionSerializer
     filterset_class = DecisionFilter
 
@@ -105,9 +107,9 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
 
     needs = Can.VIEW
     queryset = (
-        Entry.objects.filter(programme__published=True)
+        Entry.objects.filter(track__published=True)
         .select_related("category", "approver")
-        .prefetch_related("programme")
+        .prefetch_related("track__programme")
     )
     serializer_class = shapes.EntrySerializer
     filterset_class = EntryFilter
@@ -115,7 +117,11 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     @extend_schema(request=shapes.AdditionSerializer, responses={201: serializer_class})
     def create(self, request: Request) -> Response:
         """Add what the model missed."""
-        decision = services.add_entry(**self.sent(shapes.AdditionSerializer), by=self.user)
+        sent = self.sent(shapes.AdditionSerializer)
+        describing = "category" not in sent and Task.DESCRIPTIONS in self.project.tasks
+        task = Task.DESCRIPTIONS if describing else Task.SEGMENTS
+        track = track_in(sent.pop("programme"), sent.pop("track", None), task)
+        decision = services.add_entry(track, **sent, by=self.user)
         return Response(self.get_serializer(decision.entry).data, 201)
 
     @extend_schema(request=shapes.EditSerializer)

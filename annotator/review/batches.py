@@ -9,14 +9,16 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.corpus.locks import lock_tracks
 from annotator.jobs.models import Job
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
 from annotator.review import overlaps
-from annotator.review.models import Batch, Decision, Entry, Verdict
+from annotator.review.entries import store_entries
+from annotator.review.models import Batch, Decision, Verdict
 from annotator.review.precision import estimates
-from annotator.review.services import decision_on, entries_added, entry_of, remove, suggested_wording
+from annotator.review.services import decision_on, entry_of, remove, suggested_wording
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
@@ -60,25 +62,28 @@ def undo_batch(batch: Batch, *, by: User | None) -> None:
 
 @transaction.atomic
 def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
-    """Accept those of these (suggestion, programme) that still wait. False once the batch has been undone."""
+    """Accept those of these (suggestion, track) that still wait. False once the batch has been undone."""
     run = batch.run
     batch = Batch.objects.select_for_update(no_key=True).get(pk=batch.pk)
     if batch.undone_at:
         return False
-    overlaps.lock(programme_id for _, programme_id in rows)
-    still = run.suggestions.filter(waiting__in=[pk for pk, _ in rows]).select_related(*overlaps.CUES)
+    lock_tracks(track_id for _, track_id in rows)
+    still = run.suggestions.filter(waiting__in=[pk for pk, _ in rows], track__published=True).select_related(
+        *overlaps.CUES
+    )
     suggestions: list[Suggestion] = list(still.defer("evidence").order_by("-score"))
     doubles = overlaps.overlapping_in(suggestions, run.category_id)
     suggestions = sorted((one for one in suggestions if one.pk not in doubles), key=lambda one: one.pk)
     decisions = Decision.objects.bulk_create(
         decision_on(suggestion, Verdict.ACCEPT, batch.by, batch=batch) for suggestion in suggestions
     )
-    entries = Entry.objects.bulk_create(
-        entry_of(decision, wording)
-        for decision, wording in zip(decisions, map(suggested_wording, suggestions), strict=True)
-        if wording
+    store_entries(
+        [
+            entry_of(decision, wording)
+            for decision, wording in zip(decisions, map(suggested_wording, suggestions), strict=True)
+            if wording
+        ]
     )
-    entries_added.send(Entry, project_id=run.project_id, entries=entries)
     overlaps.close(decisions, run.category_id)
     batch.count += len(decisions)
     batch.save(update_fields=["count"])
@@ -88,7 +93,7 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
 def fill(batch: Batch, last: int, progress: Progress) -> None:
     waiting = batch.run.waiting.filter(score__gte=batch.min_score, pk__lte=last).order_by("pk")
     done, reached = 0, 0
-    while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "programme")[:ROWS_A_TRANSACTION]):
+    while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.expected["waiting"])
         if not _accept_some(batch, rows):
             return
@@ -98,15 +103,15 @@ def fill(batch: Batch, last: int, progress: Progress) -> None:
 
 @transaction.atomic
 def _undo_some(batch: Batch, rows: list[tuple[int, int]]) -> None:
-    """Undo those of these (decision, programme) that an editor has not corrected or undone in the meantime."""
-    overlaps.lock(programme_id for _, programme_id in rows)
+    """Undo those of these (decision, track) that an editor has not corrected or undone in the meantime."""
+    lock_tracks(track_id for _, track_id in rows)
     if still := list(batch.decisions.filter(pk__in=[pk for pk, _ in rows]).select_related(*overlaps.CUES)):
         remove(still)
 
 
 def empty(batch: Batch, progress: Progress) -> None:
     done = 0
-    while rows := list(batch.decisions.values_list("pk", "programme")[:ROWS_A_TRANSACTION]):
+    while rows := list(batch.decisions.values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.count)
         _undo_some(batch, rows)
         done += len(rows)

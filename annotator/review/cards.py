@@ -48,7 +48,7 @@ def _lines(suggestion: Suggestion) -> list[Line]:
         ]
     own = suggestion.first_cue.position
     near = (own - CAPTIONS_AROUND, own + CAPTIONS_AROUND)
-    cues = Cue.objects.filter(programme=suggestion.programme_id, position__range=near)
+    cues = Cue.objects.filter(track=suggestion.track_id, position__range=near)
     return [Line(cue.position, cue.start, cue.end, [cue.text], cue.position == own) for cue in cues]
 
 
@@ -63,7 +63,7 @@ def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
         suggested_wording(suggestion),
         _lines(suggestion),
         [app.flags.get(name, name) for name in suggestion.flags],
-        media_source(suggestion.programme),
+        media_source(suggestion.track.programme),
         app.explain(suggestion),
         _open_with(suggestion, reader),
     )

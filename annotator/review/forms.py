@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.segments import sentences_in
 from annotator.pages.ids import IdFilter
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.review.cards import SENTENCES_AROUND
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.queue import Order, Selection
@@ -38,14 +38,16 @@ class SelectionForm(forms.Form):
         self.fields["programme"] = forms.ModelChoiceField(project.programmes, required=False, label=_("Programme"))
         self.fields["category"] = category_field(project)
 
-    def selection(self) -> Selection:
-        """The filters that are valid."""
+    def selection(self, task: Task) -> Selection:
+        """The filters that are valid. A run or a category among them decides the task."""
         self.is_valid()
-        return Selection(self.project, **self.cleaned_data)
+        run, category = self.cleaned_data.get("run"), self.cleaned_data.get("category")
+        return Selection(self.project, run.task if run else Task.SEGMENTS if category else task, **self.cleaned_data)
 
 
 class Filter(django_filters.FilterSet):
-    programme = IdFilter()
+    programme = IdFilter("track__programme")
+    track = IdFilter()
     run = IdFilter()
     category = django_filters.CharFilter("category__name")
 
@@ -85,12 +87,12 @@ class AdditionForm(forms.Form):
 
 
 class CorrectionForm(forms.Form):
-    """An entry of a segments project also has a key term and boundaries."""
+    """An entry with a category also has a key term and boundaries."""
 
     def __init__(self, entry: Entry, *args: Any) -> None:
         super().__init__(*args)
         self.entry = entry
-        language = {"lang": entry.project.language}
+        language = {"lang": entry.track.language}
         if entry.category_id:
             self.fields["key"] = forms.CharField(
                 label=_("Key term"), initial=entry.key, max_length=200, widget=forms.TextInput(language)

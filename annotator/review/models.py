@@ -3,10 +3,12 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Programme, Segment
+from annotator.corpus.models import Category, Segment, Track
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.runs.models import Run, Suggestion
+
+ACTION = "action"  # the kind of an entry that is a description
 
 
 class Verdict(models.TextChoices):
@@ -94,15 +96,15 @@ class Entry(Segment):
     @property
     def kind(self) -> str:
         """As exports spell it."""
-        return self.category.name if self.category else "action"
+        return self.category.name if self.category else ACTION
 
 
-class Waiting(models.Model):
+class OpenSuggestion(models.Model):
     """A suggestion that no decision covers. The queue reads only these, so decided work never slows it."""
 
     suggestion = models.OneToOneField(Suggestion, models.CASCADE, primary_key=True, related_name="waiting")
     run = models.ForeignKey(Run, models.CASCADE, related_name="waiting", db_index=False)
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+", db_index=False)
     score = models.FloatField()
     flags = models.JSONField(default=list)
     lot = models.FloatField()  # random, and fixed, so that a sample in this order can be left and resumed
@@ -115,7 +117,7 @@ class Waiting(models.Model):
             models.Index(fields=["run", "-score", "suggestion"], name="waiting_by_score"),
             models.Index(fields=["run", "lot"], name="waiting_by_lot"),
             models.Index(fields=["run", "suggestion"], name="waiting_in_order"),
-            models.Index(fields=["programme", "run", "-score", "suggestion"], name="waiting_by_programme"),
+            models.Index(fields=["track", "run", "-score", "suggestion"], name="waiting_by_track"),
         ]
 
     def __str__(self) -> str:

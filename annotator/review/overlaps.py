@@ -3,26 +3,20 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Q, QuerySet
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme, Segment
-from annotator.review.models import Decision, Entry, Waiting
+from annotator.corpus.models import Cue, Segment
+from annotator.review.models import Decision, Entry, OpenSuggestion
 from annotator.runs.models import Suggestion
 
 Keyed = Suggestion | Decision | Entry
 CUES = ("first_cue", "last_cue")
 IDS_A_QUERY = 500
-SUGGESTION_FIELDS = ["programme", *CUES, "start_offset", "end_offset", "key", "score", "flags", "run__category"]
-
-
-def lock(programme_ids: Iterable[int]) -> None:
-    """Make decisions and scans of these programmes take turns. SQLite's one write lock already does."""
-    programmes = Programme.with_unpublished.filter(pk__in=set(programme_ids))
-    list(programmes.select_for_update(no_key=True).values_list("pk"))
+SUGGESTION_FIELDS = ["track", *CUES, "start_offset", "end_offset", "key", "score", "flags", "run__category"]
 
 
 def _reach(segment: Segment) -> tuple[float, float]:
@@ -41,7 +35,7 @@ def _may_be_one_name(one: str, other: str) -> bool:
 
 
 def same_item(one: Keyed, other: Keyed) -> bool:
-    """Two segments of one programme are the same item when they share half the shorter, or a key term and any text.
+    """Two segments of one track are the same item when they share half the shorter, or a key term and any text.
 
     A town and a temple in one passage are two items, whichever runs found them. Only between runs may one name be
     spelt in two ways.
@@ -57,15 +51,15 @@ def same_item(one: Keyed, other: Keyed) -> bool:
 
 
 def _place(segment: Segment, category_id: int | None) -> int:
-    """What two segments must share to be compared. A description is of one caption, in a programme of any length."""
-    return segment.programme_id if category_id else segment.first_cue_id
+    """What two segments must share to be compared. A description is of one caption, in a track of any length."""
+    return segment.track_id if category_id else segment.first_cue_id
 
 
 def _near(rows: QuerySet[Any], segments: Sequence[Keyed], category_id: int | None) -> dict[int, list[Any]]:
     places = sorted({_place(segment, category_id) for segment in segments})
     near = defaultdict(list)
     for some in chunked(places, IDS_A_QUERY):
-        for row in rows.filter(Q(programme__in=some) if category_id else Q(first_cue__in=some)).select_related(*CUES):
+        for row in rows.filter(Q(track__in=some) if category_id else Q(first_cue__in=some)).select_related(*CUES):
             near[_place(row, category_id)].append(row)
     return near
 
@@ -116,18 +110,18 @@ def covered_by(segments: Sequence[Decision | Entry], category_id: int | None) ->
 
 
 def close(segments: Sequence[Decision | Entry], category_id: int | None) -> None:
-    Waiting.objects.filter(pk__in=[one.pk for one in covered_by(segments, category_id)]).delete()
+    OpenSuggestion.objects.filter(pk__in=[one.pk for one in covered_by(segments, category_id)]).delete()
 
 
 def open_uncovered(suggestions: Sequence[Suggestion], category_id: int | None) -> None:
     """Queue those that no decision covers."""
-    Waiting.objects.bulk_create(
+    OpenSuggestion.objects.bulk_create(
         (
-            Waiting(
+            OpenSuggestion(
                 suggestion=suggestion,
                 run_id=suggestion.run_id,
                 score=suggestion.score,
-                programme_id=suggestion.programme_id,
+                track_id=suggestion.track_id,
                 flags=suggestion.flags,
                 lot=random.random(),
             )

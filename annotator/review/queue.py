@@ -12,9 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Programme
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, granted, require
-from annotator.review.models import Waiting
+from annotator.review.models import OpenSuggestion
 from annotator.runs.models import Run, Suggestion
 
 HOLD = timedelta(minutes=5)
@@ -38,9 +38,10 @@ COLUMNS: dict[str, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class Selection:
-    """An editor's filters. Without a run, they mean the promoted runs."""
+    """An editor's filters. Without a run, they mean the task's promoted runs."""
 
     project: Project
+    task: Task
     run: Run | None = None
     category: Category | None = None
     programme: Programme | None = None
@@ -50,13 +51,13 @@ class Selection:
     order: str = ""
 
     def runs(self) -> list[Run]:
-        runs = [self.run] if self.run else self.project.runs.promoted().defer("data", "scores")
+        runs = [self.run] if self.run else self.project.runs.promoted().for_task(self.task).defer("data", "scores")
         return [run for run in runs if self.category is None or run.category_id == self.category.pk]
 
     def narrow(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         """Apply everything but the runs, to suggestions or to their queue rows."""
         lookups = {
-            "programme": self.programme,
+            "track__in": self.programme and self.programme.tracks.all(),
             "score__gte": self.min_score,
             "score__lte": self.max_score,
             "flags__icontains": f'"{self.flag}"' if self.flag else None,  # SQLite has no `contains` for JSON
@@ -71,14 +72,14 @@ class Selection:
 
     def count(self) -> int:
         """How many wait. Past `MOST_COUNTED` the answer is one more than that."""
-        return self.narrow(Waiting.objects.filter(run__in=self.runs()))[: MOST_COUNTED + 1].count()
+        return self.narrow(OpenSuggestion.objects.filter(run__in=self.runs()))[: MOST_COUNTED + 1].count()
 
 
 def count_waiting(project: Project) -> int:
-    return Selection(project).count()
+    return sum(Selection(project, task).count() for task in project.tasks)
 
 
-def _first(selection: Selection, rows: QuerySet[Waiting], count: int) -> list[Waiting]:
+def _first(selection: Selection, rows: QuerySet[OpenSuggestion], count: int) -> list[OpenSuggestion]:
     """One query for each run reads an index in order, where one query for all would sort everything."""
     columns = COLUMNS[selection.order or Order.HIGHEST]
     found = [row for run in selection.runs() for row in rows.filter(run=run).order_by(*columns)[:count]]
@@ -88,7 +89,15 @@ def _first(selection: Selection, rows: QuerySet[Waiting], count: int) -> list[Wa
 
 def load(ids: list[int]) -> list[Suggestion]:
     """These suggestions, in this order, with what a page or the API shows of them."""
-    related = ["programme", "first_cue", "last_cue", "run__category", "run__project", "waiting__held_by", "decision"]
+    related = [
+        "track__programme",
+        "first_cue",
+        "last_cue",
+        "run__category",
+        "run__project",
+        "waiting__held_by",
+        "decision",
+    ]
     found = Suggestion.objects.select_related(*related).in_bulk(ids)
     return [found[pk] for pk in ids if pk in found]
 
@@ -99,12 +108,14 @@ def next_suggestions(selection: Selection, count: int = 1, *, skip: Collection[i
     A hold locks nobody out: when nothing else is left, held suggestions are given too, and the first decision counts.
     """
     require(by, Can.SEE_ALL, selection.project)
-    rows, now = selection.narrow(Waiting.objects.exclude(pk__in=skip)), timezone.now()
+    rows, now = selection.narrow(OpenSuggestion.objects.exclude(pk__in=skip)), timezone.now()
     if Can.REVIEW not in granted(by, selection.project):
         return load([row.pk for row in _first(selection, rows, count)])
     is_free = Q(held_by=None) | Q(held_by=by) | Q(held_until__lt=now)
     with transaction.atomic():
         free = rows.filter(is_free).select_for_update(skip_locked=True)
         ids = [row.pk for row in _first(selection, free, count)]
-        Waiting.objects.filter(pk__in=ids).update(held_by=by, held_until=now + HOLD, drawn_from=selection.drawn_from)
+        OpenSuggestion.objects.filter(pk__in=ids).update(
+            held_by=by, held_until=now + HOLD, drawn_from=selection.drawn_from
+        )
     return load(ids or [row.pk for row in _first(selection, rows, count)])

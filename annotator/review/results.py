@@ -11,7 +11,7 @@ from annotator.review.models import Decision, Entry, Reason, Verdict
 
 
 class Lesson(NamedTuple):
-    """`segment` has its two cues loaded. In a descriptions project its text is the caption, and `positive` is true."""
+    """`segment` has its two cues loaded. For a description its text is the caption, and `positive` is true."""
 
     decision_id: int
     segment: Decision | Entry
@@ -21,23 +21,26 @@ class Lesson(NamedTuple):
 
 
 def training_decisions(project: Project, category: Category | None = None) -> QuerySet[Decision]:
-    """Decisions made one by one, outside test programmes, that say what the model should have answered."""
+    """Decisions made one by one, outside test programmes, that say what the model should have answered.
+
+    With no category, they are those on descriptions.
+    """
     teaches = ~Q(verdict=Verdict.REJECT) | Q(category__isnull=False, reason__in=[Reason.WRONG, Reason.KEY])
-    decisions = project.decisions.filter(teaches, batch=None, programme__is_test=False, programme__published=True)
-    return decisions.filter(category=category) if category else decisions
+    decisions = project.decisions.filter(teaches, batch=None, track__programme__is_test=False, track__published=True)
+    return decisions.filter(category=category)
 
 
 def training_examples(project: Project, category: Category | None = None) -> Iterator[Lesson]:
     """`training_decisions`, oldest first, as the editor left each. One that a later entry overrules is left out."""
-    related = ["first_cue", "last_cue", "entry__first_cue", "entry__last_cue"]
+    related = ["first_cue__track", "last_cue", "entry__first_cue__track", "entry__last_cue"]
     decisions = list(training_decisions(project, category).select_related(*related).order_by("pk"))
     added: dict[int, list[Decision]] = {}
     for decision in decisions:
         if decision.verdict == Verdict.ADD:
-            added.setdefault(decision.programme_id, []).append(decision)
+            added.setdefault(decision.track_id, []).append(decision)
     for decision in decisions:
         entry: Entry | None = getattr(decision, "entry", None)
-        if entry is None and any(_overrules(later, decision) for later in added.get(decision.programme_id, [])):
+        if entry is None and any(_overrules(later, decision) for later in added.get(decision.track_id, [])):
             continue
         description = None if decision.category_id else entry.wording.split("\n") if entry else []
         segment = entry or decision
@@ -50,4 +53,4 @@ def _overrules(added: Decision, other: Decision) -> bool:
 
 def entries_of(project: Project) -> QuerySet[Entry]:
     """The project's entries, by programme and time."""
-    return project.entries.filter(programme__published=True).order_by("programme_id", "start", "pk")
+    return project.entries.filter(track__published=True).order_by("track__programme_id", "start", "pk")

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from annotator.corpus.api import SEGMENT_FIELDS, TIMED_FIELDS, CategoryField, Timed
+from annotator.corpus.api import SEGMENT_FIELDS, TIMED_FIELDS, CategoryField, InTrack, Timed
 from annotator.corpus.models import Programme
 from annotator.pages.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
@@ -58,7 +58,7 @@ class StateSerializer(Plain):
     state = serializers.ChoiceField(["waiting", "decided", "all"], default="waiting")
 
 
-class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
+class SuggestionSerializer(InTrack, serializers.ModelSerializer[Suggestion]):
     category = serializers.CharField(source="run.category.name", allow_null=True)
     waiting = serializers.SerializerMethodField(help_text="False once any decision covers the item.")
     decision = serializers.IntegerField(source="decision.pk", allow_null=True)
@@ -73,7 +73,7 @@ class SuggestionSerializer(serializers.ModelSerializer[Suggestion]):
 
 
 class EditSerializer(Plain):
-    sentences = sentences_field('The wording. In a descriptions project, an empty list means "None".')
+    sentences = sentences_field('The wording. For a description, an empty list means "None".')
     key = serializers.CharField(required=False, allow_blank=True, max_length=200)
     span = span_field(required=False, help_text="The positions of the first and last sentence.")
 
@@ -85,13 +85,14 @@ class RejectionSerializer(Plain):
 
 class AdditionSerializer(Plain):
     programme = ProjectRow(queryset=Programme.objects.all())
+    track = IdField(required=False, help_text="If left out, its speech with a category, and else its picture.")
     span = span_field(help_text="The positions of the first and last sentence, or twice that of a caption.")
     category = CategoryField(required=False)
     key = serializers.CharField(required=False, allow_blank=True, max_length=200)
-    sentences = sentences_field("The action sentences. In a segments project, the passage's own if left out.")
+    sentences = sentences_field("The action sentences. With a category, the passage's own if left out.")
 
 
-class DecisionSerializer(serializers.ModelSerializer[Decision]):
+class DecisionSerializer(InTrack, serializers.ModelSerializer[Decision]):
     category = serializers.CharField(source="category.name", allow_null=True)
     by = serializers.CharField(source="by.username", allow_null=True)
     entry = serializers.IntegerField(source="entry.pk", allow_null=True)

@@ -5,27 +5,23 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
-from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme, Segment, Sentence
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Category, Cue, Segment, Sentence, Track
 from annotator.corpus.segments import segment_of_cue, segment_of_sentences
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
 from annotator.review import overlaps
-from annotator.review.models import Decision, Entry, Reason, Verdict, Waiting
+from annotator.review.entries import delete_decisions, save_entry, store_entries
+from annotator.review.models import Decision, Entry, OpenSuggestion, Reason, Verdict
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError, gettext_noop
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 20_000
-
-# Each is sent with `project_id` and `entries`, in the transaction that stores them, or just before they are deleted.
-# A corrected entry is removed and then added.
-entries_added = Signal()
-entries_removed = Signal()
 
 
 class AlreadyDecided(InputError):
@@ -67,20 +63,26 @@ def _store(decision: Decision, entry: Entry | None) -> Decision:
         decision.refresh_from_db(fields=["entry"])  # it still holds the unsaved one
         overlaps.close([decision], decision.category_id)
     else:
-        entry.save()
-        entries_added.send(Entry, project_id=decision.project_id, entries=[entry])
+        if entry.pk:
+            save_entry(entry)
+        else:
+            store_entries([entry])
         overlaps.close([decision, entry], decision.category_id)
     return decision
 
 
 def _claim(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: Any) -> Decision:
     require(by, Can.REVIEW, suggestion.run.project)
-    overlaps.lock([suggestion.programme_id])
-    if not Suggestion.objects.filter(pk=suggestion.pk).exists():
+    lock_tracks([suggestion.track_id])
+    if not Suggestion.objects.filter(pk=suggestion.pk, track__published=True).exists():
         raise AlreadyDecided(gettext_noop("This suggestion is gone, because its programme was corrected or deleted."))
     if cover := overlaps.decided_as([suggestion], suggestion.run.category_id)[0]:
         raise _refuse(cover)
-    drawn_from = Waiting.objects.filter(pk=suggestion.pk).values_list("drawn_from", flat=True).first()
+    drawn_from = (
+        OpenSuggestion.objects.filter(pk=suggestion.pk, track__published=True)
+        .values_list("drawn_from", flat=True)
+        .first()
+    )
     return decision_on(suggestion, verdict, by, drawn_from=drawn_from, **fields)
 
 
@@ -95,16 +97,16 @@ def _checked_wording(sentences: Sequence[str]) -> str:
     return "\n".join(lines)
 
 
-def _passage(programme: Programme, first: int, last: int) -> dict[str, Any]:
-    """The segment between two positions: of sentences, or in a descriptions project of one caption."""
-    if programme.project.task == Task.DESCRIPTIONS:
-        cue = Cue.objects.filter(programme=programme, position=first).first()
+def _passage(track: Track, first: int, last: int) -> dict[str, Any]:
+    """The segment between two positions: of sentences, or in a picture's track of one caption."""
+    if track.task == Task.DESCRIPTIONS:
+        cue = Cue.objects.filter(track=track, position=first).first()
         if cue is None or first != last:
             raise InputError("A description is of exactly one of the programme's captions.")
         return segment_of_cue(cue)
     if not 0 <= last - first < MAX_SENTENCES:
         raise InputError("Choose from 1 to %(most)s sentences, the first before the last.", most=MAX_SENTENCES)
-    sentences = list(Sentence.objects.filter(programme=programme, position__range=(first, last)))
+    sentences = list(Sentence.objects.filter(track=track, position__range=(first, last)))
     if len(sentences) != last - first + 1:
         raise InputError("The programme has no such sentence.")
     return segment_of_sentences(sentences)
@@ -133,7 +135,7 @@ def _edit(entry: Entry, sentences: Sequence[str] | None, key: str | None, span: 
     if entry.category_id is None and (span is not None or key):
         raise InputError("A description has no key term, and its boundaries are its caption's.")
     if span is not None:
-        passage = _passage(entry.programme, *span)
+        passage = _passage(entry.track, *span)
         if entry.wording == entry.text:
             entry.wording = passage["text"]
         _move(entry, passage)
@@ -161,7 +163,7 @@ def edit_suggestion(
 ) -> Decision:
     """Accept with other wording, another key term, or other first and last sentences. What is left out stays.
 
-    An edit that changes nothing is an accept. In a descriptions project, no sentences means "None".
+    An edit that changes nothing is an accept. For a description, no sentences means "None".
     """
     decision = _claim(suggestion, Verdict.EDIT, by)
     entry = entry_of(decision, suggested_wording(suggestion))
@@ -184,7 +186,7 @@ def reject_suggestion(
 
 @transaction.atomic
 def add_entry(
-    programme: Programme,
+    track: Track,
     span: tuple[int, int],
     *,
     category: Category | None = None,
@@ -193,11 +195,11 @@ def add_entry(
     by: User | None,
 ) -> Decision:
     """Add what the model missed. `span` is the positions of the first and last sentence, or twice a caption's."""
-    project = programme.project
+    project = track.project
     require(by, Can.REVIEW, project)
-    overlaps.lock([programme.pk])
-    passage = _passage(programme, *span)
-    if project.task == Task.SEGMENTS:
+    lock_tracks([track.pk])
+    passage = _passage(track, *span)
+    if track.task == Task.SEGMENTS:
         if category is None or category.project_id != project.pk:
             raise InputError("Choose one of the project's categories.")
         wording = passage["text"] if sentences is None else _checked_wording(sentences)
@@ -225,8 +227,8 @@ def correct_entry(
     Its decision becomes this editor's, and made one by one: it leaves its batch, and the next training reads it.
     """
     require(by, Can.REVIEW, entry.project)
-    overlaps.lock([entry.programme_id])
-    current = Entry.objects.filter(pk=entry.pk).select_related("decision").first()
+    lock_tracks([entry.track_id])
+    current = Entry.objects.filter(pk=entry.pk, track__published=True).select_related("decision").first()
     if current is None:
         raise InputError("This entry is gone, because its decision was undone.")
     entry, decision, before, earlier_wording = current, current.decision, _content(current), current.wording
@@ -245,23 +247,21 @@ def correct_entry(
         decision.verdict = Verdict.ACCEPT if as_suggested else Verdict.EDIT
     decision.by, decision.at, decision.batch = by, timezone.now(), None
     entry.approver, entry.approved_at, entry.bulk = by, decision.at, False
-    entries_removed.send(Entry, project_id=entry.project_id, entries=[entry])
     _store(decision, entry)
     overlaps.open_uncovered(covered, entry.category_id)
-    title = entry.programme.title
+    title = entry.track.programme.title
     audit(entry.project, by, "Corrected an entry in %(title)s: %(text)s", title=title, text=earlier_wording[:80])
     return entry
 
 
 def remove(decisions: Sequence[Decision]) -> None:
     """Delete decisions of one category with their entries, and queue again what only they covered."""
-    project_id, category_id = decisions[0].project_id, decisions[0].category_id
-    overlaps.lock(decision.programme_id for decision in decisions)
+    category_id = decisions[0].category_id
+    lock_tracks(decision.track_id for decision in decisions)
     prefetch_related_objects(list(decisions), *overlaps.CUES)
     entries = list(Entry.objects.filter(decision__in=decisions).select_related(*overlaps.CUES))
     covered = overlaps.covered_by([*decisions, *entries], category_id)
-    entries_removed.send(Entry, project_id=project_id, entries=entries)
-    Decision.objects.filter(pk__in=[decision.pk for decision in decisions]).delete()
+    delete_decisions(decisions)
     overlaps.open_uncovered(covered, category_id)
 
 
@@ -271,11 +271,11 @@ def undo_decision(decision: Decision, *, by: User | None) -> None:
     require(by, Can.REVIEW, decision.project)
     remove([decision])
     if decision.drawn_from is not None:
-        Waiting.objects.filter(pk=decision.suggestion_id or 0).update(drawn_from=decision.drawn_from)
+        OpenSuggestion.objects.filter(pk=decision.suggestion_id or 0).update(drawn_from=decision.drawn_from)
     audit(
         decision.project,
         by,
         "Undid a decision in %(title)s: %(text)s",
-        title=decision.programme.title,
+        title=decision.track.programme.title,
         text=decision.text[:80],
     )

@@ -1,4 +1,4 @@
-"""One page of a programme's text, with the entries and suggestions that begin on each line."""
+"""One page of a track, with the entries and suggestions that begin on each line."""
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from annotator.corpus.models import Cue, Programme, Segment, Sentence
+from annotator.corpus.models import Cue, Segment, Sentence, Track
 from annotator.projects.models import Task
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.overlaps import CUES
@@ -38,23 +38,23 @@ class TimelineRow:
     within: str = ""  # the state of an item that covers it
 
 
-def lines_of(programme: Programme) -> QuerySet[Any]:
-    if programme.project.task == Task.DESCRIPTIONS:
-        return programme.cues.all()
-    return Sentence.objects.filter(programme=programme).select_related(*CUES)
+def lines_of(track: Track) -> QuerySet[Any]:
+    if track.task == Task.DESCRIPTIONS:
+        return track.cues.all()
+    return Sentence.objects.filter(track=track).select_related(*CUES)
 
 
 def position_of(cue: Cue) -> int:
     """The line that a cue is read in. For one that is in no sentence, such as a sound, that is the next."""
-    if cue.programme.project.task == Task.DESCRIPTIONS:
+    if cue.track.task == Task.DESCRIPTIONS:
         return cue.position
-    positions = lines_of(cue.programme).values_list("position", flat=True)
+    positions = lines_of(cue.track).values_list("position", flat=True)
     found = positions.filter(last_cue__position__gte=cue.position).first()
     return (positions.last() or 0) if found is None else found
 
 
 class Timeline:
-    def __init__(self, programme: Programme, lines: list[Cue] | list[Sentence], with_suggestions: bool) -> None:
+    def __init__(self, track: Track, lines: list[Cue] | list[Sentence], with_suggestions: bool) -> None:
         self.rows = [
             TimelineRow(
                 one.position, one.start, one.text, (one.position, 0) if isinstance(one, Cue) else one.extent[0], one
@@ -67,7 +67,7 @@ class Timeline:
         if not self.rows:
             return
         self._reaches = [row.reach for row in self.rows]
-        cues = programme.cues.filter(position__range=(self._reaches[0][0], self._reaches[-1][0])).values("pk")
+        cues = track.cues.filter(position__range=(self._reaches[0][0], self._reaches[-1][0])).values("pk")
         kinds: dict[str, QuerySet[Any]] = {"entry": Entry.objects.select_related("category", "approver")}
         if with_suggestions:
             waiting = Suggestion.objects.filter(waiting__isnull=False, run__is_promoted=True).defer("evidence")

@@ -10,7 +10,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.models import Cue, Programme
+from annotator.corpus.finding import track_asked
+from annotator.corpus.models import Cue, Track
 from annotator.media.files import media_source
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.ids import id_in, ids_in
@@ -44,16 +45,19 @@ def _choices(request: PageRequest, project: Project) -> dict[str, Any]:
 
 
 def _cards(request: PageRequest, project: Project, found: list[Suggestion]) -> list[Card]:
-    return [card_of(suggestion, model_app(project), request.user) for suggestion in found]
+    return [card_of(suggestion, model_app(suggestion.run.task), request.user) for suggestion in found]
 
 
 @project_page(Can.SEE_ALL)
 def suggestions(request: PageRequest, project: Project) -> HttpResponse:
     """The queue. `?suggestion=` puts one first."""
     form = SelectionForm(project, request.GET)
-    selection = form.selection()
+    selection = form.selection(request.task)
+    task = request.task = selection.task
     wanted = [id_in(request.GET, "suggestion")]
-    wanted = list(project.runs.filter(suggestions__waiting__in=wanted).values_list("suggestions", flat=True))
+    wanted = list(
+        project.runs.for_task(task).filter(suggestions__waiting__in=wanted).values_list("suggestions", flat=True)
+    )
     found = queue.load(wanted) + queue.next_suggestions(selection, FIRST_CARDS, skip=wanted, by=request.user)
     runs = selection.runs()
     coming = ["runs.scan"] if runs else ["runs.train", "runs.scan"]
@@ -63,13 +67,13 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
         "cards": _cards(request, project, found),
         "count": selection.count(),
         "most_counted": queue.MOST_COUNTED,
-        "flags": model_app(project).flags if runs else {},
+        "flags": model_app(task).flags if runs else {},
         "orders": queue.Order.choices,
-        "reasons": [reason for reason in Reason if reason != Reason.KEY or project.language == "ja"],
+        "reasons": [reason for reason in Reason if reason != Reason.KEY or model_app(task).has_categories],
         "has_run": bool(runs),
         "is_scanned": bool(found) or any(run.scans.exists() for run in runs),
         "scan": None if found else project.jobs.filter(kind__in=coming, ended_at=None).last(),
-        "first_run": None if runs else model_app(project).first_run(project),
+        "first_run": None if runs else model_app(task).first_run(project),
         "tab": "queue",
     }
     return render(request, "review/queue.html", context | _choices(request, project))
@@ -79,7 +83,7 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
 @require_POST
 def more_cards(request: PageRequest, project: Project) -> HttpResponse:
     """The next few for a queue that is open. `skip` names those that it has."""
-    selection = SelectionForm(project, request.GET).selection()
+    selection = SelectionForm(project, request.GET).selection(request.task)
     skip = ids_in(request.POST, "skip")[-MOST_SKIPPED:]
     found = queue.next_suggestions(selection, MORE_CARDS, skip=skip, by=request.user)
     return render(request, "review/cards.html", {"cards": _cards(request, project, found)})
@@ -97,9 +101,9 @@ def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[s
 @project_page(Can.VIEW)
 def entries(request: PageRequest, project: Project) -> HttpResponse:
     rows = (
-        project.entries.filter(programme__published=True)
+        project.entries.filter(track__published=True)
         .select_related("category", "approver")
-        .prefetch_related("programme", "run")
+        .prefetch_related("track__programme", "run")
     )
     filters = EntryFilter(request.GET, rows)
     context = {"origins": filters.filters["origin"].extra["choices"]} | _list(request, project, filters.qs)
@@ -108,22 +112,22 @@ def entries(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.REVIEW)
 def entry(request: PageRequest, project: Project, entry_id: int) -> HttpResponse:
-    entry = get_object_or_404(project.entries, pk=entry_id, programme__published=True)
+    entry = get_object_or_404(project.entries, pk=entry_id, track__published=True)
     form = CorrectionForm(entry, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             corrected = services.correct_entry(entry, **form.changes(), by=request.user)
             messages.success(request, _("Saved."))
-            return redirect(_line_url(entry.programme, position_of(corrected.first_cue)))
+            return redirect(_line_url(entry.track, position_of(corrected.first_cue)))
     return render(request, "review/entry.html", {"entry": entry, "form": form})
 
 
 @project_page(Can.SEE_ALL)
 def decisions(request: PageRequest, project: Project) -> HttpResponse:
     rows = (
-        project.decisions.filter(batch=None, programme__published=True)
+        project.decisions.filter(batch=None, track__published=True)
         .select_related("by", "entry")
-        .prefetch_related("programme")
+        .prefetch_related("track__programme")
     )
     context = _list(request, project, DecisionFilter(request.GET, rows).qs)
     return render(request, "review/decisions.html", context | {"verdicts": Verdict.choices, "tab": "decisions"})
@@ -132,7 +136,7 @@ def decisions(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.REVIEW)
 @require_POST
 def undo(request: PageRequest, project: Project, decision_id: int) -> HttpResponse:
-    if decision := project.decisions.filter(pk=decision_id, programme__published=True).first():
+    if decision := project.decisions.filter(pk=decision_id, track__published=True).first():
         services.undo_decision(decision, by=request.user)
     messages.success(request, _("The decision was undone."))
     origin = request.headers.get("Referer", "")
@@ -144,8 +148,8 @@ def undo(request: PageRequest, project: Project, decision_id: int) -> HttpRespon
 @project_page(Can.SEE_ALL)
 def bulk(request: PageRequest, project: Project) -> HttpResponse:
     form = SelectionForm(project, request.GET)
-    selection = form.selection()
-    run = next(iter(selection.runs()), None)
+    selection = form.selection(request.task)
+    run, request.task = next(iter(selection.runs()), None), selection.task
     history = Batch.objects.filter(run__project=project).select_related("run", "by", "job")[:LIST_PAGE]
     context: dict[str, Any] = {"form": form, "run": run, "batches": history, "enough": ENOUGH, "tab": "bulk"}
     if run:
@@ -174,38 +178,37 @@ def undo_batch(request: PageRequest, project: Project, batch_id: int) -> HttpRes
     return redirect(f"{reverse('review:bulk', args=[project.pk])}?run={batch.run_id}&min_score={batch.min_score}")
 
 
-def _line_url(programme: Programme, position: int, query: str = "") -> str:
-    page = reverse("review:timeline", args=[programme.project_id, programme.pk])
-    return f"{page}?page={position // ROWS_A_PAGE + 1}{query}#line-{position}"
+def _line_url(track: Track, position: int, query: str = "") -> str:
+    return f"{track.page_url('review:timeline')}&page={position // ROWS_A_PAGE + 1}{query}#line-{position}"
 
 
 @project_page(Can.VIEW)
 def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     """Leads from `?cue=` to its line of the timeline, with the media at its time."""
-    cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), programme__in=project.programmes.all()).first()
+    cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), track__in=project.tracks.all()).first()
     if cue is None:
         raise Http404
-    seconds = cue.programme.clock.times(cue.start, None)["media_start"]
-    return redirect(_line_url(cue.programme, position_of(cue), "" if seconds is None else f"&t={seconds}"))
+    seconds = cue.track.clock.times(cue.start, None)["media_start"]
+    return redirect(_line_url(cue.track, position_of(cue), "" if seconds is None else f"&t={seconds}"))
 
 
 @project_page(Can.VIEW)
 def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme = get_object_or_404(project.programmes, pk=programme_id)
+    track = track_asked(request, project, programme_id)
     form = AdditionForm(project, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             values = form.cleaned_data
             services.add_entry(
-                programme,
+                track,
                 (values["first"], values["last"]),
                 category=values["category"],
                 key=values["key"],
                 sentences=values["wording"].splitlines() or None,
                 by=request.user,
             )
-            return redirect(_line_url(programme, values["first"]))
-    page = page_of(request, lines_of(programme), ROWS_A_PAGE)
-    context = {"programme": programme, "page": page, "form": form, "media": media_source(programme), "tab": "timeline"}
-    context["timeline"] = Timeline(programme, list(page), Can.SEE_ALL in request.granted)
+            return redirect(_line_url(track, values["first"]))
+    page = page_of(request, lines_of(track), ROWS_A_PAGE)
+    context = {"track": track, "page": page, "form": form, "media": media_source(track.programme), "tab": "timeline"}
+    context["timeline"] = Timeline(track, list(page), Can.SEE_ALL in request.granted)
     return render(request, "review/timeline.html", context)

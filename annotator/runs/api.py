@@ -12,6 +12,7 @@ from rest_framework.routers import SimpleRouter
 from annotator.corpus.api import CategoryField
 from annotator.jobs.api import JobSerializer
 from annotator.projects.access import ProjectAPI
+from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
 from annotator.runs import services
 from annotator.runs.models import Run
@@ -19,6 +20,7 @@ from annotator.runs.views import archive_response
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
+    task = serializers.ChoiceField(Task.choices, read_only=True, help_text="Choose it with `?task=`.")
     category = CategoryField(required=False, allow_null=True)
     options = serializers.DictField(required=False, help_text="As on the training form. Any may be left out.")
     promote = serializers.BooleanField(write_only=True, default=True)
@@ -26,11 +28,11 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     class Meta:
         model = Run
         read_only_fields = ["number", "preset", "data", "scores", "job", "is_promoted", "created_at", "ready_at"]
-        fields = ["id", "category", "options", "promote", *read_only_fields]
+        fields = ["id", "task", "category", "options", "promote", *read_only_fields]
 
     def create(self, validated_data: dict[str, Any]) -> Run:
         view = self.context["view"]
-        return services.start_training(view.project, **validated_data, by=view.user)
+        return services.start_training(view.project, **validated_data, task=view.task, by=view.user)
 
 
 class ScanSerializer(serializers.Serializer[Any]):

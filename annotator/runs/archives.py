@@ -39,7 +39,7 @@ def _unpacked(run: Run) -> Path:
 def pack(run: Run, folder: Path) -> None:
     manifest = {
         "format_version": FORMAT_VERSION,
-        "task": run.project.task,
+        "task": run.task,
         "category": run.category.name if run.category else None,
         "category_rules": run.category.rules if run.category else {},
         "preset": run.preset,

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Category
 from annotator.projects.models import Project, Task
+from annotator.runs.interface import model_app
 
 
 class TrainingForm(forms.Form):
@@ -18,9 +19,9 @@ class TrainingForm(forms.Form):
         required=False,
     )
 
-    def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, project: Project, task: Task, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if project.task == Task.SEGMENTS:
+        if model_app(task).has_categories:
             self.fields["category"].queryset = project.categories.all()  # type: ignore[attr-defined]
         else:
             del self.fields["category"]

@@ -15,7 +15,7 @@ from django.template.defaultfilters import yesno
 from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
-from annotator.corpus.models import Category, Cue, Programme
+from annotator.corpus.models import Category, Cue, Track
 from annotator.pages.panels import Panel
 from annotator.projects.models import Project, Task
 from annotator.runs.models import Run, Suggestion
@@ -71,7 +71,8 @@ class Trained(NamedTuple):
 class ModelApp(ABC):
     task: Task
     options_form: type[OptionsForm]
-    programmes_a_task = 1
+    has_categories = False
+    tracks_a_task = 1
     flags: Mapping[str, StrOrPromise] = {}
 
     @abstractmethod
@@ -87,7 +88,7 @@ class ModelApp(ABC):
         """Raise an `InputError` unless this uploaded model is whole and of a known format."""
 
     @abstractmethod
-    def suggest(self, run: Run, programmes: Sequence[Programme], progress: Progress) -> Iterable[Suggestion]:
+    def suggest(self, run: Run, tracks: Sequence[Track], progress: Progress) -> Iterable[Suggestion]:
         """Unsaved suggestions. The model is in `annotator.runs.archives.folder_of(run)`."""
 
     @abstractmethod
@@ -130,6 +131,7 @@ class Guess(NamedTuple):
 
 class SegmentModelApp(ModelApp):
     task = Task.SEGMENTS
+    has_categories = True
 
     @abstractmethod
     def key_terms(self, category: Category, sentences: Sequence[str]) -> list[list[str]]:
@@ -137,7 +139,7 @@ class SegmentModelApp(ModelApp):
 
     @abstractmethod
     def candidates(self, category: Category, sentences: Sequence[str]) -> list[Candidate]:
-        """Passages of one programme that are worth a verdict, without overlaps. Needs no run."""
+        """Passages of one track that are worth a verdict, without overlaps. Needs no run."""
 
     @abstractmethod
     def guess(self, run: Run, segments: Sequence[tuple[Sequence[str], str]]) -> list[Guess]:
@@ -171,8 +173,8 @@ def register(app: ModelApp) -> None:
     _APPS[app.task] = app
 
 
-def model_app(project: Project) -> ModelApp:
-    return _APPS[project.task]
+def model_app(task: str) -> ModelApp:
+    return _APPS[task]
 
 
 def segment_app() -> SegmentModelApp:

@@ -5,9 +5,9 @@ from django.urls import reverse
 from django.utils.translation import gettext
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Programme, Segment
+from annotator.corpus.models import Category, Segment, Track
 from annotator.jobs.models import Job
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -15,8 +15,11 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(ready_at__isnull=False)
 
     def promoted(self) -> "RunQuerySet":
-        """The runs in use: at most one for each category, or one for a descriptions project."""
+        """The runs in use: at most one for each category, and one for descriptions."""
         return self.filter(is_promoted=True)
+
+    def for_task(self, task: str) -> "RunQuerySet":
+        return self.filter(category__isnull=task == Task.DESCRIPTIONS)
 
 
 class Run(models.Model):
@@ -51,6 +54,10 @@ class Run(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("runs:detail", args=[self.project_id, self.pk])
 
+    @property
+    def task(self) -> Task:
+        return Task.SEGMENTS if self.category_id else Task.DESCRIPTIONS
+
 
 class Promotion(models.Model):
     """The history that "go back" walks."""
@@ -67,20 +74,20 @@ class Promotion(models.Model):
 
 
 class Scan(models.Model):
-    """Says that a run has made all its suggestions for a programme. It is written in the same transaction as they."""
+    """Says that a run has made all its suggestions for a track. It is written in the same transaction as they."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="scans")
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="scans")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="scans")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "programme"], name="one_scan_a_programme")]
+        constraints = [models.UniqueConstraint(fields=["run", "track"], name="one_scan_a_track")]
 
     def __str__(self) -> str:
-        return f"{self.run}: {self.programme}"
+        return f"{self.run}: {self.track}"
 
 
 class Suggestion(Segment):
-    """A run's proposal, never altered by review. In a descriptions project its segment is one whole cue."""
+    """A run's proposal, never altered by review. For descriptions its segment is one whole cue."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="suggestions")
     score = models.FloatField()  # from 0 to 1

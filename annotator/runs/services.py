@@ -15,7 +15,7 @@ from annotator.projects.audit import audit
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
 from annotator.runs import archives
-from annotator.runs.interface import model_app
+from annotator.runs.interface import ModelApp, model_app
 from annotator.runs.models import Promotion, Run
 from annotator.text.messages import InputError
 
@@ -30,8 +30,8 @@ def _start(kind: str, run: Run, by: User | None, **parameters: Any) -> Job:
     )
 
 
-def _with_defaults(project: Project, options: Mapping[str, Any]) -> dict[str, Any]:
-    form_class = model_app(project).options_form
+def _with_defaults(project: Project, app: ModelApp, options: Mapping[str, Any]) -> dict[str, Any]:
+    form_class = app.options_form
     blank = form_class(project)
     if unknown := sorted(options.keys() - blank.fields.keys()):
         raise InputError(
@@ -47,15 +47,17 @@ def start_training(
     project: Project,
     options: Mapping[str, Any] | None = None,
     *,
+    task: str = "",
     category: Category | None = None,
     promote: bool = True,
     by: User | None,
 ) -> Run:
-    """Queue a run. Options that are left out take their defaults, and the category is the project's first."""
+    """Queue a run. Options that are left out take their defaults, and the task and category are the project's first."""
     require(by, Can.TRAIN, project)
-    category = category or project.categories.first()
-    options = _with_defaults(project, options or {})
-    model_app(project).check_ready(project, category, options)
+    app = model_app(Task.SEGMENTS if category else task or project.task)
+    category = category or project.categories.first() if app.has_categories else None
+    options = _with_defaults(project, app, options or {})
+    app.check_ready(project, category, options)
     with transaction.atomic():
         run = _add_run(project, category=category, preset=options["preset"], options=options, created_by=by)
         run.job = _start("runs.train", run, by, promote=promote)
@@ -68,14 +70,14 @@ def upload_run(project: Project, file: File, *, by: User | None) -> Run:
     """Add a run that was downloaded from another project. A worker checks the model before it can be used."""
     require(by, Can.TRAIN, project)
     manifest = archives.read_manifest(file, file.name or "")
-    if manifest["task"] != project.task:
+    if manifest["task"] not in project.tasks:
         raise InputError("This run was trained for the other kind of project.", file=file.name or "")
     stored = Run()
     file.seek(0)
     default_storage.save(archives.archive_name(stored), file)
     with transaction.atomic():
         category = None
-        if project.task == Task.SEGMENTS:
+        if model_app(manifest["task"]).has_categories:
             name, rules = (manifest["category"] or "place")[:50], manifest["category_rules"]
             category, _ = project.categories.get_or_create(name=name, defaults={"rules": rules})
         fields = {name: manifest[name] for name in ("options", "data", "scores")} | {"preset": manifest["preset"][:50]}

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from more_itertools import chunked
 
-from annotator.corpus.storing import programmes_published
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import tracks_for
+from annotator.corpus.publishing import tracks_published
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.jobs.services import split_job
@@ -50,7 +53,7 @@ def train(job: Job, progress: Progress) -> dict[str, Any]:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         checkpoints.mkdir(exist_ok=True)
-        run.data, run.scores = model_app(job.project).train(run, folder, checkpoints, progress)
+        run.data, run.scores = model_app(run.task).train(run, folder, checkpoints, progress)
         progress.step(1, 1)
         archives.pack(run, folder)
         _make_ready(run, job.parameters["promote"])
@@ -61,7 +64,7 @@ def train(job: Job, progress: Progress) -> dict[str, Any]:
 @job_kind("runs.check", title=_("Checking an uploaded run"), queue=WorkerQueue.SHORT, needs=Can.TRAIN)
 def check(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
-    model_app(job.project).check_folder(archives.folder_of(run))
+    model_app(run.task).check_folder(archives.folder_of(run))
     _make_ready(run, promote=not job.project.runs.promoted().filter(category=run.category).exists())
     return {"run": run.pk}
 
@@ -69,11 +72,11 @@ def check(job: Job, progress: Progress) -> dict[str, Any]:
 @job_kind("runs.scan", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
-    programmes = job.project.programmes.exclude(pk__in=run.scans.values("programme"))
+    tracks = tracks_for(job.project, run.task).filter(~Exists(run.scans.filter(track=OuterRef("pk"))))
     if job.parameters["test_only"]:
-        programmes = programmes.filter(is_test=True)
-    ids, size = list(programmes.values_list("pk", flat=True)), model_app(job.project).programmes_a_task
-    parts = ({"run": run.pk, "programmes": some} for some in chunked(ids, size))
+        tracks = tracks.filter(programme__is_test=True)
+    ids, size = list(tracks.values_list("pk", flat=True)), model_app(run.task).tracks_a_task
+    parts = ({"run": run.pk, "tracks": some} for some in chunked(ids, size))
     split_job(job, "runs.scan_part", parts)
     return {"run": run.pk}
 
@@ -81,21 +84,22 @@ def scan(job: Job, progress: Progress) -> dict[str, Any]:
 @job_kind("runs.scan_part", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan_part(job: Job, progress: Progress) -> None:
     run = _run(job)
-    unscanned = job.project.programmes.filter(pk__in=job.parameters["programmes"]).exclude(scans__run=run)
-    programmes = list(unscanned)
-    if not programmes:
+    unscanned = job.project.tracks.filter(pk__in=job.parameters["tracks"]).exclude(scans__run=run)
+    tracks = list(unscanned)
+    if not tracks:
         return
-    suggestions = list(model_app(job.project).suggest(run, programmes, progress))
+    suggestions = list(model_app(run.task).suggest(run, tracks, progress))
     with transaction.atomic():
-        # Meanwhile a programme may have been deleted, or scanned by a second job.
-        list(job.project.programmes.filter(pk__in=job.parameters["programmes"]).select_for_update(no_key=True))
-        still = set(unscanned.values_list("pk", flat=True)) & {programme.pk for programme in programmes}
-        Scan.objects.bulk_create(Scan(run=run, programme_id=programme_id) for programme_id in still)
-        stored = Suggestion.objects.bulk_create((one for one in suggestions if one.programme_id in still), 500)
+        # Meanwhile a track may have been deleted, or scanned by a second job.
+        lock_tracks(job.parameters["tracks"])
+        still = set(unscanned.values_list("pk", flat=True)) & {track.pk for track in tracks}
+        Scan.objects.bulk_create(Scan(run=run, track_id=track_id) for track_id in still)
+        stored = Suggestion.objects.bulk_create((one for one in suggestions if one.track_id in still), 500)
         suggestions_stored.send(Suggestion, run=run, suggestions=stored)
 
 
-@receiver(programmes_published)
-def scan_new_programmes(project: Project, programme_ids: Sequence[int], **_: Any) -> None:
+@receiver(tracks_published)
+def scan_new_tracks(project: Project, track_ids: Sequence[int], **_: Any) -> None:
     for run in project.runs.promoted():
-        start_scan(run, by=None)
+        if tracks_for(project, run.task).filter(pk__in=track_ids).exists():
+            start_scan(run, by=None)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from annotator.corpus.models import tracks_for
 from annotator.jobs.views import curves_of
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.ids import ids_in
@@ -28,19 +29,19 @@ def _find(project: Project, run_id: int) -> Run:
 @project_page(Can.SEE_ALL)
 def run_list(request: PageRequest, project: Project) -> HttpResponse:
     page = page_of(request, project.runs.select_related("job", "category").defer("job__log", "job__curves"), 25)
-    rows = [(run, model_app(project).headline(run) if run.ready_at else ()) for run in page]
+    rows = [(run, model_app(run.task).headline(run) if run.ready_at else ()) for run in page]
     live = any(run.job and run.job.is_active for run in page)
     return render(request, "runs/list.html", {"page": page, "rows": rows, "live": live, "upload_form": UploadForm()})
 
 
 @project_page(Can.TRAIN)
 def train(request: PageRequest, project: Project) -> HttpResponse:
-    app = model_app(project)
-    form, options = TrainingForm(project, request.POST or None), app.options_form(project, request.POST or None)
+    app, task = model_app(request.task), request.task
+    form, options = TrainingForm(project, task, request.POST or None), app.options_form(project, request.POST or None)
     if form.is_valid() and options.is_valid():
         with errors_on(form):
             return redirect(
-                services.start_training(project, options.cleaned_data, **form.cleaned_data, by=request.user)
+                services.start_training(project, options.cleaned_data, task=task, **form.cleaned_data, by=request.user)
             )
     more = [field for field in options if field.name not in options.main]
     context = {
@@ -56,7 +57,8 @@ def train(request: PageRequest, project: Project) -> HttpResponse:
 
 @project_page(Can.SEE_ALL)
 def detail(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
-    run, app = _find(project, run_id), model_app(project)
+    run = _find(project, run_id)
+    app = model_app(run.task)
     context = {
         "run": run,
         "options": app.options_form(project).summary(run.options),
@@ -67,7 +69,7 @@ def detail(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
             "body": app.describe(run),
             "scan": project.jobs.filter(kind="runs.scan", parameters__run=run.pk).first(),
             "scanned": run.scans.count(),
-            "programmes": project.programmes.count(),
+            "programmes": tracks_for(project, run.task).count(),
             "suggestions": run.suggestions.count(),
             "earlier": services.promoted_before(run) if run.is_promoted else None,
         }
@@ -80,7 +82,7 @@ def compare(request: PageRequest, project: Project) -> HttpResponse:
     if not 2 <= len(runs) <= MOST_COMPARED or len({run.category_id for run in runs}) > 1:
         messages.warning(request, _("Tick two to six finished runs of one category to compare them."))
         return redirect("runs:list", project.pk)
-    return render(request, "runs/compare.html", {"runs": runs, "body": model_app(project).compare(runs)})
+    return render(request, "runs/compare.html", {"runs": runs, "body": model_app(runs[0].task).compare(runs)})
 
 
 @project_page(Can.TRAIN)
@@ -96,7 +98,7 @@ def archive_response(run: Run) -> FileResponse:
     if not run.ready_at or not default_storage.exists(archives.archive_name(run)):
         raise InputError("Run %(number)s has no model yet.", number=run.number)
     file = default_storage.open(archives.archive_name(run))
-    return FileResponse(file, as_attachment=True, filename=f"togaki-{run.project.task}-run-{run.number}.zip")
+    return FileResponse(file, as_attachment=True, filename=f"togaki-{run.task}-run-{run.number}.zip")
 
 
 @project_page(Can.TRAIN)

@@ -28,7 +28,6 @@ class QuerySerializer(serializers.Serializer[Any]):
 class HitSerializer(Timed):
     kind = serializers.ChoiceField(KINDS)
     id = serializers.IntegerField(help_text="Of the entry, suggestion or cue.")
-    programme = serializers.IntegerField(source="programme.pk")
     title = serializers.CharField()
     cue = serializers.IntegerField(source="cue_id")
     start = serializers.FloatField(allow_null=True)

@@ -14,7 +14,7 @@ from django.db import connection
 from django.db.models import Value
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme
+from annotator.corpus.models import Category, Cue, Programme, Track
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.review.models import Entry
@@ -40,6 +40,7 @@ class Found:
     relevance: float
     kind: DocumentKind
     id: int
+    track_id: int
     programme_id: int
     category_id: int | None
     series: str
@@ -49,7 +50,7 @@ class Found:
 class Hit:
     kind: str
     id: int
-    programme: Programme
+    track: Track
     cue_id: int
     start: float | None
     end: float | None
@@ -62,6 +63,14 @@ class Hit:
     speaker: str = ""
     narration: bool = False
     readings: Sequence[Sequence[str]] = ()
+
+    @property
+    def programme(self) -> Programme:
+        return self.track.programme
+
+    @property
+    def track_id(self) -> int:
+        return self.track.pk
 
     @property
     def title(self) -> str:
@@ -108,20 +117,20 @@ class Results:
     def __getitem__(self, part: slice) -> list[Hit]:
         wanted = self.ranked[part]
         rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in DocumentKind}
-        programmes = self.project.programmes.in_bulk({row.programme_id for row in wanted})
+        tracks = self.project.tracks.select_related("programme").in_bulk({row.track_id for row in wanted})
         phrases = [phrase for term in self.terms for phrase in term]
         return [
             Hit(
                 kind=found.kind.name.lower(),
                 id=found.id,
-                programme=programmes[found.programme_id],
+                track=tracks[found.track_id],
                 category=self.categories.get(found.category_id),
                 highlights=highlights(row["text"], phrases),
                 relevance=round(found.relevance, 3),
                 **row,
             )
             for found in wanted
-            if found.programme_id in programmes and (row := rows[found.kind].get(found.id))
+            if found.track_id in tracks and (row := rows[found.kind].get(found.id))
         ]
 
     def facets(self, most: int = 8) -> dict[str, list[dict[str, Any]]]:
@@ -182,15 +191,15 @@ def _matches(
     before: int | None,
     filters: dict[str, Any],
 ) -> list[tuple[Any, ...]]:
-    """The newest matches, one more than the window holds, as (id, programme, category, series, tokens)."""
+    """The newest matches, one more than the window holds, as (id, track, programme, category, series, tokens)."""
     first, last = low, high = kind.ids(project.pk)
     if programme is not None:
-        ids = Document.objects.filter(programme=programme, pk__range=(first, last)).values_list("pk", flat=True)
+        ids = Document.objects.filter(track__programme=programme, pk__range=(first, last)).values_list("pk", flat=True)
         low, high = ids.order_by("pk").first() or 0, ids.order_by("pk").last() or 0
     if before is not None:
         high = min(high, first + before - 1)
     match = backend().match(terms)
-    conditions = [match.condition, f"{match.id_column} BETWEEN %s AND %s", "p.published"]
+    conditions = [match.condition, f"{match.id_column} BETWEEN %s AND %s", "t.published"]
     parameters = [*match.parameters, low, high]
     for phrases in terms:
         if any(len(phrase) > 1 for phrase in phrases):  # the index knows words, and not their order
@@ -202,14 +211,14 @@ def _matches(
             parameters.append(value)
     if kind == DocumentKind.SUGGESTION:
         conditions.append(
-            f"""EXISTS (SELECT 1 FROM review_waiting q JOIN runs_run r ON r.id = q.run_id
+            f"""EXISTS (SELECT 1 FROM review_opensuggestion q JOIN runs_run r ON r.id = q.run_id
                 WHERE q.suggestion_id = d.id - {first} AND r.is_promoted)"""
         )
     with connection.cursor() as cursor:
         cursor.execute(
-            f"""SELECT d.id - {first}, d.programme_id, d.category, p.series, d.tokens
-                FROM {match.tables} CROSS JOIN corpus_programme p
-                WHERE p.id = d.programme_id AND {" AND ".join(conditions)}
+            f"""SELECT d.id - {first}, d.track_id, p.id, d.category, p.series, d.tokens
+                FROM {match.tables} CROSS JOIN corpus_track t CROSS JOIN corpus_programme p
+                WHERE t.id = d.track_id AND p.id = t.programme_id AND {" AND ".join(conditions)}
                 ORDER BY {match.id_column} DESC LIMIT {WINDOW + 1}""",
             parameters,
         )
@@ -254,7 +263,7 @@ def search(
     chosen = DocumentKind[kind.upper()] if kind else None
     allowed, terms = granted(by, project), parse(query)
     kinds = [one for one in DocumentKind if (Can.SEE_ALL if one == DocumentKind.SUGGESTION else Can.VIEW) in allowed]
-    filters = {"d.programme_id": programme, "d.category": category and category.pk, "p.series": series or None}
+    filters = {"p.id": programme, "d.category": category and category.pk, "p.series": series or None}
     found: dict[DocumentKind, list[Found]] = {one: [] for one in kinds}
     for one in kinds:
         if terms and not (category and one == DocumentKind.CUE):

@@ -1,19 +1,20 @@
-"""Fills the index. Deleting a programme empties its part."""
+"""Fills the index. Deleting a track empties its part."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.dispatch import receiver
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme
-from annotator.corpus.storing import CueRow, programmes_published
+from annotator.corpus.models import Cue, Track
+from annotator.corpus.storing import CueRow
 from annotator.projects.models import Project
+from annotator.review.entries import entries_added, entries_changed, entries_removed
 from annotator.review.models import Entry
-from annotator.review.services import entries_added, entries_removed, suggested_wording
+from annotator.review.services import suggested_wording
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.tasks import suggestions_stored
 from annotator.search import backends
@@ -29,7 +30,7 @@ def _store(documents: Sequence[tuple[int, int, int | None, str]]) -> None:
         for some in chunked(documents, ROWS_A_STATEMENT):
             values = ",".join(["(%s,%s,%s,%s)"] * len(some))
             cursor.execute(
-                f"INSERT INTO search_document (id, programme_id, category, tokens) VALUES {values}",
+                f"INSERT INTO search_document (id, track_id, category, tokens) VALUES {values}",
                 list(chain.from_iterable(some)),
             )
 
@@ -40,9 +41,9 @@ def cue_tokens(cues: Iterable[Cue | CueRow]) -> list[str]:
 
 
 def index_cues(project_id: int, rows: Iterable[tuple[int, int, str]]) -> None:
-    """Store (cue id, programme id, its `cue_tokens`). Tokenise before the transaction, which this is part of."""
+    """Store (cue id, track id, its `cue_tokens`). Tokenise before the transaction, which this is part of."""
     first = DocumentKind.CUE.first_id(project_id)
-    _store([(first + cue_id, programme_id, None, tokens) for cue_id, programme_id, tokens in rows])
+    _store([(first + cue_id, track_id, None, tokens) for cue_id, track_id, tokens in rows])
 
 
 def _index(kind: DocumentKind, project_id: int, rows: Sequence[tuple[Any, int | None, str]]) -> None:
@@ -50,7 +51,7 @@ def _index(kind: DocumentKind, project_id: int, rows: Sequence[tuple[Any, int | 
     first, texts = kind.first_id(project_id), tokenise(f"{row.key} {wording}" for row, _, wording in rows)
     _store(
         [
-            (first + row.pk, row.programme_id, category_id, tokens)
+            (first + row.pk, row.track_id, category_id, tokens)
             for (row, category_id, _), tokens in zip(rows, texts, strict=True)
         ]
     )
@@ -65,6 +66,12 @@ def index_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
 def drop_entries(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
     first = DocumentKind.ENTRY.first_id(project_id)
     Document.objects.filter(pk__in=[first + entry.pk for entry in entries]).delete()
+
+
+@receiver(entries_changed)
+def index_entries_again(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
+    drop_entries(project_id, entries)
+    index_entries(project_id, entries)
 
 
 @receiver(suggestions_stored)
@@ -82,9 +89,9 @@ def _batches(rows: QuerySet[Any]) -> Iterable[list[Any]]:
 
 
 def _index_cues(project_id: int, cues: QuerySet[Cue]) -> None:
-    for some in _batches(cues.only("programme", "text", "speaker", "readings")):
+    for some in _batches(cues.only("track", "text", "speaker", "readings")):
         texts = cue_tokens(some)
-        index_cues(project_id, [(cue.pk, cue.programme_id, text) for cue, text in zip(some, texts, strict=True)])
+        index_cues(project_id, [(cue.pk, cue.track_id, text) for cue, text in zip(some, texts, strict=True)])
 
 
 def _index_all(project_id: int, **where: Any) -> None:
@@ -92,25 +99,17 @@ def _index_all(project_id: int, **where: Any) -> None:
     for run in Run.objects.filter(project=project_id):
         for suggestions in _batches(run.suggestions.filter(**where).defer("evidence")):
             index_suggestions(run, suggestions)
-    for entries in _batches(Entry.objects.filter(**where)):
+    for entries in _batches(Entry.objects.filter(**where, track__published=True)):
         index_entries(project_id, entries)
 
 
-def drop_suggestions(project_id: int, programme_ids: Sequence[int]) -> None:
-    Document.objects.filter(programme__in=programme_ids, pk__range=DocumentKind.SUGGESTION.ids(project_id)).delete()
+def drop_suggestions(project_id: int, track_ids: Sequence[int]) -> None:
+    Document.objects.filter(track__in=track_ids, pk__range=DocumentKind.SUGGESTION.ids(project_id)).delete()
 
 
-def reindex_cues(programme: Programme) -> None:
-    Document.objects.filter(programme=programme, pk__range=DocumentKind.CUE.ids(programme.project_id)).delete()
-    _index_cues(programme.project_id, programme.cues.all())
-
-
-@receiver(programmes_published)
-def index_new_programmes(project: Project, programme_ids: Sequence[int], **_: Any) -> None:
-    """An import indexes its cues as it goes. This is for programmes that came another way."""
-    indexed = Exists(Document.objects.filter(programme=OuterRef("pk")))
-    for programme in Programme.with_unpublished.filter(~indexed, pk__in=programme_ids):
-        _index_all(project.pk, programme=programme)
+def reindex_cues(track: Track) -> None:
+    Document.objects.filter(track=track, pk__range=DocumentKind.CUE.ids(track.project_id)).delete()
+    _index_cues(track.project_id, track.cues.all())
 
 
 @transaction.atomic
@@ -118,5 +117,5 @@ def rebuild_index() -> int:
     """Index every project from nothing, as after a restore. Returns how many documents there are."""
     backends.empty()
     for project in Project.objects.all():
-        _index_all(project.pk, programme__project=project, programme__copy_of=None)
+        _index_all(project.pk, track__project=project, track__copy_of=None)
     return Document.objects.count()

@@ -2,7 +2,7 @@ from enum import IntEnum
 
 from django.db import models
 
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Track
 
 ROW_BITS = 40
 
@@ -28,12 +28,12 @@ class Document(models.Model):
     The id is `DocumentKind.first_id` plus the row's own, so a project and kind are one range of the index.
     """
 
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+", db_index=False)
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+", db_index=False)
     category = models.BigIntegerField(null=True)
     tokens = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["programme", "id"], name="document_by_programme")]
+        indexes = [models.Index(fields=["track", "id"], name="document_by_track")]
 
     def __str__(self) -> str:
         return self.tokens

@@ -17,7 +17,7 @@ from annotator.runs.interface import description_app
 
 # The figures cover the latest shared work, which is what a manager can still act on.
 LATEST_CAPTIONS = 200
-LATEST_PROGRAMMES = 100
+LATEST_TRACKS = 100
 
 Unit = Mapping[int, Hashable]  # each person's verdict on one item
 
@@ -66,8 +66,8 @@ def overlap(one: tuple[int, int], other: tuple[int, int]) -> float:
     return max(0, min(one[1], other[1]) - max(one[0], other[0])) / (max(one[1], other[1]) - min(one[0], other[0]))
 
 
-def agreement_in(project: Project) -> Agreement:
-    return _on_marks(project) if project.task == Task.SEGMENTS else _on_descriptions(project)
+def agreement_in(project: Project, task: Task) -> Agreement:
+    return _on_marks(project) if task == Task.SEGMENTS else _on_descriptions(project)
 
 
 def _mean(values: Sequence[float]) -> float | None:
@@ -94,16 +94,16 @@ def _summarise(units: Sequence[Unit]) -> Agreement:
 
 def _on_marks(project: Project) -> Agreement:
     """Verdicts are positive or negative. Unsure is no verdict, and reading past another's mark is a negative one."""
-    annotated = Mark.objects.filter(category__project=project, programme__published=True, origin=Origin.ANNOTATED)
+    annotated = Mark.objects.filter(category__project=project, track__published=True, origin=Origin.ANNOTATED)
     rivalled = annotated.exclude(standing=Standing.SETTLED)
-    shared = rivalled.order_by("-programme_id").values_list("programme", "category").distinct()
+    shared = rivalled.order_by("-track_id").values_list("track", "category").distinct()
     units, overlaps = [], []
-    for programme_id, category_id in shared[:LATEST_PROGRAMMES]:
-        readers = readers_of(programme_id)
-        cues = Cue.objects.filter(programme=programme_id).values_list("position", Length("text"))
+    for track_id, category_id in shared[:LATEST_TRACKS]:
+        readers = readers_of(track_id)
+        cues = Cue.objects.filter(track=track_id).values_list("position", Length("text"))
         lengths = dict(cues)
         before = dict(zip(lengths, accumulate(lengths.values(), initial=0), strict=False))
-        marks = (mark for mark in marks_in(programme_id, category_id) if mark.origin == Origin.ANNOTATED)
+        marks = (mark for mark in marks_in(track_id, category_id) if mark.origin == Origin.ANNOTATED)
         for group in rival_marks(marks):
             labels = {mark.author_id or 0: mark.label for mark in group}
             labels = dict.fromkeys(readers if readers & labels.keys() else (), Label.NEGATIVE.value) | labels
@@ -118,7 +118,7 @@ def _on_marks(project: Project) -> Agreement:
 
 def _on_descriptions(project: Project) -> Agreement:
     """The verdict is the number of actions, with 0 for None."""
-    written = Description.objects.filter(project=project, programme__published=True, origin=Origin.ANNOTATED)
+    written = Description.objects.filter(project=project, track__published=True, origin=Origin.ANNOTATED)
     rivalled = written.filter(standing__in=set(Standing) - {Standing.SETTLED}).order_by("-cue_id")
     by_cue = defaultdict(list)
     for description in written.filter(

@@ -95,7 +95,7 @@ class DashboardAPI(LabellingAPI):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """Progress, class balance, the number of disputes, and each person's labels an hour."""
-        return Response(asdict(dashboard_of(self.project)))
+        return Response(asdict(dashboard_of(self.project, self.task)))
 
 
 class AgreementAPI(LabellingAPI):
@@ -104,7 +104,7 @@ class AgreementAPI(LabellingAPI):
     @extend_schema(responses=OpenApiTypes.OBJECT)
     def get(self, request: Request) -> Response:
         """Agreement between annotators on the latest items that they share."""
-        return Response(asdict(agreement_in(self.project)))
+        return Response(asdict(agreement_in(self.project, self.task)))
 
 
 urlpatterns = [

@@ -8,8 +8,9 @@ from itertools import pairwise
 from django.db.models import Avg, Count, Exists, OuterRef, Q
 
 from annotator.accounts.models import User
-from annotator.labelling.models import Activity, Description, Origin
-from annotator.labelling.progress import Balance, balance_of, disputes, labels_of, progress_of
+from annotator.corpus.models import tracks_for
+from annotator.labelling.models import Activity, Origin
+from annotator.labelling.progress import Balance, labels_for
 from annotator.projects.models import Project, Task
 
 # A longer gap between two labels is a break, and is not counted as work.
@@ -46,20 +47,23 @@ def labels_an_hour(times: Sequence[datetime]) -> float | None:
     return len(gaps) * (timedelta(hours=1) / worked) if worked >= timedelta(minutes=1) else None
 
 
-def dashboard_of(project: Project) -> Dashboard:
-    dashboard = Dashboard(*progress_of(project), len(disputes(project)), balance_of(project), _people(project))
-    if project.task == Task.DESCRIPTIONS:
-        drafts = Description.objects.filter(
-            project=project, programme__published=True, draft_change__isnull=False
-        ).aggregate(shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change"))
+def dashboard_of(project: Project, task: Task) -> Dashboard:
+    labels = labels_for(project, task)
+    dashboard = Dashboard(*labels.progress(), len(labels.disputes()), labels.balance(), _people(project, task))
+    if task == Task.DESCRIPTIONS:
+        drafts = (
+            labels.all()
+            .filter(draft_change__isnull=False)
+            .aggregate(shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change"))
+        )
         dashboard.drafts_shown, dashboard.drafts_unchanged, dashboard.mean_draft_change = drafts.values()
     return dashboard
 
 
-def _people(project: Project) -> list[Person]:
-    annotated = labels_of(project).filter(origin=Origin.ANNOTATED).order_by()
+def _people(project: Project, task: Task) -> list[Person]:
+    annotated = labels_for(project, task).all().filter(origin=Origin.ANNOTATED).order_by()
     counts = dict(annotated.values_list("author").annotate(Count("pk")))
-    activity = Activity.objects.filter(project=project, programme__published=True)
+    activity = Activity.objects.filter(project=project, track__in=tracks_for(project, task))
     people = []
     for user in User.objects.filter(Exists(activity.filter(by=OuterRef("pk")))):
         own = activity.filter(by=user)

@@ -8,6 +8,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from more_itertools import chunked
 
 from annotator.accounts.models import User
+from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Programme
 from annotator.labelling import queues
 from annotator.labelling.leases import withdraw_turn
@@ -38,7 +39,8 @@ def change_teamwork(
 ) -> Teamwork:
     """What is left out stays. A new overlap applies to the items that nobody has finished yet."""
     require(by, Can.MANAGE, project)
-    queues.lock(project)
+    project.lock()
+    lock_tracks(Item.objects.filter(queue__project=project, wanted__gt=0).values("track"))
     teamwork = queues.teamwork_of(project.pk)
     if overlap_percent is not None:
         teamwork.overlap_percent = overlap_percent
@@ -65,7 +67,7 @@ def change_teamwork(
 def assign(project: Project, programmes: Collection[Programme], people: Iterable[User], *, by: User | None) -> None:
     """Keep programmes for these people in place of any others. With no people, anyone may take them again.
 
-    They share out its captions and candidates, and each of them reads the whole of a segments programme.
+    They share out its captions and candidates, and each of them reads the whole of its speech.
     """
     require(by, Can.MANAGE, project)
     people, ids = set(people), [programme.pk for programme in programmes]
@@ -73,32 +75,34 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
         raise InputError("Assign up to %(count)s programmes at a time.", count=MOST_PROGRAMMES)
     if strangers := people - set(annotators_of(project)):
         raise InputError("%(name)s is not an annotator of this project.", name=strangers.pop().username)
-    queue = queues.lock(project)
+    lock_tracks(tracks := list(project.tracks.filter(programme__in=ids).values_list("pk", flat=True)))
     Assignment.objects.filter(programme__in=ids).delete()
     Assignment.objects.bulk_create(Assignment(programme_id=pk, user=user) for pk in set(ids) for user in people)
-    queues.take_in_programmes(queue, project, ids)
+    queues.take_in_tracks(project, tracks)
     if people:
-        held = Turn.objects.filter(item__programme__in=ids, state=Turn.State.HELD).exclude(user__in=people)
+        held = Turn.objects.filter(item__track__in=tracks, state=Turn.State.HELD).exclude(user__in=people)
         for turn in held.select_related("item", "user"):
             withdraw_turn(turn.item, turn.user)
-    items = Item.objects.filter(programme__in=ids, wanted__gt=0)
+    items = Item.objects.filter(track__in=tracks, wanted__gt=0)
     assignees_done = Turn.objects.filter(item=OuterRef("pk"), user__in=people).exclude(state=Turn.State.HELD)
     items.update(is_assigned=bool(people))
     if len(people) == 1:
         items.filter(Exists(assignees_done)).update(is_assigned=False)
     _recount(project, items.filter(cue=None))
-    for item in items.filter(cue=None).select_related("programme"):
-        update_sign_off(item.programme, by)
+    for item in items.filter(cue=None).select_related("track"):
+        update_sign_off(item.track, by)
     names = ", ".join(sorted(user.username for user in people)) or "–"
     audit(project, by, "Assigned %(count)s programmes to %(names)s", count=len(ids), names=names)
 
 
 def _recount(project: Project, items: QuerySet[Item]) -> None:
     teamwork = queues.teamwork_of(project.pk)
-    assignees = Counter(Assignment.objects.filter(programme__project=project).values_list("programme", flat=True))
+    assignees = Counter(
+        Assignment.objects.filter(programme__project=project).values_list("programme__tracks", flat=True)
+    )
     changed = defaultdict(list)
-    for item in items.only("programme", "cue", "wanted"):
-        wanted = max(queues.people_wanted(item, teamwork), 0 if item.cue_id else assignees[item.programme_id])
+    for item in items.only("track", "cue", "wanted"):
+        wanted = max(queues.people_wanted(item, teamwork), 0 if item.cue_id else assignees[item.track_id])
         if wanted != item.wanted:
             changed[wanted].append(item.pk)
     for wanted, pks in changed.items():

@@ -46,22 +46,22 @@ class TeamworkForm(forms.Form):
 
 @project_page(Can.SEE_ALL)
 def dashboard(request: PageRequest, project: Project) -> HttpResponse:
-    context = {"figures": dashboard_of(project), "held": leases_held(project)}
-    if project.task == Task.SEGMENTS:
+    context = {"figures": dashboard_of(project, request.task), "held": leases_held(project, request.task)}
+    if request.task == Task.SEGMENTS:
         context["balance"] = balance_rows(request)
     return render(request, "teamwork/dashboard.html", context)
 
 
 @project_page(Can.SEE_ALL)
 def agreement(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "teamwork/agreement.html", {"agreement": agreement_in(project)})
+    return render(request, "teamwork/agreement.html", {"agreement": agreement_in(project, request.task)})
 
 
 @project_page(Can.SEE_ALL)
 def disputes(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, progress.disputes(project, visibility_of(request).blind_in))
-    related = "category" if project.task == Task.SEGMENTS else "cue"
-    labels = progress.labels_of(project).filter(pk__in=list(page)).select_related("programme", related)
+    every = progress.labels_for(project, request.task)
+    page = page_of(request, every.disputes(visibility_of(request).blind_in))
+    labels = every.all().filter(pk__in=list(page)).select_related("track__programme")
     return render(request, "teamwork/disputes.html", {"page": page, "labels": labels})
 
 
@@ -78,7 +78,7 @@ def sharing(request: PageRequest, project: Project) -> HttpResponse:
         services.change_teamwork(project, **form.cleaned_data, by=request.user)
         messages.success(request, _("Saved."))
         return redirect(request.path)
-    programmes = ProgrammeFilter(request.GET, project.programmes.prefetch_related("assignments__user")).qs
+    programmes = ProgrammeFilter(request.GET, project.programmes.prefetch_related("assignments__user", "tracks")).qs
     context = {"form": form, "page": page_of(request, programmes), "people": services.annotators_of(project)}
     return render(request, "teamwork/sharing.html", context)
 

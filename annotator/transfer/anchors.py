@@ -1,4 +1,4 @@
-"""Finding a stretch of a programme by its words or its times, whatever its cues' breaks and punctuation."""
+"""Finding a stretch of a track by its words or its times, whatever its cues' breaks and punctuation."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from annotator.corpus.models import Cue, Sentence
+from annotator.corpus.segments import segment_fields, times_of
 from annotator.corpus.storing import CueRow, insert_sentences
 from annotator.text.cleaning import normal_width
 from annotator.text.sentences import JoinedSentence, span_text
@@ -41,17 +42,17 @@ def is_rewording(old: str, new: str) -> bool:
 
 @dataclass
 class Transcript:
-    """A programme's cues and sentences. `ids` are the cues' rows, once it is stored."""
+    """A track's cues and sentences. `ids` are the cues' rows, once it is stored."""
 
     cues: list[CueRow]
     sentences: list[JoinedSentence]
     ids: Sequence[int] = ()
-    programme_id: int = 0
+    track_id: int = 0
     corrected: set[int] = field(default_factory=set)  # the sentences that people split or joined
 
     @classmethod
-    def load(cls, programme_id: int) -> "Transcript":
-        return load_transcripts([programme_id])[programme_id]
+    def load(cls, track_id: int) -> "Transcript":
+        return load_transcripts([track_id])[track_id]
 
     @property
     def duration(self) -> float | None:
@@ -170,42 +171,28 @@ class Transcript:
         return "\n".join(filter(None, lines)) or self.text(span)
 
     def times(self, span: Span) -> tuple[float | None, float | None]:
-        within = self.cues[span.start[0] : span.end[0] + 1]
-        return within[0].start, max((cue.end for cue in within if cue.end is not None), default=None)
+        return times_of(self.cues[span.start[0] : span.end[0] + 1])
 
     def segment_fields(self, span: Span) -> dict[str, Any]:
-        """Keyword arguments for a `Segment` there."""
-        start, end = self.times(span)
-        return {
-            "programme_id": self.programme_id,
-            "first_cue_id": self.ids[span.start[0]],
-            "start_offset": span.start[1],
-            "last_cue_id": self.ids[span.end[0]],
-            "end_offset": span.end[1],
-            "text": self.quote(span),
-            "start": start,
-            "end": end,
-        }
+        (first, start), (last, end) = span
+        ends = (self.ids[first], start), (self.ids[last], end)
+        return segment_fields(self.track_id, *ends, self.quote(span), self.cues[first : last + 1])
 
 
-def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
-    cues: dict[int, list[CueRow]] = {pk: [] for pk in programme_ids}
-    ids: dict[int, list[int]] = {pk: [] for pk in programme_ids}
+def load_transcripts(track_ids: Sequence[int]) -> dict[int, Transcript]:
+    cues: dict[int, list[CueRow]] = {pk: [] for pk in track_ids}
+    ids: dict[int, list[int]] = {pk: [] for pk in track_ids}
     index_of = {}
-    for programme_id, pk, *cue, readings in Cue.objects.filter(programme__in=cues).values_list(
-        "programme", "pk", *CueRow._fields
-    ):
-        index_of[pk] = len(ids[programme_id])
-        ids[programme_id].append(pk)
-        cues[programme_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
+    for track_id, pk, *cue, readings in Cue.objects.filter(track__in=cues).values_list("track", "pk", *CueRow._fields):
+        index_of[pk] = len(ids[track_id])
+        ids[track_id].append(pk)
+        cues[track_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = Sentence.objects.filter(programme__in=cues).values_list(
-        "programme", "corrected", *JoinedSentence._fields
-    )
-    for programme_id, corrected, first, start_offset, last, *rest, readings in sentences:
+    sentences = Sentence.objects.filter(track__in=cues).values_list("track", "corrected", *JoinedSentence._fields)
+    for track_id, corrected, first, start_offset, last, *rest, readings in sentences:
         if first not in index_of or last not in index_of:
-            continue  # A preview takes no lock, and the programme has just been corrected.
-        transcript = found[programme_id]
+            continue  # A preview takes no lock, and the track has just been corrected.
+        transcript = found[track_id]
         if corrected:
             transcript.corrected.add(len(transcript.sentences))
         fields = [index_of[first], start_offset, index_of[last], *rest, tuple(map(tuple, readings))]
@@ -214,6 +201,6 @@ def load_transcripts(programme_ids: Sequence[int]) -> dict[int, Transcript]:
 
 
 def store_sentences(transcript: Transcript) -> None:
-    rows = [(transcript.programme_id, at, one, transcript.ids) for at, one in enumerate(transcript.sentences)]
+    rows = [(transcript.track_id, at, one, transcript.ids) for at, one in enumerate(transcript.sentences)]
     ids = insert_sentences(rows)
     Sentence.objects.filter(pk__in=[ids[at] for at in transcript.corrected]).update(corrected=True)

@@ -9,11 +9,12 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 from rest_framework.settings import api_settings
 
-from annotator.corpus.models import Programme
+from annotator.corpus.finding import track_in
+from annotator.corpus.models import Programme, TrackKind
 from annotator.corpus.services import find_programme
 from annotator.jobs.models import State
 from annotator.pages.api import MessageField, page_answer
-from annotator.pages.ids import IdFilter
+from annotator.pages.ids import LARGEST_ID, IdFilter
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 from annotator.review.serializers import ProjectRow, span_field
@@ -61,6 +62,11 @@ class FilesSerializer(PreviewSerializer):
     fully_marked = serializers.BooleanField(
         default=False, help_text="Whatever the marks leave unmarked is negative, in the categories that they cover."
     )
+    kind = serializers.ChoiceField(
+        TrackKind.choices,
+        required=False,
+        help_text="Of the tracks that caption files become. By default their language says.",
+    )
     corrects = serializers.CharField(
         required=False, help_text="The archive id of the programme that the file corrects."
     )
@@ -72,6 +78,7 @@ class CleaningSerializer(PreviewSerializer):
 
 class MergeSerializer(PreviewSerializer):
     programme = ProjectRow(queryset=Programme.objects.all())
+    track = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID, help_text="If it has several.")
     corrects = serializers.CharField(help_text="The archive id of the programme that it corrects.")
 
 
@@ -86,11 +93,12 @@ class ReportSerializer(serializers.ModelSerializer[Report]):
 
 class UnplacedSerializer(serializers.ModelSerializer[UnplacedWork]):
     author = serializers.CharField(source="author.username", allow_null=True)
+    programme = serializers.IntegerField(source="track.programme_id")
     can_be_placed = serializers.BooleanField()
 
     class Meta:
         model = UnplacedWork
-        fields = ["id", "programme", "kind", "author", "start", "text", "verdict", "detail", "can_be_placed"]
+        fields = ["id", "programme", "track", "kind", "author", "start", "text", "verdict", "detail", "can_be_placed"]
 
 
 class PlacingSerializer(serializers.Serializer[None]):
@@ -146,6 +154,7 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
         """Say that a programme which came in as new corrects another."""
         sent = self.sent(MergeSerializer)
         sent["corrects"] = find_programme(self.project, sent["corrects"])
+        sent["track"] = track_in(sent.pop("programme"), sent.get("track"))
         return _accepted(services.start_merge(**sent, by=self.user))
 
     @extend_schema(request=None, responses={202: ImportSerializer})
@@ -195,18 +204,18 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
     def lost_work(self, request: Request, pk: str) -> Response:
         """The part of `unplaced/` that comes from this import."""
         rows = unplaced.unplaced_in(self.project).filter(import_record=self.get_object())
-        return page_answer(self, rows.select_related("author"))
+        return page_answer(self, rows.select_related("author", "track"))
 
 
 class UnplacedFilter(django_filters.FilterSet):
-    programme = IdFilter()
+    programme = IdFilter(field_name="track__programme")
 
 
 class Unplaced(ImportAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[UnplacedWork]):
     """Work whose words a corrected programme no longer has. Deleting one discards the work for good."""
 
-    project_field = "programme__project"
-    queryset = UnplacedWork.objects.filter(programme__published=True).select_related("author")
+    project_field = "track__project"
+    queryset = UnplacedWork.objects.filter(track__published=True).select_related("author", "track")
     serializer_class = UnplacedSerializer
     filterset_class = UnplacedFilter
 

@@ -3,28 +3,31 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from operator import attrgetter
 from typing import Any
 
 from django.db import connection
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme
+from annotator.corpus.models import Cue, Programme, Track
+from annotator.corpus.publishing import hide_tracks
+from annotator.corpus.services import follow_clock
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.labelling.models import Description, Mark
 from annotator.labelling.sign_offs import sign_off_imported
 from annotator.labelling.storing import store_descriptions, store_marks
-from annotator.projects.models import Task
 from annotator.search.indexing import cue_tokens, index_cues
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import ROWS, Pacer
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Addition, Import, Revision, Source
-from annotator.transfer.planning import DETAILS, SOURCE, Change, NewLabel, details_of
+from annotator.transfer.planning import PROGRAMME, SOURCE, TRACK, Change, NewLabel, details_of
+from annotator.transfer.work import KINDS
 
 
-def add_programmes(record: Import, changes: Sequence[Change], pacer: Pacer, progress: Progress) -> None:
-    """Store new programmes, unpublished."""
+def add_tracks(record: Import, changes: Sequence[Change], pacer: Pacer, progress: Progress) -> None:
+    """Store new tracks, unpublished."""
     # Tokenising happens outside transactions, and so fills the rests between them.
     cues = [cue for change in changes for cue in change.text.cues]
     tokens = (cue_tokens(batch) for batch in chunked(cues, ROWS))
@@ -41,15 +44,10 @@ def _store(
 ) -> None:
     texts = [change.text for change in changes]
     with pacer.turn():
-        rows = [
-            (*map(_plain, map(each.details.get, DETAILS)), len(each.text.cues), each.text.duration) for each in changes
-        ]
-        ids = insert_rows(Programme, [*DETAILS, "cue_count", "duration"], rows, project=record.project, published=False)
-        sources = [(pk, *map(change.details.get, SOURCE)) for pk, change in zip(ids, changes, strict=True)]
-        insert_rows(Source, ["programme_id", *SOURCE], sources, import_record=record)
+        ids = _insert_tracks(record, changes)
     for pk, text in zip(ids, texts, strict=True):
-        text.programme_id = pk
-    cues = [(text.programme_id, at, cue) for text in texts for at, cue in enumerate(text.cues)]
+        text.track_id = pk
+    cues = [(text.track_id, at, cue) for text in texts for at, cue in enumerate(text.cues)]
     cue_ids: list[int] = []
     for batch, words in zip(chunked(cues, ROWS), tokens, strict=True):
         with pacer.turn():
@@ -61,7 +59,7 @@ def _store(
     for text in texts:
         text.ids, first = cue_ids[first : first + len(text.cues)], first + len(text.cues)
     for some in chunked(
-        [(text.programme_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)], ROWS
+        [(text.track_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)], ROWS
     ):
         with pacer.turn():
             insert_sentences(some)
@@ -69,31 +67,54 @@ def _store(
     _store_labels(record, changes, pacer)
 
 
+def _insert_tracks(record: Import, changes: Sequence[Change]) -> list[int]:
+    hidden = {"project": record.project, "published": False}
+    first = [change for change in changes if change.target.is_first]
+    programmes = [[_plain(change.details[name]) for name in PROGRAMME] for change in first]
+    for change, pk in zip(first, insert_rows(Programme, list(PROGRAMME), programmes, **hidden), strict=True):
+        change.target.programme.pk = pk
+    tracks = [
+        (
+            target.programme.pk,
+            str(target.kind),
+            target.language,
+            len(text.cues),
+            text.duration,
+            *map(details.get, TRACK),
+        )
+        for target, text, details in map(attrgetter("target", "text", "details"), changes)
+    ]
+    ids = insert_rows(Track, ["programme_id", "kind", "language", "cue_count", "duration", *TRACK], tracks, **hidden)
+    sources = [(pk, *map(change.details.get, SOURCE)) for pk, change in zip(ids, changes, strict=True)]
+    insert_rows(Source, ["track_id", *SOURCE], sources, import_record=record)
+    return ids
+
+
 def _plain(value: object) -> object:
     return connection.ops.adapt_datefield_value(value) if isinstance(value, date) else value
 
 
-def change_programmes(record: Import, changes: Sequence[Change], pacer: Pacer) -> None:
+def change_tracks(record: Import, changes: Sequence[Change], pacer: Pacer) -> None:
     """Call it in the transaction in which they were planned."""
     for change in changes:
-        assert change.programme
-        programme, revision = change.programme, Revision(import_record=record, programme=change.programme)
+        assert change.track
+        track, revision = change.track, Revision(import_record=record, track=change.track)
         if change.correction:
-            change.text = change.correction.apply(programme, record, revision)
+            change.text = change.correction.apply(track, record, revision)
         elif change.text.cues != change.old.cues:
             revision.actions = [cue.action for cue in change.old.cues]
             set_actions(change.old, [cue.action for cue in change.text.cues])
         if record.kind == Import.Kind.MERGE:
             stop_serving(record.project_id, [record.subject or 0])
-            Programme.objects.filter(pk=record.subject or 0).update(published=False, copy_of=programme)
-        before = details_of(programme, change.target)
+            hide_tracks(record.project, [record.subject or 0], copy_of=track)
+        before = details_of(track, change.target)
         revision.details = {name: [before[name], value] for name, value in change.details.items()}
         revision.labels = change.replaced
-        set_details(programme.pk, change.details)
+        set_details(track, change.details)
         if revision.earlier_id or revision.actions or revision.labels or change.details.keys() - {*SOURCE, "file_name"}:
             revision.save()
     added = _store_labels(record, changes, pacer)
-    insert_rows(Addition, ["label_id"], [(pk,) for pk in added], import_record=record)
+    insert_rows(Addition, ["kind", "label_id"], added, import_record=record)
 
 
 def set_actions(text: Transcript, actions: Sequence[str]) -> None:
@@ -105,30 +126,33 @@ def set_actions(text: Transcript, actions: Sequence[str]) -> None:
         Cue.objects.filter(pk__in=pks).update(action=action)
 
 
-def set_details(programme_id: int, details: dict[str, Any]) -> None:
+def set_details(track: Track, details: dict[str, Any]) -> None:
     for rows, names in (
-        (Programme.objects.filter(pk=programme_id), DETAILS),
-        (Source.objects.filter(programme=programme_id), SOURCE),
+        (Programme.objects.filter(pk=track.programme_id), PROGRAMME),
+        (Track.objects.filter(pk=track.pk), TRACK),
+        (Source.objects.filter(track=track), SOURCE),
     ):
         if values := {name: details[name] for name in names if name in details}:
             rows.update(**values)
+    if details.keys() & {"frame_rate", "start_timecode"}:
+        follow_clock(Programme.objects.get(pk=track.programme_id))
 
 
-def _store_labels(record: Import, changes: Sequence[Change], pacer: Pacer) -> list[int]:
-    """Returns the ids of those that are new."""
-    added: list[int] = []
+def _store_labels(record: Import, changes: Sequence[Change], pacer: Pacer) -> list[tuple[str, int]]:
+    """Returns the kind and id of each that is new."""
+    added: list[tuple[str, int]] = []
     for batch in chunked([(change.text, label) for change in changes for label in change.labels], 500):
         labels: list[Any] = [_unsaved(text, label) for text, label in batch]
         with pacer.turn():
-            if record.project.task == Task.SEGMENTS:
-                store_marks(labels)
-            else:
-                store_descriptions(record.project, labels)
-        added += [label.pk for label in labels if label.pk]
+            if marks := [label for label in labels if isinstance(label, Mark)]:
+                store_marks(marks)
+            if descriptions := [label for label in labels if isinstance(label, Description)]:
+                store_descriptions(record.project, descriptions)
+        added += [(KINDS[type(label)], label.pk) for label in labels if label.pk]
     for change in changes:
         if change.signed_off:
             with pacer.turn():
-                sign_off_imported(change.text.programme_id, change.signed_off, record.pk)
+                sign_off_imported(change.text.track_id, change.signed_off, record.pk)
     return added
 
 
@@ -139,6 +163,4 @@ def _unsaved(text: Transcript, label: NewLabel) -> Mark | Description:
             **place, category_id=label.category_id, key=label.key, label=label.verdict, external_id=label.external_id
         )
     cue_id = text.ids[label.span.start[0]]
-    return Description(
-        programme_id=text.programme_id, cue_id=cue_id, sentences=label.verdict, external_id=label.external_id
-    )
+    return Description(track_id=text.track_id, cue_id=cue_id, sentences=label.verdict, external_id=label.external_id)

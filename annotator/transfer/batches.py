@@ -1,24 +1,35 @@
 """Writing much without holding anyone up. SQLite has one write lock, and those who want it retry now and then."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import Q, QuerySet
 
-from annotator.corpus.models import Programme
-from annotator.labelling.queues import lock
+from annotator.corpus.locks import lock_tracks
+from annotator.corpus.models import Track
+from annotator.projects.models import Project
+from annotator.transfer.models import Import
 
 # Rows in a transaction: a few hundredths of a second.
 ROWS = 2000
+TRACKS_A_QUERY = 10_000
 # The lock is left free for at least this share of the time for which it was held.
 REST = 0.5
 
 
-def holding(project_id: int, programme_ids: Sequence[int | None]) -> None:
-    """Keep labels, decisions and scans off these programmes until the transaction ends."""
-    lock(project_id)
-    list(Programme.with_unpublished.filter(pk__in=[pk for pk in programme_ids if pk]).select_for_update().values("pk"))
+def holding(project: Project, track_ids: Iterable[int] | QuerySet[Any]) -> None:
+    """Keep labels, decisions and scans off these tracks, and archive ids as they are, until the transaction ends."""
+    project.lock()
+    lock_tracks(track_ids)
+
+
+def hold_programmes(record: Import, ids: Sequence[int | None]) -> None:
+    """All their tracks, since a programme's details bear on each, and the track that the import merges."""
+    merged = record.subject if record.kind == Import.Kind.MERGE else None
+    holding(record.project, Track.with_unpublished.filter(Q(programme__in=ids) | Q(pk=merged)).values("pk"))
 
 
 class Pacer:

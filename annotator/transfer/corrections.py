@@ -1,4 +1,4 @@
-"""Giving a stored programme new text: for a corrected file, cleaning again, a merge or an undoing."""
+"""Giving a stored track new text: for a corrected file, cleaning again, a merge or an undoing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme, Sentence
+from annotator.corpus.models import Cue, Sentence, Track
+from annotator.corpus.publishing import tracks_published
 from annotator.corpus.segments import spoken_in
-from annotator.corpus.storing import insert_cues, programmes_published
+from annotator.corpus.storing import insert_cues
 from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.marking import reopen
 from annotator.labelling.models import Item, Label, SignOff, Turn
@@ -26,27 +27,27 @@ from annotator.transfer.work import Move, Work
 
 @dataclass
 class Correction:
-    """What it takes to turn a programme's text into a new one. Making it changes nothing."""
+    """What it takes to turn a track's text into a new one. Making it changes nothing."""
 
     alignment: Alignment
-    moves: list[Move]  # of the programme's own work
+    moves: list[Move]  # of the track's own work
     arrivals: list[Move]  # of work from other texts: what was unplaced, or what a merge brings
     withdrawn: int  # how many readers' and imports' sign-offs it ends
 
     @classmethod
     def plan(cls, old: Transcript, new: Transcript, *, cleaned: bool = False) -> "Correction":
-        """`new` may be a stored programme, whose work then comes with it."""
+        """`new` may be a stored track, whose work then comes with it."""
         alignment = Alignment(old, new, cleaned=cleaned)
         alignment.new = with_corrected_sentences(alignment)
         moves = work.follow(work.work_in(old), alignment)
         correction = cls(alignment, moves, [], 0)
-        if new.programme_id:
+        if new.track_id:
             correction.bring(work.staying(work.work_in(new), new))
-        for source, rows in unplaced_work(old.programme_id):
+        for source, rows in unplaced_work(old.track_id):
             correction.bring([move for move in work.follow(rows, Alignment(source, alignment.new)) if move.after])
         lost_a_positive = any(not after and getattr(row, "label", "") == Label.POSITIVE for row, _, _, after in moves)
         if not cleaned and (alignment.adds_text or lost_a_positive):
-            correction.withdrawn = signers(old.programme_id)
+            correction.withdrawn = signers(old.track_id)
         return correction
 
     def bring(self, moves: list[Move]) -> None:
@@ -55,7 +56,7 @@ class Correction:
     @property
     def counts(self) -> Counter[str]:
         own = [move for move in self.moves if work.is_listed(move.row)]
-        merged = [move for move in self.arrivals if move.source.programme_id == self.alignment.new.programme_id]
+        merged = [move for move in self.arrivals if move.source.track_id == self.alignment.new.track_id]
         return Counter(
             kept=sum(1 for move in own if move.after and not work.is_imported(move.row)),
             lost=sum(1 for move in own + merged if not move.after and work.is_listed(move.row)),
@@ -66,39 +67,37 @@ class Correction:
     def placed(self) -> list[Move]:
         return [move for move in self.moves + self.arrivals if move.after]
 
-    def apply(self, programme: Programme, record: Import, revision: Revision) -> Transcript:
+    def apply(self, track: Track, record: Import, revision: Revision) -> Transcript:
         """Call it in the transaction in which it was planned. Fills in `revision`, and returns the text as stored."""
-        old, project_id = self.alignment.old, programme.project_id
-        copy = work.copy_text(programme, old)
-        revision.earlier_id = copy.programme_id
+        old, project_id = self.alignment.old, track.project_id
+        copy = work.copy_text(track, old)
+        revision.earlier_id = copy.track_id
         revision.places = {work.name_of(move.row): [move.before, move.after] for move in self.moves}
         revision.places |= {work.name_of(move.row): [None, move.after] for move in self.arrivals if move.after}
         revision.absorbed = [
-            work.name_of(move.row)
-            for move in self.arrivals
-            if move.source.programme_id == self.alignment.new.programme_id
+            work.name_of(move.row) for move in self.arrivals if move.source.track_id == self.alignment.new.track_id
         ]
-        drop_scans(project_id, [programme.pk])
-        Sentence.objects.filter(programme=programme).delete()
-        new = replace(self.alignment.new, ids=self._store_cues(), programme_id=programme.pk)
+        drop_scans(project_id, [track.pk])
+        Sentence.objects.filter(track=track).delete()
+        new = replace(self.alignment.new, ids=self._store_cues(), track_id=track.pk)
         store_sentences(new)
         self._move_items(new)
 
         unplaced = [move for move in self.moves if not move.after]
-        work.carry(project_id, [move._replace(after=move.before) for move in unplaced], copy, shown=False)
-        work.carry(project_id, self.placed(), new)
-        work.list_unplaced(unplaced + [move for move in self.arrivals if not move.after], programme, record)
+        work.carry([move._replace(after=move.before) for move in unplaced], copy, shown=False)
+        work.carry(self.placed(), new)
+        work.list_unplaced(unplaced + [move for move in self.arrivals if not move.after], track, record)
         for batch in chunked([pk for at, pk in enumerate(old.ids) if at not in self.alignment.kept], ROWS):
             Cue.objects.filter(pk__in=batch).delete()
 
-        programme.cue_count, programme.duration = len(new.cues), new.duration
-        programme.save(update_fields=["cue_count", "duration"])
+        track.cue_count, track.duration = len(new.cues), new.duration
+        track.save(update_fields=["cue_count", "duration"])
         if self.withdrawn:  # Nobody has read the new text, so it cannot count as negative.
-            programme.sign_offs.update(programme=copy.programme_id)
-            reopen(programme)
-        work.weigh(programme)
-        reindex_cues(programme)
-        programmes_published.send(Programme, project=record.project, programme_ids=[programme.pk])
+            track.sign_offs.update(track=copy.track_id)
+            reopen(track)
+        work.weigh(track)
+        reindex_cues(track)
+        tracks_published.send(Track, project=record.project, track_ids=[track.pk])
         return new
 
     def _store_cues(self) -> list[int]:
@@ -108,44 +107,44 @@ class Correction:
         for before, after in kept.items():
             if before != after or old.cues[before] != new.cues[after]:
                 Cue.objects.filter(pk=ids[after]).update(position=after, **new.cues[after]._asdict())
-        fresh = [(old.programme_id, at, cue) for at, cue in enumerate(new.cues) if at not in ids]
+        fresh = [(old.track_id, at, cue) for at, cue in enumerate(new.cues) if at not in ids]
         ids.update(zip((at for _, at, _ in fresh), insert_cues(fresh), strict=True))
         return [ids[at] for at in range(len(ids))]
 
     def _move_items(self, new: Transcript) -> None:
         """A caption that is slightly changed keeps its place in the queue, and who has had it."""
         alignment = self.alignment
-        captions = Item.objects.filter(programme=new.programme_id, last_cue=None, cue__isnull=False)
+        captions = Item.objects.filter(track=new.track_id, last_cue=None, cue__isnull=False)
         for pk, cue_id in captions.values_list("pk", "cue"):
             at = alignment.old.index_of[cue_id]
             if at in alignment.pairs and at not in alignment.kept:
                 Item.objects.filter(pk=pk).update(cue=new.ids[alignment.pairs[at]])
 
 
-def signers(programme_id: int) -> int:
-    return SignOff.objects.filter(programme=programme_id).values("reader", "import_id").distinct().count()
+def signers(track_id: int) -> int:
+    return SignOff.objects.filter(track=track_id).values("reader", "import_id").distinct().count()
 
 
-def drop_scans(project_id: int, programme_ids: Sequence[int]) -> None:
+def drop_scans(project_id: int, track_ids: Sequence[int]) -> None:
     """Decisions outlive suggestions, so the next scan reopens nothing."""
-    drop_suggestions(project_id, programme_ids)
+    drop_suggestions(project_id, track_ids)
     for model in (Suggestion, Scan):
-        model.objects.filter(programme__in=programme_ids).delete()
+        model.objects.filter(track__in=track_ids).delete()
 
 
-def stop_serving(project_id: int, programme_ids: Sequence[int]) -> None:
-    """Take programmes that are being hidden out of editors' and annotators' hands."""
-    drop_scans(project_id, programme_ids)
-    for turn in Turn.objects.filter(item__programme__in=programme_ids, state=Turn.State.HELD):
+def stop_serving(project_id: int, track_ids: Sequence[int]) -> None:
+    """Take tracks that are being hidden out of editors' and annotators' hands."""
+    drop_scans(project_id, track_ids)
+    for turn in Turn.objects.filter(item__track__in=track_ids, state=Turn.State.HELD):
         withdraw_turn(turn.item, turn.user)
 
 
-def unplaced_work(programme_id: int) -> list[tuple[Transcript, list[Work]]]:
-    """A programme's unplaced work, with each earlier text that it stands in."""
+def unplaced_work(track_id: int) -> list[tuple[Transcript, list[Work]]]:
+    """A track's unplaced work, with each earlier text that it stands in."""
     by_copy: Mapping[int, list[Work]] = defaultdict(list)
-    for line in UnplacedWork.objects.filter(programme=programme_id).select_related(*work.KINDS.values()):
+    for line in UnplacedWork.objects.filter(track=track_id).select_related(*work.KINDS.values()):
         if line.work:
-            by_copy[line.work.programme_id].extend(work.with_entry(line.work))
+            by_copy[line.work.track_id].extend(work.with_entry(line.work))
     return [(text, by_copy[pk]) for pk, text in load_transcripts(list(by_copy)).items()] if by_copy else []
 
 

@@ -29,12 +29,12 @@ class PlacingForm(forms.Form):
 
     def __init__(self, line: UnplacedWork, *args: Any) -> None:
         super().__init__(*args)
-        text, row = Transcript.load(line.programme_id), line.work
+        text, row = Transcript.load(line.track_id), line.work
         lines, likely = text.sentences or text.cues, likely_line(line, text)
-        language = {"lang": line.programme.project.language}
+        language = {"lang": line.track.language}
         near = range(max(0, likely - LINES_AROUND), min(len(lines), likely + LINES_AROUND + 1))
         choices = [
-            (at, f"{time_in(lines[at].start, line.programme)}  {Truncator(lines[at].text).chars(60)}") for at in near
+            (at, f"{time_in(lines[at].start, line.track)}  {Truncator(lines[at].text).chars(60)}") for at in near
         ]
         self.around = [(lines[at], at == likely) for at in near if abs(at - likely) <= LINES_SHOWN]
         self.digest = hashlib.sha256(repr(choices).encode()).hexdigest()

@@ -1,18 +1,17 @@
-"""Which programme each part of a delivery is about. Nothing is replaced on a guess."""
+"""Which programme and track each part of a delivery is about. Nothing is replaced on a guess."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from django.db import connection
 from more_itertools import chunked
 
-from annotator.corpus.models import Programme
-from annotator.corpus.services import free_archive_id
+from annotator.corpus.models import Programme, Track, TrackKind
+from annotator.corpus.publishing import free_archive_id
 from annotator.formats.clock import Clock
 from annotator.formats.records import ManifestRow
-from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 from annotator.transfer.alignment import SAME_TEXT, Alignment
 from annotator.transfer.anchors import Transcript, is_rewording
@@ -22,45 +21,9 @@ from annotator.transfer.pairs import Caption
 from annotator.transfer.paths import STORED, Files, Mention, are_apart, steps_of
 from annotator.transfer.reading import Delivery, Holds, Part
 from annotator.transfer.reports import FileReport
+from annotator.transfer.targets import Target, TargetProgramme, stored_targets
+from annotator.transfer.translations import names_of_translations, original_of
 from annotator.transfer.uploads import stem
-
-
-@dataclass(slots=True, eq=False)
-class Target:
-    """A programme that an import adds, with no `pk`, or touches. Its other fields are as in `Source`.
-
-    `digest` is empty for one that is made of segments or pairs, and None for one that was not imported.
-    """
-
-    pk: int | None
-    archive_id: str
-    title: str
-    name: str | None
-    path: str | None = ""
-    digest: str | None = ""
-    frame_rate: str = ""
-    start_timecode: str = ""
-    parts: list[Part] = field(default_factory=list)
-    brought_by: int | None = None  # the file that holds its whole text, changed or not
-
-    def parts_with(self, holds: Holds) -> list[Part]:
-        return [part for part in self.parts if part.holds == holds]
-
-
-_FIELDS = [
-    "pk",
-    "external_id",
-    "title",
-    "source__name",
-    "source__path",
-    "source__digest",
-    "frame_rate",
-    "start_timecode",
-]
-
-
-def stored_targets(project_id: int, **where: Any) -> Iterator[Target]:
-    return (Target(*row) for row in Programme.objects.filter(project=project_id, **where).values_list(*_FIELDS))
 
 
 class _Refusal(Exception):
@@ -69,7 +32,7 @@ class _Refusal(Exception):
 
 
 def identify(delivery: Delivery) -> tuple[list[Target], list[FileReport]]:
-    """The programmes that a delivery is about, each with its parts, and the files' reports so far."""
+    """The tracks that a delivery is about, each with its parts, and the files' reports so far."""
     while True:
         try:
             return _Identifier(delivery).run()
@@ -87,11 +50,12 @@ class _Identifier:
         self.rows: dict[Part, ManifestRow] = {part: delivery.content(part) for part in self.parts[Holds.DETAILS]}
         self.new: list[Target] = []
         self.stored: dict[int | None, Target] = {}
-        self.by_id: dict[str, Target] = {}
+        self.programmes: dict[int | None, TargetProgramme] = {}  # the stored ones
+        self.by_id: dict[str, TargetProgramme] = {}
         self.by_name: dict[str | None, list[Target]] = defaultdict(list)
         self.by_digest: dict[str | None, list[Target]] = defaultdict(list)
-        self.files = Files[Target]()
-        self.of_row: dict[Part, Target] = {}  # for the manifest's rows that name a file of this import
+        self.files = Files[Target](attrgetter("programme"))
+        self.of_row: dict[Part, TargetProgramme] = {}  # for the manifest's rows that name a file of this import
         self.used: set[int] = set()  # the files of which something fits a programme
 
     def run(self) -> tuple[list[Target], list[FileReport]]:
@@ -105,7 +69,7 @@ class _Identifier:
         for part in self.parts[Holds.DETAILS] + self.parts[Holds.MARKS] + self.parts[Holds.ACTIONS]:
             if part.file not in self.used:
                 raise _Refusal(part.file, _nothing_fits(part))
-        self.new.sort(key=lambda target: target.parts[0].file)
+        self.new.sort(key=lambda target: (not target.is_first, target.parts[0].file))
         touched = [target for target in self.stored.values() if target.parts or target.brought_by is not None]
         return self.new + touched, self.reports
 
@@ -120,21 +84,23 @@ class _Identifier:
                 .order_by()
                 .values_list("pk", flat=True)
             )
-            ids.update(Source.objects.filter(name__in=batch).values_list("programme", flat=True))
+        names.update(name for part in self.parts[Holds.TEXT] for name in names_of_translations(part))
+        for batch in chunked(list(names - {""}), ROWS):
+            ids.update(Source.objects.filter(name__in=batch).values_list("track__programme", flat=True))
         for batch in chunked([part.digest for part in self.parts[Holds.TEXT]], ROWS):
-            ids.update(Source.objects.filter(digest__in=batch).values_list("programme", flat=True))
+            ids.update(Source.objects.filter(digest__in=batch).values_list("track__programme", flat=True))
         self._fetch(ids)
 
-    def _fetch(self, ids: Iterable[int]) -> None:
-        for batch in chunked(sorted(set(ids) - self.stored.keys()), ROWS):
-            for target in stored_targets(self.project_id, pk__in=batch):
-                self.stored[target.pk] = target
+    def _fetch(self, programme_ids: Iterable[int]) -> None:
+        for batch in chunked(sorted(set(programme_ids) - self.programmes.keys()), ROWS):
+            for target in stored_targets(self.project_id, programme__in=batch):
+                self.stored[target.pk], self.programmes[target.programme.pk] = target, target.programme
                 self._register(target)
-                self.files.add(target.path or target.name or target.archive_id, target, STORED)
+                self.files.add(target.path or target.name or target.programme.archive_id, target, STORED)
 
     def _register(self, target: Target) -> None:
-        if target.archive_id:
-            self.by_id[target.archive_id] = target
+        if target.programme.archive_id:
+            self.by_id[target.programme.archive_id] = target.programme
         self.by_name[target.name].append(target)
         if target.digest:
             self.by_digest[target.digest].append(target)
@@ -146,7 +112,15 @@ class _Identifier:
     def _add(self, name: str, archive_id: str, part: Part) -> Target:
         if archive_id in self.by_id:
             archive_id = free_archive_id(self.project_id, archive_id, self.by_id)
-        self.new.append(target := Target(None, archive_id, name, name, digest=part.digest))
+        return self._add_track(TargetProgramme(None, archive_id, name), name, part)
+
+    def _add_track(self, programme: TargetProgramme, name: str, part: Part) -> Target:
+        if programme.tracks:
+            self.reports[part.file].note(Message("It becomes another track of %(title)s.", {"title": programme.title}))
+        path = part.name if part.holds == Holds.TEXT else ""
+        self.new.append(
+            target := Target(programme, None, part.kind, part.language, part.duration, name, path, part.digest)
+        )
         self._register(target)
         self._give(target, part)
         return target
@@ -170,16 +144,17 @@ class _Identifier:
                 self._bring(target, part)
             else:
                 unsure.append(part)
-        for part in sorted(unsure, key=lambda part: not self._named_id(part)):
-            self._bring(self._twin(part) or self._earlier_version(part) or self._newcomer(part), part)
+        for part in sorted(unsure, key=lambda part: (not self._named_id(part), part.language != "ja")):
+            target = self._twin(part) or self._named(part) or self._earlier_version(part) or self._translation(part)
+            self._bring(target or self._newcomer(part), part)
 
     def _bring(self, target: Target, part: Part) -> None:
         self.used.add(part.file)
         self.files.add(part.name, target)
         if row := self._row_of(part):
-            self.of_row[row] = target
+            self.of_row[row] = target.programme
         if named := self._named_id(part):
-            self.by_id.setdefault(named, target)
+            self.by_id.setdefault(named, target.programme)
         if target.brought_by is None:
             target.brought_by = part.file
             if target.pk and target.digest != part.digest:
@@ -187,76 +162,96 @@ class _Identifier:
 
     def _chosen(self, part: Part) -> Target | None:
         corrects = self.delivery.record.corrects
-        target = self.stored.get(
-            corrects.get(self.reports[part.file].name if part.is_whole_file else part.name) or corrects.get("")
+        chosen = corrects.get(self.reports[part.file].name if part.is_whole_file else part.name) or corrects.get("")
+        return self._track_in(self.programmes.get(chosen), part)
+
+    def _track_in(self, programme: TargetProgramme | None, part: Part) -> Target | None:
+        """The track that a text for this programme replaces or begins, unless another file has that."""
+        if programme is None:
+            return None
+        alike = (each for each in programme.tracks if self._is_corrected_by(each, part))
+        if target := programme.track(part.kind, part.language) or next(alike, None):
+            return target if target.brought_by is None else None
+        return self._add_track(programme, stem(part.name), part)
+
+    def _is_corrected_by(self, target: Target, part: Part) -> bool:
+        return (
+            bool(target.pk) and target.kind == part.kind and _corrects(self.delivery.content(part), part.name, target)
         )
-        return target if target and target.brought_by is None else None
 
     def _twin(self, part: Part) -> Target | None:
-        """The same bytes are the same programme, unless a manifest gives them another archive id, as for a repeat."""
+        """The same bytes are the same track, unless a manifest gives them another archive id, as for a repeat."""
         named = self._named_id(part)
         for twin in self.by_digest.get(part.digest, ()):
-            unnamed = twin.archive_id == twin.name and twin.brought_by is None and named not in self.by_id
+            archive_id = twin.programme.archive_id
+            unnamed = archive_id == twin.name and twin.brought_by is None and named not in self.by_id
             replaced = twin.pk and twin.parts
-            if (named in ("", twin.archive_id) or unnamed) and not replaced:
+            if (
+                (named in ("", archive_id) or unnamed)
+                and not replaced
+                and self.delivery.record.track_kind in ("", twin.kind)
+            ):
                 self.reports[part.file].note(
-                    Message("The same file is already there, as %(title)s.", {"title": twin.title})
+                    Message("The same file is already there, as %(title)s.", {"title": twin.programme.title})
                 )
                 return twin
         return None
 
     def _named(self, part: Part) -> Target | None:
-        """The stored programme whose archive id a manifest gives the file, unless the file is a translation."""
-        target = self.by_id.get(self._named_id(part))
-        if not target or not target.pk or target.brought_by is not None:
-            return None
-        texts = Transcript.load(target.pk), self.delivery.content(part)
-        return target if len({_is_japanese(text) for text in texts}) == 1 else None
+        """In the programme whose archive id a manifest gives the file."""
+        return self._track_in(self.by_id.get(self._named_id(part)), part)
 
-    def _namesakes(self, part: Part) -> list[Target]:
-        name = stem(part.name)
-        found = dict.fromkeys([*self.by_name.get(name, ()), *filter(None, [self.by_id.get(name)])])
-        return [each for each in found if each.pk and not (self._named_id(part) and each.archive_id != each.name)]
+    def _namesakes(self, part: Part, *names: str) -> list[Target]:
+        """A file that a manifest gives an archive id is no kin of a programme that was given another."""
+        found = [each for name in names for each in self.by_name.get(name, ())]
+        found += [each for name in names if name in self.by_id for each in self.by_id[name].tracks]
+        named = self._named_id(part)
+        return [each for each in dict.fromkeys(found) if not named or each.programme.archive_id == each.name]
 
     def _earlier_version(self, part: Part) -> Target | None:
-        """The one programme of this name whose text the file plainly corrects."""
+        """The one track of this name whose text the file plainly corrects."""
         if self._named_id(part) in self.by_id:
             return None
-        namesakes = self._namesakes(part)
-        text = self.delivery.content(part) if namesakes else None
-        alike = [each for each in namesakes if _corrects(text, part.name, each)]
+        alike = [each for each in self._namesakes(part, stem(part.name)) if self._is_corrected_by(each, part)]
         if len(alike) > 1:
             alike = [each for each in alike if steps_of(each.path or "")[-2:] == steps_of(part.name)[-2:]]
         return alike[0] if len(alike) == 1 else None
 
+    def _translation(self, part: Part) -> Target | None:
+        if self._named_id(part):
+            return None
+        original = original_of(part, self._namesakes(part, stem(part.name), *names_of_translations(part)))
+        return original and self._add_track(original.programme, stem(part.name), part)
+
     def _newcomer(self, part: Part) -> Target:
         name, report = stem(part.name), self.reports[part.file]
         wanted = self._named_id(part) or name
-        if namesakes := self._namesakes(part):
-            report.namesake = namesakes[-1].archive_id if part.is_whole_file else ""
+        if namesakes := [each for each in self._namesakes(part, name) if each.pk]:
+            report.namesake = namesakes[-1].programme.archive_id if part.is_whole_file else ""
             report.note(
                 Message("A programme named %(name)s has quite different text, so this one is new.", {"name": name})
             )
         target = self._add(name, wanted, part)
-        if target.archive_id != wanted:
-            values = {"id": wanted, "given": target.archive_id}
+        if target.programme.archive_id != wanted:
+            values = {"id": wanted, "given": target.programme.archive_id}
             report.note(Message("The archive id %(id)s is taken, so this programme has %(given)s.", values))
         return target
 
     # What names a programme
 
-    def _find(self, parts: Sequence[Part]) -> dict[Part, Target | None]:
+    def _find(self, parts: Sequence[Part]) -> dict[Part, TargetProgramme | None]:
         """The programme that each part names by a file or an archive id, or None if several fit equally well."""
         mentions = {part: Mention(part.name, self.reports[part.file].path) for part in parts}
         matched = self.files.match(mentions.values())
-        found: dict[Part, Target | None] = {}
+        found: dict[Part, TargetProgramme | None] = {}
         for part, mention in mentions.items():
-            by_file, by_id = matched.get(mention), self.by_id.get(part.name)
-            if by_id and not (by_file and by_file.brought_by is not None and by_id.brought_by is None):
+            by_file, by_id, name = matched.get(mention), self.by_id.get(part.name), stem(part.name)
+            came_now = by_file and by_file.brought_by is not None
+            if by_id and not (came_now and all(each.brought_by is None for each in by_id.tracks)):
                 found[part] = by_id
             elif mention in matched:
-                found[part] = by_file
-            elif (by_stem := self.by_id.get(stem(part.name))) and by_stem.name != stem(part.name):
+                found[part] = by_file.programme if by_file else None
+            elif (by_stem := self.by_id.get(name)) and all(each.name != name for each in by_stem.tracks):
                 found[part] = by_stem  # a file that is named after the archive id
         return found
 
@@ -274,34 +269,35 @@ class _Identifier:
         found = self._find([part for part in self.rows if part not in self.of_row])
         for part, row in self.rows.items():
             holder = self.by_id.get(row.external_id)
-            target = self.of_row.get(part) or (found.get(part) if row.file else None) or holder or found.get(part)
-            if target is None:
+            programme = self.of_row.get(part) or (found.get(part) if row.file else None) or holder or found.get(part)
+            if programme is None:
                 self._leave_out(part, unclear=part in found)
-            elif holder not in (None, target):
+            elif holder not in (None, programme):
                 self.used.add(part.file)
                 values = {"id": row.external_id, "title": holder and holder.title}
                 self.reports[part.file].leave_out(
                     Message("The archive id %(id)s belongs to %(title)s.", values), part.line
                 )
             else:
-                target.frame_rate = str(row.rate or target.frame_rate)
-                target.start_timecode = row.start_timecode or target.start_timecode
+                programme.frame_rate = str(row.rate or programme.frame_rate)
+                programme.start_timecode = row.start_timecode or programme.start_timecode
                 if row.rate or row.start_timecode:
-                    _check_timing(target, part)
+                    _check_timing(programme, part)
                 if row.external_id:
-                    self.by_id[row.external_id] = target
-                self._give(target, part)
+                    self.by_id[row.external_id] = programme
+                self._give(programme.tracks[0], part)
 
     def _passages(self, parts: list[Part]) -> None:
         """Segments and pairs join the programme that they name, or begin it."""
         found = self._find([part for part in parts if not part.stands_alone])
         for part in parts:
             # The segment "1" is not about 1.srt.
-            target = found.get(part) or next(
-                (each for each in self.by_name.get(part.name, ()) if each.digest == ""), None
-            )
-            if target:
+            begun = (each for each in self.by_name.get(part.name, ()) if each.digest == "" and each.kind == part.kind)
+            programme = found.get(part)
+            if target := programme.track_for(part.kind) if programme else next(begun, None):
                 self._give(target, part)
+            elif programme:
+                self._add_track(programme, part.name, part)
             elif part in found:
                 self._leave_out(part, unclear=True)
             else:
@@ -320,13 +316,17 @@ class _Identifier:
                 same = [target for target, text in known if text == row.text] or [
                     target
                     for target, text in known
-                    if not target.archive_id
-                    and target.title.startswith(f"{file_name} ")
+                    if not target.programme.archive_id
+                    and target.programme.title.startswith(f"{file_name} ")
                     and is_rewording(text, row.text)
                 ]
                 groups[same[0] if same else seen.get((row.external_id, row.text))].append(caption)
             for target, group in groups.items():
-                own = part if len(group) == len(captions) else self.delivery.part(part.file, part.holds, "", group)
+                own = (
+                    part
+                    if len(group) == len(captions)
+                    else self.delivery.part(part.file, part.holds, "", group, kind=part.kind, language=part.language)
+                )
                 if target:
                     self._give(target, own)
                 else:
@@ -336,35 +336,36 @@ class _Identifier:
     def _cues_named(self, ids: list[str]) -> dict[str, list[tuple[Target, str]]]:
         with connection.cursor() as cursor:  # The ORM takes longer to write so long a list than the database to answer.
             places = ",".join(["%s"] * len(ids))
-            cursor.execute(
-                f"SELECT external_id, programme_id, text FROM corpus_cue WHERE external_id IN ({places})", ids
-            )
+            cursor.execute(f"SELECT external_id, track_id, text FROM corpus_cue WHERE external_id IN ({places})", ids)
             rows = cursor.fetchall()
-        self._fetch(programme_id for _, programme_id, _ in rows)
+        if unknown := {track_id for _, track_id, _ in rows} - self.stored.keys():
+            self._fetch(
+                Track.objects.filter(project=self.project_id, pk__in=unknown).values_list("programme", flat=True)
+            )
         found = defaultdict(list)
-        for name, programme_id, text in rows:
-            if programme_id in self.stored:
-                found[name].append((self.stored[programme_id], text))
+        for name, track_id, text in rows:
+            if (target := self.stored.get(track_id)) and target.kind == TrackKind.PICTURE:
+                found[name].append((target, text))
         return found
 
     def _marks(self) -> None:
         found = self._find(parts := self.parts[Holds.MARKS])
         for part in parts:
-            if target := found.get(part):
+            if (programme := found.get(part)) is None:
+                self._leave_out(part, unclear=part in found)
+            elif target := programme.track_for(TrackKind.SPEECH):
                 self._give(target, part)
             else:
-                self._leave_out(part, unclear=part in found)
+                why = Message("%(title)s has no speech to mark, so its rows were left out.", {"title": programme.title})
+                self.reports[part.file].leave_out(why, part.line, part.size)
 
     def _actions(self) -> None:
         """The label files cover many more videos than any project, so those that it lacks are passed over."""
         for part in self.parts[Holds.ACTIONS]:
             for name in (part.name, f"v_{part.name}"):
-                if target := self.by_id.get(name) or next(iter(self.by_name.get(name, ())), None):
+                programme = self.by_id.get(name) or next((each.programme for each in self.by_name.get(name, ())), None)
+                if programme and (target := programme.track_for(TrackKind.PICTURE)):
                     self._give(target, part)
-
-
-def _is_japanese(text: Transcript) -> bool:
-    return sum(1 for cue in text.cues if JAPANESE.search(cue.text)) * 4 > sum(1 for cue in text.cues if cue.text)
 
 
 def _corrects(text: Any, path: str, target: Target) -> bool:
@@ -377,9 +378,9 @@ def _corrects(text: Any, path: str, target: Target) -> bool:
     return alignment.is_same_text(by_times_too=not are_apart(path, target.path or ""))
 
 
-def _check_timing(target: Target, part: Part) -> None:
+def _check_timing(programme: TargetProgramme, part: Part) -> None:
     try:
-        Clock(target.frame_rate, target.start_timecode).check()
+        Clock(programme.frame_rate, programme.start_timecode).check()
     except InputError as error:
         raise _Refusal(part.file, InputError(error.message.template, line=part.line, **error.message.values)) from None
 

@@ -1,7 +1,7 @@
 """An import from start to end: read, plan, apply.
 
-New programmes are written in short batches, unpublished. Then come the changes to programmes that are already
-there, each planned and applied under a lock. Last, one update shows the new programmes. Until the first such change
+New tracks are written in short batches, unpublished. Then come the changes to tracks that are already
+there, each planned and applied under a lock. Last, one transaction shows the new tracks. Until the first such change
 an import can be stopped without a trace, and after it a second run finishes what the first began.
 """
 
@@ -18,22 +18,21 @@ from django.db.models import Max
 from django.utils import timezone
 from more_itertools import chunked
 
-from annotator.corpus.models import Programme
-from annotator.corpus.storing import programmes_published
+from annotator.corpus.publishing import show_tracks
 from annotator.jobs.models import Job, State
 from annotator.jobs.running import Interrupted
-from annotator.labelling.queues import lock
 from annotator.projects.audit import audit
 from annotator.text.progress import SILENT, Progress, Stage
-from annotator.transfer.applying import add_programmes, change_programmes
-from annotator.transfer.batches import Pacer, holding
-from annotator.transfer.identity import Target, identify
+from annotator.transfer.applying import add_tracks, change_tracks
+from annotator.transfer.batches import TRACKS_A_QUERY, Pacer, hold_programmes
+from annotator.transfer.identity import identify
 from annotator.transfer.models import Import
 from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, batches_of, plan
 from annotator.transfer.reading import Delivery, Holds
-from annotator.transfer.removal import delete_programmes, delete_uploads
+from annotator.transfer.removal import delete_tracks, delete_uploads
 from annotator.transfer.reports import FileReport, digest_of, store_reports
 from annotator.transfer.stored import read_merged, read_raw_text
+from annotator.transfer.targets import Target
 
 # The jobs that change a project's programmes, which take turns.
 WRITING_JOBS = [f"transfer.{step}" for step in ("import", "undo", "delete", "restore", "tidy")]
@@ -102,7 +101,7 @@ def _apply(delivery: Delivery, targets: list[Target], reports: list[FileReport],
     record, pacer, done = delivery.record, Pacer(), 0
     for batch in batches_of((target for target in targets if not target.pk), NEW_A_BATCH):
         share = Stage(progress, done / len(targets), (done + len(batch)) / len(targets))
-        add_programmes(record, plan(delivery, batch, reports), pacer, share)
+        add_tracks(record, plan(delivery, batch, reports), pacer, share)
         done += len(batch)
     progress.step(done, len(targets))
     Import.objects.filter(pk=record.pk).update(foreseen="")  # A second attempt would not find the same left to do.
@@ -110,8 +109,8 @@ def _apply(delivery: Delivery, targets: list[Target], reports: list[FileReport],
     # Correcting a caption file takes a while, so others get their turn after each.
     for batch in batches_of(stored, 1 if any(target.parts_with(Holds.TEXT) for target in stored) else STORED_A_BATCH):
         with pacer.turn():
-            holding(record.project_id, [record.subject, *(target.pk for target in batch)])
-            change_programmes(record, plan(delivery, batch, reports), pacer)
+            hold_programmes(record, [target.programme.pk for target in batch])
+            change_tracks(record, plan(delivery, batch, reports), pacer)
         done += len(batch)
         # Stopping would leave an import of files half done. Each programme is cleaned by itself.
         with nullcontext() if record.kind == Import.Kind.CLEANING else suppress(Interrupted):
@@ -123,7 +122,7 @@ def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
     running = job.project.jobs.filter(kind__in=WRITING_JOBS, state=State.RUNNING)
     # Claims may commit in another order than their clocks say, so each job takes its place in line under a lock.
     with transaction.atomic():
-        lock(job.project)
+        job.project.lock()
         last = running.aggregate(last=Max("started_at"))["last"] or timezone.now()
         job.started_at = last + timedelta(microseconds=1)
         running.filter(pk=job.pk).update(started_at=job.started_at)
@@ -134,9 +133,7 @@ def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
 
 
 def _discard_unpublished(record: Import, progress: Progress) -> None:
-    delete_programmes(
-        list(record.sources.filter(programme__published=False).values_list("programme", flat=True)), progress
-    )
+    delete_tracks(list(record.sources.filter(track__published=False).values_list("track", flat=True)), progress)
 
 
 @contextmanager
@@ -152,13 +149,12 @@ def _rare_collections() -> Iterator[None]:
 
 @transaction.atomic
 def _publish(record: Import, summary: dict[str, int]) -> None:
-    ids = list(record.sources.values_list("programme", flat=True))
-    Programme.with_unpublished.filter(pk__in=record.sources.values("programme")).update(published=True)
+    record.project.lock()
     record.summary, record.published_at = summary, timezone.now()
     record.save(update_fields=["summary", "published_at"])
     if record.kind == Import.Kind.CLEANING:
         audit(record.project, record.created_by, "Cleaned %(name)s again", name=record.name)
     else:
         audit(record.project, record.created_by, "Imported %(name)s", name=record.name)
-    for batch in chunked(ids, 10_000):
-        programmes_published.send(Programme, project=record.project, programme_ids=batch)
+    for batch in chunked(list(record.sources.values_list("track", flat=True)), TRACKS_A_QUERY):
+        show_tracks(record.project, batch)

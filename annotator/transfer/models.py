@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Track, TrackKind
 from annotator.jobs.models import Job
 from annotator.labelling.models import Activity, Description, Label, Mark
 from annotator.projects.models import Project
@@ -37,10 +37,11 @@ class Import(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.FILES)
-    subject = models.BigIntegerField(null=True)  # a programme's id
+    subject = models.BigIntegerField(null=True)  # the id of a programme to clean, or of a track to merge
     # The id of the programme that a person said a file corrects, by the file's name. "" stands for the only file.
     corrects = models.JSONField(default=dict)
     fully_marked = models.BooleanField(default=False)
+    track_kind = models.CharField(max_length=10, choices=TrackKind, blank=True)  # if empty, each file's language says
 
     step = models.CharField(max_length=10, choices=Step)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -134,14 +135,14 @@ class Report(models.Model):
 
 
 class Source(models.Model):
-    """Where a programme came from, by which its file is known when it comes again."""
+    """Where a track came from, by which its file is known when it comes again."""
 
-    programme = models.OneToOneField(Programme, models.CASCADE, related_name="source")
+    track = models.OneToOneField(Track, models.CASCADE, related_name="source")
     import_record = models.ForeignKey(Import, models.RESTRICT, related_name="sources")
     # The file's name without its folder and suffix, or what a table or JSON calls the programme.
     name = models.CharField(max_length=300, db_index=True)
     path = models.CharField(max_length=1000, blank=True)  # of a caption file, with the folders that it came in
-    # Of a caption file's bytes. Empty for a programme that was put together from segments or pairs.
+    # Of a caption file's bytes. Empty for a track that was put together from segments or pairs.
     digest = models.CharField(max_length=64, blank=True, db_index=True)
 
     def __str__(self) -> str:
@@ -149,10 +150,10 @@ class Source(models.Model):
 
 
 class Addition(models.Model):
-    """A label that an import put on an earlier programme, so that deleting the import can take it back."""
+    """A label that an import put on an earlier track, so that deleting the import can take it back."""
 
     import_record = models.ForeignKey(Import, models.CASCADE, related_name="additions")
-    # Of a mark or a description, as the project's task has it.
+    kind = models.CharField(max_length=12)  # "mark" or "description"
     label_id = models.BigIntegerField()
 
     def __str__(self) -> str:
@@ -160,12 +161,12 @@ class Addition(models.Model):
 
 
 class Revision(models.Model):
-    """What an import changed in an earlier programme, kept while that can be undone."""
+    """What an import changed in an earlier track and its programme, kept while that can be undone."""
 
     import_record = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="revisions")
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+")
     # A copy of the text as it was, if the text changed.
-    earlier = models.OneToOneField(Programme, models.CASCADE, null=True, related_name="+")
+    earlier = models.OneToOneField(Track, models.CASCADE, null=True, related_name="+")
     # Each of these three maps a name to its values before and after.
     places = models.JSONField(default=dict)  # of work, as `work.name_of` and `work.Place` have them
     labels = models.JSONField(default=dict)  # of imported labels that were replaced
@@ -175,11 +176,11 @@ class Revision(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
-        return f"{self.import_record}: {self.programme}"
+        return f"{self.import_record}: {self.track}"
 
 
 class UnplacedWork(models.Model):
-    """Lists work whose words a programme no longer has. The work itself is whole, on a copy of the earlier text."""
+    """Lists work whose words a track no longer has. The work itself is whole, on a copy of the earlier text."""
 
     class Kind(models.TextChoices):
         MARK = "mark", _("Mark")
@@ -188,7 +189,7 @@ class UnplacedWork(models.Model):
         COMMENT = "comment", _("Comment")
 
     import_record = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="unplaced_work")
-    programme = models.ForeignKey(Programme, models.CASCADE, related_name="+")
+    track = models.ForeignKey(Track, models.CASCADE, related_name="+")
     # The one that `kind` names. Version 0.1 listed work and deleted it, so its lines have none.
     mark = models.OneToOneField(Mark, models.CASCADE, null=True, related_name="+")
     description = models.OneToOneField(Description, models.CASCADE, null=True, related_name="+")

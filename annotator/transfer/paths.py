@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from itertools import takewhile
 from typing import Generic, NamedTuple, TypeVar
 
@@ -37,9 +37,10 @@ def _shared(name: str, path: str) -> int:
 
 
 class Files(Generic[T]):
-    """Things that came from files, by their paths."""
+    """Things that came from files, by their paths. A name may well fit several that have the same `owner`."""
 
-    def __init__(self) -> None:
+    def __init__(self, owner: Callable[[T], Hashable] = lambda thing: thing) -> None:
+        self._owner = owner
         self._by_name: dict[str, list[tuple[str, int, T]]] = defaultdict(list)
 
     def add(self, path: str, thing: T, preference: int = IN_THE_IMPORT) -> None:
@@ -51,8 +52,8 @@ class Files(Generic[T]):
         claims: dict[T, list[tuple[int, Mention]]] = defaultdict(list)
         for mention in dict.fromkeys(mentions) if self._by_name else ():
             if ranked := self._ranked(mention):
-                best = {thing for rank, thing in ranked if rank == ranked[0][0]}
-                found[mention] = best.pop() if len(best) == 1 else None
+                best = {self._owner(thing) for rank, thing in ranked if rank == ranked[0][0]}
+                found[mention] = ranked[0][1] if len(best) == 1 else None
                 claims[ranked[0][1]].append((ranked[0][0][1], mention))
         # `spring/01.srt` and `autumn/01.srt` cannot both be the one `01.srt`.
         for rivals in claims.values():

@@ -1,33 +1,36 @@
-"""An import's second step: what it would do to each programme. Planning writes nothing, and a preview is a plan."""
+"""An import's second step: what it would do to each track. Planning writes nothing, and a preview is a plan."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from annotator.corpus.models import CLOCK_FIELDS, Programme
+from annotator.corpus.models import Track, TrackKind
 from annotator.corpus.storing import CueRow
 from annotator.formats.activitynet import action_at
 from annotator.formats.clock import Clock
 from annotator.formats.records import ManifestRow, MarkRow, Segment
 from annotator.labelling.models import Description, Mark, SignOff
-from annotator.projects.models import Task
 from annotator.text.messages import Message
 from annotator.transfer import work
 from annotator.transfer.anchors import Span, Transcript, as_spelt, load_transcripts, words_only
 from annotator.transfer.batches import ROWS
 from annotator.transfer.corrections import Correction
-from annotator.transfer.identity import Target
 from annotator.transfer.models import Import
 from annotator.transfer.pairs import with_captions
 from annotator.transfer.reading import Delivery, Holds, Part
 from annotator.transfer.reports import FileReport
 from annotator.transfer.segments import find_segment, with_segments
+from annotator.transfer.targets import Target
 from annotator.transfer.uploads import base_name, stem
 
-# What an import can set: a programme's own details with their defaults, and those of its `Source`.
-DETAILS: dict[str, Any] = {"title": "", "external_id": "", "series": "", "date": None, "media_url": "", "file_name": ""}
-DETAILS |= {name: getattr(Clock, name) for name in CLOCK_FIELDS} | {"time_base_chosen": False}
+# What an import can set: a programme's details and a track's, with their defaults, and those of the track's `Source`.
+PROGRAMME: dict[str, Any] = dict.fromkeys(
+    ["title", "external_id", "series", "media_url", "frame_rate", "start_timecode"], ""
+)
+PROGRAMME["date"] = None
+TIMING = {name: getattr(Clock, name) for name in ("time_base", "time_offset", "file_rate")}
+TRACK: dict[str, Any] = TIMING | {"time_base_chosen": False, "file_name": ""}
 SOURCE = ("name", "path", "digest")
 STORED_A_BATCH, NEW_A_BATCH = 20, 500
 
@@ -45,10 +48,10 @@ class NewLabel(NamedTuple):
 
 @dataclass(slots=True)
 class Change:
-    """All that an import does to one programme."""
+    """All that an import does to one track."""
 
     target: Target
-    programme: Programme | None  # as it is stored
+    track: Track | None  # as it is stored
     old: Transcript
     text: Transcript
     details: dict[str, Any]  # only those that change, unless it is new
@@ -71,23 +74,24 @@ def batches_of(targets: Iterable[Target], most: int) -> Iterator[list[Target]]:
         yield batch
 
 
-def details_of(programme: Programme, target: Target) -> dict[str, Any]:
-    return {name: getattr(programme, name) for name in DETAILS} | {name: getattr(target, name) for name in SOURCE}
+def details_of(track: Track, target: Target) -> dict[str, Any]:
+    holders = (track.programme, PROGRAMME), (track, TRACK), (target, SOURCE)
+    return {name: getattr(holder, name) for holder, names in holders for name in names}
 
 
 def plan(delivery: Delivery, targets: Sequence[Target], reports: list[FileReport]) -> list[Change]:
-    """The changes to these programmes, which are counted in the reports."""
+    """The changes to these tracks, which are counted in the reports."""
     ids = [target.pk for target in targets if target.pk]
-    programmes = Programme.objects.in_bulk(ids) if ids else {}
-    texts = load_transcripts(list(programmes)) if programmes else {}
+    tracks = Track.objects.select_related("programme").in_bulk(ids) if ids else {}
+    texts = load_transcripts(list(tracks)) if tracks else {}
     labels = defaultdict(list)
-    model = Mark if delivery.project.task == Task.SEGMENTS else Description
-    for label in model.objects.filter(programme__in=programmes) if programmes else ():
-        labels[label.programme_id].append(label)
+    for model in work.LABELS.values() if tracks else ():
+        for label in model._default_manager.filter(track__in=tracks):
+            labels[label.track_id].append(label)
     return [
-        _Planner(delivery, reports, target, programmes.get(pk), texts.get(pk) or Transcript([], [])).run(labels[pk])
+        _Planner(delivery, reports, target, tracks.get(pk), texts.get(pk) or Transcript([], [])).run(labels[pk])
         for target in targets
-        if not (pk := target.pk or 0) or pk in programmes
+        if not (pk := target.pk or 0) or pk in tracks
     ]
 
 
@@ -97,19 +101,23 @@ class _Planner:
         delivery: Delivery,
         reports: list[FileReport],
         target: Target,
-        programme: Programme | None,
+        track: Track | None,
         old: Transcript,
     ) -> None:
         self.delivery, self.reports, self.target = delivery, reports, target
-        self.before = details_of(programme, target) if programme else {}
-        as_new = DETAILS | {
-            "title": target.title,
-            "external_id": target.archive_id,
-            "name": target.name,
-            "path": "",
-            "digest": "",
-        }
-        self.change = Change(target, programme, old, old, dict(self.before or as_new))
+        self.before = details_of(track, target) if track else {}
+        as_new = (
+            PROGRAMME
+            | TRACK
+            | {
+                "title": target.programme.title,
+                "external_id": target.programme.archive_id,
+                "name": target.name,
+                "path": "",
+                "digest": "",
+            }
+        )
+        self.change = Change(target, track, old, old, dict(self.before or as_new))
         self.labels: list[NewLabel] = []
         self.is_complete = True  # No mark was left out.
 
@@ -132,7 +140,7 @@ class _Planner:
         self._keep_new_labels(stored_labels)
         if self.delivery.record.fully_marked:
             self._sign_off()
-        if change.programme:
+        if change.track:
             change.details = {name: value for name, value in change.details.items() if value != self.before[name]}
         return change
 
@@ -158,7 +166,7 @@ class _Planner:
             change.details |= {"file_name": base_name(self.reports[part.file].path)[-300:], "file_rate": part.file_rate}
 
     def _add_segments(self, parts: list[Part]) -> None:
-        """They are looked for in a caption file's text, and added to a programme that is made of segments."""
+        """They are looked for in a caption file's text, and added to a track that is made of segments."""
         change, rows = self.change, self._rows(parts)
         segments = [segment for _, segment in rows]
         if change.details["digest"] == "":
@@ -204,9 +212,10 @@ class _Planner:
         if not parts:
             return
         report = self.reports[parts[0].file]
-        if not change.programme:
+        if not change.track:
             change.details["file_name"] = base_name(report.path)[-300:]
-            report.counts.update(programmes=1, cues=len(text.cues), sentences=len(text.sentences))
+            report.counts.update(cues=len(text.cues), sentences=len(text.sentences))
+            report.counts["programmes" if self.target.is_first else "tracks"] += 1
         elif text is not old:
             correction = Correction.plan(old, text, cleaned=kind == Import.Kind.CLEANING)
             new = correction.alignment.new
@@ -216,18 +225,19 @@ class _Planner:
             ):
                 change.correction, change.text = correction, new
                 report.counts.update(correction.counts + Counter(corrected=1))
-                report.corrects = report.corrects or change.programme.title
+                report.corrects = report.corrects or change.details["title"]
             else:
                 change.text = replace(old, cues=text.cues)
                 report.counts["updated"] += parts[0].holds == Holds.CAPTIONS and text.cues != old.cues
 
     def _clock(self, details: dict[str, Any]) -> Clock:
-        return Clock(**{name: details[name] for name in CLOCK_FIELDS})
+        programme = self.target.programme
+        return Clock(programme.frame_rate, programme.start_timecode, **{name: details[name] for name in TIMING})
 
     def _set_time_base(self) -> None:
         """A person's choice holds until a file comes that counts in another way than the one that they chose for."""
         change, details = self.change, self.change.details
-        if not details["start_timecode"]:
+        if not self.target.programme.start_timecode:
             return
         base = self._clock(details).likely_base(change.text.starts)
         if (
@@ -272,7 +282,7 @@ class _Planner:
         """Labels that were exported from this project are people's own, and do not come back as a second opinion."""
         change = self.change
         present: dict[tuple[Any, ...], list[Any]] = defaultdict(list)
-        if self.labels and change.programme:
+        if self.labels and change.track:
             rows = work.readable(stored, change.old)
             placed = change.correction.placed() if change.correction else work.staying(rows, change.old)
             for row, _, _, place in placed:
@@ -295,7 +305,8 @@ class _Planner:
     def _sign_off(self) -> None:
         change, brought_by = self.change, self.target.brought_by
         marked = [part.file for part in self.target.parts if part.holds in (Holds.MARKS, Holds.SEGMENTS)]
-        if brought_by is None and not marked:
+        is_marked_in = (self.target.kind, self.target.language) == (TrackKind.SPEECH, "ja")
+        if not marked and (brought_by is None or not is_marked_in):
             return
         report, categories = (
             self.reports[marked[0] if brought_by is None else brought_by],
@@ -309,8 +320,8 @@ class _Planner:
                 Message("%(title)s is not signed off, because one of its marks was left out.", {"title": title})
             )
         else:
-            if change.programme and not (change.correction and change.correction.withdrawn):
-                already = SignOff.objects.filter(programme=change.programme, reader=None)
+            if change.track and not (change.correction and change.correction.withdrawn):
+                already = SignOff.objects.filter(track=change.track, reader=None)
                 categories -= set(already.values_list("category", flat=True))
             change.signed_off = categories
             report.counts["signed_off"] += bool(categories)

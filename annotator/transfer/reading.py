@@ -13,11 +13,13 @@ from typing import Any, TypeVar
 
 from more_itertools import chunked
 
+from annotator.corpus.models import TrackKind
 from annotator.corpus.storing import CueRow
 from annotator.formats import limits
 from annotator.formats.records import ActionSpan, Cue, Document, ManifestRow, MarkRow, Pair, Segment
 from annotator.formats.timecodes import FrameRate
 from annotator.projects.models import Task
+from annotator.text.languages import language_of
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import Progress
 from annotator.text.sentences import join_cues
@@ -36,7 +38,7 @@ IN_MEMORY_BYTES = 4 * limits.MEGABYTE
 
 
 class Holds(Enum):
-    TEXT = auto()  # a `Transcript`: a whole programme
+    TEXT = auto()  # a `Transcript`: a whole track
     CAPTIONS = auto()  # `Caption`s of one video, or of none
     SEGMENTS = auto()
     MARKS = auto()
@@ -58,6 +60,10 @@ class Part:
     digest: str = ""
     file_rate: str = ""
     is_whole_file: bool = False
+    duration: float | None = None
+    # Of the track that it would begin.
+    kind: TrackKind = TrackKind.SPEECH
+    language: str = "ja"
     # A segment that names no programme is one of its own, so that no fold or scan runs into unrelated text.
     stands_alone: bool = False
 
@@ -125,9 +131,15 @@ class Delivery:
         self.manifest = {at: rows[mention] for mention, at in files.match(rows).items() if at is not None}
 
 
-def transcript_of(cues: Sequence[Cue], task: str) -> Transcript:
+def usual_kind(language: str, tasks: Sequence[Task]) -> TrackKind:
+    """Japanese is speech. English is of the picture wherever it can be described."""
+    to_describe = Task.DESCRIPTIONS in tasks and language != "ja" and (language == "en" or Task.SEGMENTS not in tasks)
+    return TrackKind.PICTURE if to_describe else TrackKind.SPEECH
+
+
+def transcript_of(cues: Sequence[Cue], kind: str) -> Transcript:
     """Cues of sounds alone stay in a transcript, with their raw text, but there is nothing in them to describe."""
-    describing = task == Task.DESCRIPTIONS
+    describing = kind == TrackKind.PICTURE
     kept = [cue for cue in cues if cue.text or (cue.raw and not describing)]
     return Transcript(list(map(CueRow.of, kept)), [] if describing else join_cues(kept))
 
@@ -159,12 +171,12 @@ class _FileReader:
         self.delivery.parts.append(self.delivery.part(self.at, holds, name, content, line, **fields))
 
     def _take(self, document: Document) -> None:
-        task = self.delivery.project.task
-        if task == Task.SEGMENTS and (document.pairs or document.actions):
+        tasks = self.delivery.project.tasks
+        if Task.DESCRIPTIONS not in tasks and (document.pairs or document.actions):
             if document.format in ("CSV", "xlsx"):
                 raise InputError("The table has no column of start times.", line=1)
             raise InputError("The file holds captions to describe, but this project is for segments.")
-        if task == Task.DESCRIPTIONS and (document.segments or document.marks):
+        if Task.SEGMENTS not in tasks and (document.segments or document.marks):
             raise InputError("The file holds segments or marks, but this project is for descriptions.")
         others = (document.pairs, document.segments, document.marks, document.manifest, document.actions)
         if document.programmes or not any(others):
@@ -180,7 +192,9 @@ class _FileReader:
         if not any(cue.text for cues in document.programmes.values() for cue in cues):
             raise InputError("The file holds no cues with text.")
         for given_name, cues in document.programmes.items():
-            text = transcript_of(cues, self.delivery.project.task)
+            language = language_of([cue.text for cue in cues])
+            kind = TrackKind(self.delivery.record.track_kind or usual_kind(language, self.delivery.project.tasks))
+            text = transcript_of(cues, kind)
             if left_out := len(cues) - len(text.cues):
                 self.report.note(Message("Cues with no words were left out: %(count)s.", {"count": left_out}))
             for shown in (text.sentences or text.cues)[:SAMPLE_ROWS]:
@@ -191,7 +205,8 @@ class _FileReader:
                 name = f"{stem(self.file.name)} {given_name}"
             digest = hashlib.sha256(f"{self.file.digest} {given_name}{rate}".encode()).hexdigest()
             if text.cues:
-                self._add(Holds.TEXT, name, text, digest=digest, file_rate=rate, is_whole_file=not given_name)
+                track: dict[str, Any] = {"kind": kind, "language": language, "duration": text.duration}
+                self._add(Holds.TEXT, name, text, digest=digest, file_rate=rate, is_whole_file=not given_name, **track)
 
     def _pairs(self, pairs: list[Pair]) -> None:
         by_id: dict[tuple[str | None, str], Pair] = {}
@@ -208,7 +223,14 @@ class _FileReader:
             )
         for video, group in _grouped(by_id.values(), lambda pair: pair.video or "").items():
             for some in [group] if video else chunked(group, LOOSE_CAPTIONS):
-                self._add(Holds.CAPTIONS, video, list(map(caption_of, some)), some[0].line)
+                self._add(
+                    Holds.CAPTIONS,
+                    video,
+                    list(map(caption_of, some)),
+                    some[0].line,
+                    kind=TrackKind.PICTURE,
+                    language="en",
+                )
 
     def _segments(self, segments: list[Segment]) -> None:
         self._find_categories(segments)

@@ -15,7 +15,18 @@ from annotator.transfer.models import Import, Report
 
 SAMPLE_ROWS = 5
 COUNTS = (
-    *("files", "failed", "unchanged", "programmes", "cues", "sentences", "marks", "descriptions", "signed_off"),
+    *(
+        "files",
+        "failed",
+        "unchanged",
+        "programmes",
+        "tracks",
+        "cues",
+        "sentences",
+        "marks",
+        "descriptions",
+        "signed_off",
+    ),
     *("corrected", "relabelled", "updated", "left_out", "kept", "lost", "returned", "reopened"),
 )
 
@@ -59,9 +70,9 @@ class FileReport:
         counts = +self.counts
         if self.error:
             return Report.Outcome.FAILED
-        if counts.keys() & {"corrected", "relabelled", "updated"} and "programmes" not in counts:
+        if counts.keys() & {"corrected", "relabelled", "updated"} and not counts.keys() & {"programmes", "tracks"}:
             return Report.Outcome.CHANGED
-        added = counts.keys() & {"programmes", "marks", "descriptions", "signed_off"}
+        added = counts.keys() & {"programmes", "tracks", "marks", "descriptions", "signed_off"}
         return Report.Outcome.ADDED if added else Report.Outcome.UNCHANGED
 
 

@@ -13,22 +13,24 @@ from django.core.files.base import ContentFile
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
+from more_itertools import chunked
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Programme, Track, TrackKind
+from annotator.corpus.publishing import hide_tracks
 from annotator.formats import limits
 from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.running import run_job
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer import tasks  # noqa: F401  (It registers the kinds of job.)
-from annotator.transfer.batches import holding
+from annotator.transfer.batches import TRACKS_A_QUERY, holding
 from annotator.transfer.models import UNDO_DAYS, Import, Upload
-from annotator.transfer.removal import PEOPLES, delete_uploads, programmes_of, work_held
+from annotator.transfer.removal import PEOPLES, delete_uploads, tracks_of, work_held
 from annotator.transfer.undoing import check_undoable
 
 
@@ -62,13 +64,17 @@ def start_import(
     preview: bool = False,
     fully_marked: bool = False,
     corrects: Programme | None = None,
+    kind: str = "",
     by: User | None,
 ) -> Import:
     """Keep the files, and queue their import or else a preview, which `confirm_import` follows.
 
-    `corrects` is the programme whose text the one caption file replaces, however different they are.
+    `corrects` is the programme whose text the one caption file replaces, however different they are. `kind` is
+    that of the tracks that caption files become, where their language would say otherwise.
     """
     require(by, Can.IMPORT, project)
+    if kind == TrackKind.PICTURE and Task.DESCRIPTIONS not in project.tasks:
+        raise InputError("The file holds captions to describe, but this project is for segments.")
     uploads: list[Upload] = []
     try:
         for file, folder in (each if isinstance(each, InFolder) else InFolder(each, "") for each in files):
@@ -81,7 +87,7 @@ def start_import(
         with transaction.atomic():
             name = uploads[0].name[-180:] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
             chosen = {"": corrects.pk} if corrects else {}
-            record = _start(project, name, preview, by, fully_marked=fully_marked, corrects=chosen)
+            record = _start(project, name, preview, by, fully_marked=fully_marked, corrects=chosen, track_kind=kind)
             for upload in uploads:
                 upload.import_record = record
             Upload.objects.bulk_create(uploads)
@@ -103,13 +109,13 @@ def start_cleaning(
 
 
 @transaction.atomic
-def start_merge(programme: Programme, corrects: Programme, *, preview: bool = False, by: User | None) -> Import:
-    """Say that a programme corrects another, which takes its text and work. It then leaves the project."""
-    require(by, Can.IMPORT, programme.project)
-    if programme == corrects or programme.project_id != corrects.project_id:
+def start_merge(track: Track, corrects: Programme, *, preview: bool = False, by: User | None) -> Import:
+    """Say that a track corrects another programme's, which takes its text and work. It then leaves the project."""
+    require(by, Can.IMPORT, track.project)
+    if track.programme == corrects or track.project_id != corrects.project_id:
         raise InputError("Choose another programme of this project.")
-    fields = {"kind": Import.Kind.MERGE, "subject": programme.pk, "corrects": {"": corrects.pk}}
-    return _start(programme.project, f"{programme.title[:90]} → {corrects.title[:90]}", preview, by, **fields)
+    fields = {"kind": Import.Kind.MERGE, "subject": track.pk, "corrects": {"": corrects.pk}}
+    return _start(track.project, f"{track.programme.title[:90]} → {corrects.title[:90]}", preview, by, **fields)
 
 
 def _start(project: Project, name: str, preview: bool, by: User | None, **fields: Any) -> Import:
@@ -179,10 +185,11 @@ def delete_import(record: Import, *, seen: Mapping[str, int] | None = None, by: 
     if record.deleted_at and record.state in ("deleting", "deleted"):
         return record.job
     _require_idle(record)
-    holding(record.project_id, [])
+    holding(record.project, tracks_of(record).values("pk"))
     if seen not in (None, work_held(record)):
         raise Outdated(gettext_noop("The work on these programmes has changed since you were warned. Check it again."))
-    programmes_of(record).update(published=False)
+    for batch in chunked(list(tracks_of(record).values_list("pk", flat=True)), TRACKS_A_QUERY):
+        hide_tracks(record.project, batch)
     record.deleted_at, record.warned = timezone.now(), None
     audit(record.project, by, "Deleted the import %(name)s", name=record.name)
     return _take_step(record, Import.Step.DELETE, by).job
@@ -192,7 +199,7 @@ def delete_import(record: Import, *, seen: Mapping[str, int] | None = None, by: 
 def warn_or_delete(record: Import, confirmed: bool, *, by: User | None) -> dict[str, int] | None:
     """For a script: return the counts if people's work is at stake and it has not confirmed them, and else delete."""
     record = _locked(record, by)
-    holding(record.project_id, [])
+    holding(record.project, tracks_of(record).values("pk"))
     held = work_held(record)
     if any(held[name] for name in PEOPLES) and not (confirmed and record.warned in (None, held)):
         record.warned = held
@@ -237,11 +244,12 @@ def import_files(
     *,
     fully_marked: bool = False,
     corrects: Programme | None = None,
+    kind: str = "",
     by: User | None = None,
 ) -> Import:
     """Import files, given by name and content, before returning. `reports` and `summary` tell how each fared."""
     given = [ContentFile(data, name) for name, data in files.items()]
-    return finish_import(start_import(project, given, fully_marked=fully_marked, corrects=corrects, by=by))
+    return finish_import(start_import(project, given, fully_marked=fully_marked, corrects=corrects, kind=kind, by=by))
 
 
 def finish_import(record: Import, echo: Progress = SILENT) -> Import:

@@ -3,24 +3,24 @@
 from typing import Any
 
 from annotator import formats
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Track, TrackKind
 from annotator.formats.recleaning import clean_again
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.identity import Target, stored_targets
 from annotator.transfer.reading import Delivery, Holds, transcript_of
 from annotator.transfer.reports import FileReport
+from annotator.transfer.targets import Target, stored_targets
 
 
 def read_raw_text(delivery: Delivery, progress: Progress) -> list[Target]:
-    """A programme that was made of segments or pairs had no caption file, and is passed over."""
-    record, where = delivery.record, {"pk": delivery.record.subject} if delivery.record.subject else {}
+    """A track that was made of segments or pairs had no caption file, and is passed over."""
+    record, where = delivery.record, {"programme": delivery.record.subject} if delivery.record.subject else {}
     targets = [target for target in stored_targets(record.project_id, **where) if target.digest != ""]
-    file_names = dict(record.project.programmes.filter(**where).values_list("pk", "file_name"))
+    file_names = dict(record.project.tracks.filter(**where).values_list("pk", "file_name"))
     for at, target in enumerate(targets):
         progress.step(at, len(targets))
-        delivery.reports.append(report := FileReport(target.title))
+        delivery.reports.append(report := FileReport(target.programme.title))
         old = Transcript.load(target.pk or 0)
         stored = [
             formats.Cue(
@@ -35,7 +35,7 @@ def read_raw_text(delivery: Delivery, progress: Progress) -> list[Target]:
             for cue in old.cues
         ]
         try:
-            text = transcript_of(clean_again(file_names.get(target.pk or 0, ""), stored), record.project.task)
+            text = transcript_of(clean_again(file_names.get(target.pk or 0, ""), stored), target.kind)
             if not any(cue.text for cue in text.cues):
                 raise InputError("The file holds no cues with text.")
         except InputError as error:
@@ -45,22 +45,28 @@ def read_raw_text(delivery: Delivery, progress: Progress) -> list[Target]:
         for line in text.sentences or text.cues:
             if line.text not in before:
                 report.show(line.start, line.text)
-        target.parts.append(delivery.part(at, Holds.TEXT, target.title, text))
+        target.parts.append(delivery.part(at, Holds.TEXT, target.programme.title, text))
     return targets
 
 
 def read_merged(delivery: Delivery) -> list[Target]:
     record = delivery.record
-    found = {each.pk: each for each in stored_targets(record.project_id, pk__in=[record.subject, record.corrects[""]])}
-    if len(found) < 2:
+    sources = stored_targets(record.project_id, pk=record.subject)
+    targets = stored_targets(record.project_id, programme=record.corrects[""])
+    if not sources or not targets:
         raise InputError("One of the two programmes is no longer in the project.")
-    source, target = found[record.subject], found[record.corrects[""]]
-    programme, text = Programme.objects.get(pk=source.pk or 0), Transcript.load(source.pk or 0)
-    if programme.media:
-        raise InputError("%(title)s has media of its own. Remove that first.", title=programme.title)
-    delivery.reports.append(report := FileReport(source.title, programme.file_name))
+    source, title = sources[0], sources[0].programme.title
+    if (target := targets[0].programme.track(TrackKind(source.kind), source.language)) is None:
+        raise InputError(
+            "%(title)s has no track of this kind and language. Bring the file to its own Correct the text tab.",
+            title=targets[0].programme.title,
+        )
+    track, text = Track.objects.get(pk=record.subject or 0), Transcript.load(record.subject or 0)
+    if track.programme.media and track.programme.tracks.count() == 1:
+        raise InputError("%(title)s has media of its own. Remove that first.", title=title)
+    delivery.reports.append(report := FileReport(title, track.file_name))
     for line in text.sentences or text.cues:
         report.show(line.start, line.text)
-    fields: dict[str, Any] = {"digest": source.digest or "", "file_rate": programme.file_rate}
-    target.parts.append(delivery.part(0, Holds.TEXT, source.path or source.name or source.title, text, **fields))
+    fields: dict[str, Any] = {"digest": source.digest or "", "file_rate": track.file_rate}
+    target.parts.append(delivery.part(0, Holds.TEXT, source.path or source.name or title, text, **fields))
     return [target]

@@ -1,4 +1,4 @@
-"""Undoing what an import did to earlier programmes: a correction back to their text, so later work is kept."""
+"""Undoing what an import did to earlier tracks: a correction back to their text, so later work is kept."""
 
 import json
 from dataclasses import replace
@@ -7,9 +7,8 @@ from typing import Any
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Exists, F, OuterRef
 
-from annotator.corpus.models import Programme
-from annotator.corpus.services import free_archive_id
-from annotator.corpus.storing import programmes_published
+from annotator.corpus.models import Track
+from annotator.corpus.publishing import free_archive_id, show_tracks
 from annotator.labelling.models import Activity, Description, Mark
 from annotator.labelling.visibility import CORRECTIONS
 from annotator.search.indexing import reindex_cues
@@ -19,22 +18,24 @@ from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.applying import set_actions, set_details
-from annotator.transfer.batches import Pacer, holding
+from annotator.transfer.batches import Pacer, hold_programmes
 from annotator.transfer.corrections import Correction, signers, unplaced_work, with_corrected_sentences
-from annotator.transfer.identity import stored_targets
 from annotator.transfer.models import Import, Revision
 from annotator.transfer.planning import details_of
 from annotator.transfer.removal import delete_hidden_labels, return_sign_offs, take_back_labels
+from annotator.transfer.targets import stored_targets
 from annotator.transfer.work import Move, Place
 
 
 def check_undoable(record: Import) -> None:
     revisions = record.revisions.all()
-    if hidden := revisions.filter(programme__published=False).first():
-        raise InputError("%(title)s is no longer in the project. Bring it back first.", title=hidden.programme.title)
-    texts = revisions.filter(programme=OuterRef("programme"), pk__lt=OuterRef("pk")).exclude(earlier=None, actions=None)
+    if hidden := revisions.filter(track__published=False).first():
+        raise InputError(
+            "%(title)s is no longer in the project. Bring it back first.", title=hidden.track.programme.title
+        )
+    texts = revisions.filter(track=OuterRef("track"), pk__lt=OuterRef("pk")).exclude(earlier=None, actions=None)
     if later := Revision.objects.filter(Exists(texts), earlier__isnull=False).exclude(import_record=record).last():
-        values: dict[str, Any] = {"title": later.programme.title, "name": str(later.import_record or "")}
+        values: dict[str, Any] = {"title": later.track.programme.title, "name": str(later.import_record or "")}
         raise InputError("%(title)s was corrected again, by %(name)s. Undo that first.", **values)
 
 
@@ -42,16 +43,16 @@ def undo(record: Import, progress: Progress) -> None:
     check_undoable(record)
     take_back_labels(record, progress)
     delete_hidden_labels(record)
-    pacer, ids = Pacer(), list(record.revisions.order_by("-pk").values_list("pk", "programme"))
+    pacer, ids = Pacer(), list(record.revisions.order_by("-pk").values_list("pk", "track__programme"))
     for done, (pk, programme_id) in enumerate(ids):
         progress.step(done, len(ids))
         with pacer.turn():
-            holding(record.project_id, [programme_id])
+            hold_programmes(record, [programme_id])
             _undo(record, Revision.objects.get(pk=pk))
 
 
 def _undo(record: Import, revision: Revision) -> None:
-    programme = revision.programme
+    track = revision.track
     for name, (before, after) in revision.labels.items():
         kind, pk = name.split()
         model, verdict = (Mark, "label") if kind == "mark" else (Description, "sentences")
@@ -59,50 +60,48 @@ def _undo(record: Import, revision: Revision) -> None:
     if revision.earlier:
         _bring_back_text(record, revision, revision.earlier)
     elif revision.actions:
-        set_actions(Transcript.load(programme.pk), revision.actions)
+        set_actions(Transcript.load(track.pk), revision.actions)
     _bring_back_details(revision)
-    if record.kind == Import.Kind.MERGE and (merged := _merged_programme(record)):
-        archive_id = free_archive_id(record.project_id, merged.external_id)
-        Programme.with_unpublished.filter(pk=merged.pk).update(published=True, copy_of=None, external_id=archive_id)
+    if record.kind == Import.Kind.MERGE and (merged := _merged_track(record)):
+        show_tracks(record.project, [merged.pk])
         work.weigh(merged)
         reindex_cues(merged)
-        programmes_published.send(Programme, project=record.project, programme_ids=[merged.pk])
-    work.weigh(programme)
+    work.weigh(track)
     revision.delete()
 
 
-def _merged_programme(record: Import) -> Programme | None:
+def _merged_track(record: Import) -> Track | None:
     """It comes back, unless its own import has been deleted since."""
-    return Programme.with_unpublished.filter(pk=record.subject or 0, source__import_record__deleted_at=None).first()
+    return Track.with_unpublished.filter(pk=record.subject or 0, source__import_record__deleted_at=None).first()
 
 
-def _bring_back_text(record: Import, revision: Revision, copy: Programme) -> None:
-    programme = revision.programme
-    now, earlier = Transcript.load(programme.pk), Transcript.load(copy.pk)
-    if record.kind == Import.Kind.MERGE and (merged := _merged_programme(record)):
+def _bring_back_text(record: Import, revision: Revision, copy: Track) -> None:
+    track = revision.track
+    now, earlier = Transcript.load(track.pk), Transcript.load(copy.pk)
+    if record.kind == Import.Kind.MERGE and (merged := _merged_track(record)):
         _hand_back(revision, now, Transcript.load(merged.pk))
-    alignment = Alignment(now, replace(earlier, ids=(), programme_id=0), cleaned=record.kind == Import.Kind.CLEANING)
-    if Activity.objects.filter(programme=programme, action__in=CORRECTIONS, at__gt=revision.created_at).exists():
+    alignment = Alignment(now, replace(earlier, ids=(), track_id=0), cleaned=record.kind == Import.Kind.CLEANING)
+    if Activity.objects.filter(track=track, action__in=CORRECTIONS, at__gt=revision.created_at).exists():
         alignment.new = with_corrected_sentences(alignment)
     moves = [
         _as_it_was(move, revision.places.get(work.name_of(move.row)))
         for move in work.follow(work.work_in(now), alignment)
     ]
     correction = Correction(alignment, work.in_step(moves), [], 0)
-    for source, rows in unplaced_work(programme.pk):
+    for source, rows in unplaced_work(track.pk):
         found = work.follow(rows, Alignment(source, alignment.new))
         moves = [_as_it_was(move, revision.places.get(work.name_of(move.row))) for move in found]
         placed = [move for move in work.in_step(moves) if move.after]
-        if source.programme_id == copy.pk:  # What stood side by side before is no double.
+        if source.track_id == copy.pk:  # What stood side by side before is no double.
             newer = [move for move in correction.moves if not revision.places.get(work.name_of(move.row), [None])[0]]
             correction.arrivals += work.without_doubles(placed, newer)
         else:
             correction.bring(placed)
     # A sign-off that the correction left standing was made on the earlier text.
     if alignment.adds_text and not alignment.cleaned and (copy.sign_offs.exists() or not copy.signed_off_at):
-        correction.withdrawn = signers(programme.pk)
-    correction.apply(programme, record, Revision())
-    return_sign_offs(programme, copy)
+        correction.withdrawn = signers(track.pk)
+    correction.apply(track, record, Revision())
+    return_sign_offs(track, copy)
 
 
 def _as_it_was(move: Move, places: list[Any] | None) -> Move:
@@ -119,24 +118,21 @@ def _as_it_was(move: Move, places: list[Any] | None) -> Move:
 
 
 def _hand_back(revision: Revision, now: Transcript, merged: Transcript) -> None:
-    """Give a programme that was merged the work that it brought."""
+    """Give a track that was merged the work that it brought."""
     brought = [row for row in work.work_in(now) if work.name_of(row) in revision.absorbed]
     doubles = [
-        row
-        for source, rows in unplaced_work(now.programme_id)
-        if source.programme_id == merged.programme_id
-        for row in rows
+        row for source, rows in unplaced_work(now.track_id) if source.track_id == merged.track_id for row in rows
     ]
-    work.carry(revision.programme.project_id, work.staying(brought, now), merged)
+    work.carry(work.staying(brought, now), merged)
     work.strike_off(doubles)
 
 
 def _bring_back_details(revision: Revision) -> None:
     """A detail that someone has changed since stays as they left it."""
-    programme = revision.programme
-    present = details_of(programme, next(stored_targets(programme.project_id, pk=programme.pk)))
+    track = revision.track
+    present = details_of(track, stored_targets(track.project_id, pk=track.pk)[0])
     present = json.loads(json.dumps(present, cls=DjangoJSONEncoder))
     details = {name: before for name, (before, after) in revision.details.items() if present[name] == after}
     if "external_id" in details:
-        details["external_id"] = free_archive_id(programme.project_id, details["external_id"])
-    set_details(programme.pk, details)
+        details["external_id"] = free_archive_id(track.project_id, details["external_id"])
+    set_details(track, details)

@@ -1,4 +1,4 @@
-"""What a person does with work whose words a programme no longer has: place it again, or discard it."""
+"""What a person does with work whose words a track no longer has: place it again, or discard it."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -9,6 +9,7 @@ from annotator.labelling.passages import MOST_SENTENCES
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
+from annotator.review.entries import delete_decisions
 from annotator.text.messages import InputError
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
@@ -18,7 +19,7 @@ from annotator.transfer.models import UnplacedWork
 
 
 def unplaced_in(project: Project) -> QuerySet[UnplacedWork]:
-    return UnplacedWork.objects.filter(programme__project=project, programme__published=True)
+    return UnplacedWork.objects.filter(track__project=project, track__published=True)
 
 
 def lines_of(text: Transcript) -> list[Span]:
@@ -30,17 +31,17 @@ def likely_line(line: UnplacedWork, text: Transcript) -> int:
     """The position of the line that now stands where the work did."""
     if line.work is None:
         return 0
-    earlier = Transcript.load(line.work.programme_id)
+    earlier = Transcript.load(line.work.track_id)
     cue = Alignment(earlier, text).cue_near(work.place_of(line.work, earlier).span.start[0])
     return text.sentence_at((cue, 0)) if text.sentences else cue
 
 
 def _claim(line: UnplacedWork, by: User | None) -> UnplacedWork:
-    project = line.programme.project
+    project = line.track.project
     require(by, Can.IMPORT, project)
     if line.kind == UnplacedWork.Kind.DECISION:
         require(by, Can.REVIEW, project)
-    holding(project.pk, [line.programme_id])
+    holding(project, [line.track_id])
     if (current := unplaced_in(project).filter(pk=line.pk).first()) is None:
         raise InputError("This work has already been placed or discarded.")
     return current
@@ -52,7 +53,7 @@ def place_work(line: UnplacedWork, span: tuple[int, int], *, key: str | None = N
     line = _claim(line, by)
     if (row := line.work) is None:
         raise InputError("Only the text of this work was kept. Do it again in the programme, and discard this line.")
-    programme, earlier, text = line.programme, Transcript.load(row.programme_id), Transcript.load(line.programme_id)
+    track, earlier, text = line.track, Transcript.load(row.track_id), Transcript.load(line.track_id)
     lines, (first, last) = lines_of(text), span
     if not 0 <= first <= last < len(lines) or last - first >= MOST_SENTENCES:
         raise InputError("Choose from 1 to %(most)s sentences, the first before the last.", most=MOST_SENTENCES)
@@ -73,19 +74,24 @@ def place_work(line: UnplacedWork, span: tuple[int, int], *, key: str | None = N
         moves.append(move._replace(after=place))
     if not all(move.after for move in work.without_doubles(moves, work.staying(work.work_in(text), text))):
         raise InputError("That passage already has the same work. Discard this one.")
-    work.carry(programme.project_id, moves, text)
-    work.weigh(programme)
-    audit(programme.project, by, "Placed work again in %(title)s: %(text)s", title=programme.title, text=line.text[:80])
+    work.carry(moves, text)
+    work.weigh(track)
+    audit(
+        track.project, by, "Placed work again in %(title)s: %(text)s", title=track.programme.title, text=line.text[:80]
+    )
 
 
 @transaction.atomic
 def discard_work(line: UnplacedWork, *, by: User | None) -> None:
     line = _claim(line, by)
     audit(
-        line.programme.project,
+        line.track.project,
         by,
         "Discarded work in %(title)s: %(text)s",
-        title=line.programme.title,
+        title=line.track.programme.title,
         text=line.text[:80],
     )
-    (line.work or line).delete()
+    if line.decision:
+        delete_decisions([line.decision])
+    else:
+        (line.work or line).delete()

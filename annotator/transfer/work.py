@@ -1,4 +1,4 @@
-"""People's work on a programme's text: where each piece stands, where it would stand in another text, and moving it.
+"""People's work on a track's text: where each piece stands, where it would stand in another text, and moving it.
 
 Work is never deleted here. What has no place moves to a hidden copy of the text that it was made on.
 """
@@ -9,20 +9,21 @@ from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from annotator.corpus.models import CLOCK_FIELDS, Programme
+from annotator.corpus.models import Track
 from annotator.corpus.storing import insert_cues
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin
 from annotator.labelling.queues import queue_again
 from annotator.labelling.settling import weigh_descriptions, weigh_marks
 from annotator.review import overlaps
+from annotator.review.entries import save_entry
 from annotator.review.models import Decision, Entry
-from annotator.review.services import entries_added, entries_removed
 from annotator.transfer.alignment import Alignment, follow_range
 from annotator.transfer.anchors import Span, Transcript, as_spelt, store_sentences, words_only
 from annotator.transfer.models import Import, UnplacedWork
 
 Work = Mark | Description | Decision | Entry | Activity
 KINDS: dict[type[Work], str] = {Mark: "mark", Description: "description", Decision: "decision", Activity: "comment"}
+LABELS: dict[str, type[Mark | Description]] = {"mark": Mark, "description": Description}
 # A key term that keeps less of its letters than this is another name.
 ALIKE_KEYS = 0.5
 
@@ -69,7 +70,7 @@ def verdict_of(label: Mark | Description) -> Any:
 
 def work_in(transcript: Transcript) -> list[Work]:
     rows: list[Any] = [
-        row for model in (Entry, *KINDS) for row in model._default_manager.filter(programme=transcript.programme_id)
+        row for model in (Entry, *KINDS) for row in model._default_manager.filter(track=transcript.track_id)
     ]
     return readable(rows, transcript)
 
@@ -177,7 +178,7 @@ def doubles(move: Move, other: Move) -> bool:
 
 
 def without_doubles(arriving: list[Move], present: Sequence[Move]) -> list[Move]:
-    """Of work that comes from another text, what the programme already has is given no place."""
+    """Of work that comes from another text, what the track already has is given no place."""
     doubled = {name_of(move.row) for move in arriving if any(doubles(move, other) for other in present)}
     entries = [move.row for move in arriving if isinstance(move.row, Entry)]
     for entry in entries:
@@ -186,41 +187,39 @@ def without_doubles(arriving: list[Move], present: Sequence[Move]) -> list[Move]
     return [move._replace(after=None) if name_of(move.row) in doubled else move for move in arriving]
 
 
-def copy_text(programme: Programme, text: Transcript) -> Transcript:
-    """Store a hidden copy of a programme's text."""
-    shared = ["project_id", "title", "cue_count", "duration", "signed_off_at", "signed_off_by_id", *CLOCK_FIELDS]
-    fields = {name: getattr(programme, name) for name in shared}
-    pk = Programme.with_unpublished.create(**fields, published=False, copy_of=programme).pk
+def copy_text(track: Track, text: Transcript) -> Transcript:
+    """Store a hidden copy of a track's text."""
+    fields = {field.attname: getattr(track, field.attname) for field in Track._meta.concrete_fields}
+    pk = Track.with_unpublished.create(**fields | {"id": None, "published": False, "copy_of_id": track.pk}).pk
     ids = insert_cues([(pk, at, cue) for at, cue in enumerate(text.cues)])
     copy = Transcript(text.cues, text.sentences, ids, pk, text.corrected)
     store_sentences(copy)
     return copy
 
 
-def carry(project_id: int, moves: Sequence[Move], target: Transcript, *, shown: bool = True) -> None:
+def carry(moves: Sequence[Move], target: Transcript, *, shown: bool = True) -> None:
     """Put each piece of work at its `after` in a stored text, which is a hidden one unless `shown`.
 
-    Needs `queues.lock`. Call `weigh` for each programme that work has left or reached.
+    Needs the tracks' locks. Call `weigh` for each track that work has left or reached.
     """
     changes = [(move.row, _changes(move.row, move.after, target)) for move in moves if move.after]
-    entries = [row for row, fields in changes if fields and isinstance(row, Entry)]
-    entries_removed.send(Entry, project_id=project_id, entries=entries)
     for row, fields in changes:
         for name, value in fields.items():
             setattr(row, name, value)
         if isinstance(row, Mark | Description) and fields.keys() - {"start", "end"}:
             fields["version"] = F("version") + 1  # so that an edit from a page that is still open is noticed
-        if fields:
+        if fields and isinstance(row, Entry):
+            save_entry(row)
+        elif fields:
             type(row)._default_manager.filter(pk=row.pk).update(**fields)
     if shown:
-        entries_added.send(Entry, project_id=project_id, entries=entries)
-        arrived = [move.row for move in moves if move.after and move.source.programme_id != target.programme_id]
+        arrived = [move.row for move in moves if move.after and move.source.track_id != target.track_id]
         _take_up(arrived)
 
 
 def _changes(row: Work, place: Place, target: Transcript) -> dict[str, Any]:
     if isinstance(row, Description | Activity):
-        fields = {"programme_id": target.programme_id, "cue_id": target.ids[place.span.start[0]], "links": place.links}
+        fields = {"track_id": target.track_id, "cue_id": target.ids[place.span.start[0]], "links": place.links}
     else:
         fields = target.segment_fields(place.span) | {"text": place.text, "key": place.key, "wording": place.wording}
     return {name: value for name, value in fields.items() if getattr(row, name, value) != value}
@@ -243,20 +242,20 @@ def _take_up(rows: Sequence[Work]) -> None:
             overlaps.close([row], row.category_id)
 
 
-def weigh(programme: Programme) -> None:
-    """Settle a programme's labels afresh, and queue what has lost its label."""
-    for category_id in set(Mark.objects.filter(programme=programme).values_list("category", flat=True)):
-        weigh_marks(programme.pk, category_id)
-    weigh_descriptions(list(programme.descriptions.all()))
-    programme.items.filter(wanted=0, last_cue=None, cue__isnull=False, cue__descriptions=None).delete()
-    queue_again(programme.project_id, [programme.pk])
+def weigh(track: Track) -> None:
+    """Settle a track's labels afresh, and queue what has lost its label."""
+    for category_id in set(Mark.objects.filter(track=track).values_list("category", flat=True)):
+        weigh_marks(track.pk, category_id)
+    weigh_descriptions(list(track.descriptions.all()))
+    track.items.filter(wanted=0, last_cue=None, cue__isnull=False, cue__descriptions=None).delete()
+    queue_again(track.project_id, [track.pk])
 
 
-def list_unplaced(moves: Sequence[Move], programme: Programme, record: Import) -> None:
+def list_unplaced(moves: Sequence[Move], track: Track, record: Import) -> None:
     entries = {move.row.decision_id: move.before for move in moves if isinstance(move.row, Entry)}
     lines = []
     for row, source, place, _ in (move for move in moves if is_listed(move.row)):
-        line = UnplacedWork(import_record=record, programme=programme, kind=KINDS[type(row)], **{KINDS[type(row)]: row})
+        line = UnplacedWork(import_record=record, track=track, kind=KINDS[type(row)], **{KINDS[type(row)]: row})
         if isinstance(row, Decision):
             place = entries.get(row.pk, place)
             line.verdict, line.detail = row.verdict, "\n".join(filter(None, [place.key, place.wording]))

@@ -31,7 +31,7 @@ class RunFilter(django_filters.FilterSet):
 class EvaluationAPI(ProjectAPI, mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet[Any]):
     needs = Can.SEE_ALL
     needs_to_write = Can.TRAIN
-    task = Task.DESCRIPTIONS
+    for_task = Task.DESCRIPTIONS
 
     def valid(self, serializer_class: Any) -> dict[str, Any]:
         form = serializer_class(data=self.request.data, context={"view": self})

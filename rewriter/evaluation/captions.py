@@ -19,7 +19,7 @@ def unseen_captions(run: Run) -> list[HeldOut]:
     if not run.ready_at:
         return held_out(run)
     rows = read_held_out(run)
-    suggested = run.suggestions.filter(programme__is_test=True).values_list("first_cue", "description", "score")
+    suggested = run.suggestions.filter(track__programme__is_test=True).values_list("first_cue", "description", "score")
     rewrites = {cue_id: (description or [], score) for cue_id, description, score in suggested}
     trained_on = read_trained_on(run) if rewrites else set()
     references = {test.cue_id: test for test in testing_data(run.project) if test.cue_id not in trained_on}

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from annotator.corpus.models import tracks_for
 from annotator.jobs.models import ACTIVE
 from annotator.pages.panels import Panel
 from annotator.runs.models import Run
@@ -14,7 +15,7 @@ from rewriter.evaluation.reports import comparable_scores, compare_scores
 
 def compare(runs: Sequence[Run]) -> Panel:
     first, *others = runs
-    tests = first.project.programmes.filter(is_test=True)
+    tests = tracks_for(first.project, first.task).filter(programme__is_test=True)
     jobs = [score.job for run in runs for score in run.ae_scores.filter(job__state__in=ACTIVE).only("job")]
     context = {
         "first": first,

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from annotator.accounts.models import User
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
 from annotator.runs.services import start_training
@@ -38,7 +38,9 @@ def start_experiment(
     options = {"preset": PAPERS_PRESET, **(options or {})}
     if options["preset"] not in PRESETS:
         raise InputError("%(name)s must be one of: %(choices)s.", name="preset", choices=", ".join(PRESETS))
-    runs = [start_training(project, options | {"tags": tags}, promote=False, by=by) for tags in TAGS]
+    runs = [
+        start_training(project, options | {"tags": tags}, task=Task.DESCRIPTIONS, promote=False, by=by) for tags in TAGS
+    ]
     experiment = project.experiments.create(
         number=project.next_number(project.experiments),
         methods=[method for method in METHODS if method in methods],

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.runs.models import Run
 from rewriter.engine.evaluation.measure import SCORERS
 from rewriter.engine.evaluation.tables import METHOD_NAMES
@@ -72,7 +72,7 @@ class StudyForm(forms.Form):
 
     def __init__(self, project: Project, *args: Any) -> None:
         super().__init__(*args)
-        self.fields["runs"].queryset = project.runs.ready()  # type: ignore[attr-defined]
+        self.fields["runs"].queryset = project.runs.ready().for_task(Task.DESCRIPTIONS)  # type: ignore[attr-defined]
 
 
 class AnalysisForm(forms.Form):

@@ -5,6 +5,7 @@ from rest_framework import serializers
 
 from annotator.pages.api import MessageField
 from annotator.pages.tags import message
+from annotator.projects.models import Task
 from annotator.runs.models import Run
 from rewriter.engine.evaluation.measure import ALIGNERS, SCORERS
 from rewriter.engine.evaluation.retrieval import METHODS
@@ -19,7 +20,7 @@ class RunField(serializers.PrimaryKeyRelatedField[Run]):
 
     def get_queryset(self) -> QuerySet[Run]:
         project = getattr(self.context.get("view"), "project", None)
-        return Run.objects.filter(project=project)
+        return Run.objects.filter(project=project).for_task(Task.DESCRIPTIONS)
 
 
 def some_of(choices: tuple[str, ...], **kwargs: Any) -> serializers.ListField:

@@ -55,7 +55,7 @@ def fill_tables(job: Job, progress: Progress) -> None:
 
 @receiver(run_ready)
 def evaluate_new_run(run: Run, **kwargs: Any) -> None:
-    if run.project.task == Task.DESCRIPTIONS:
+    if run.task == Task.DESCRIPTIONS:
         with suppress(InputError):  # The rules can run before anything is described.
             scores.start_score(run, by=None)
         experiments.continue_experiments(run)

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 
 from annotator.corpus.segments import segment_of_sentences
-from annotator.corpus.storing import add_programme
 from annotator.formats import read_cues, read_segments
 from annotator.labelling.models import Mark
 from annotator.labelling.storing import store_marks
 from annotator.runs.services import start_training
 from classifier.engine import Example, Options, fit
+from tests.making import add_track
 
 SAMPLES = Path(str(files("classifier") / "samples"))
 # A small sampler, for tests that are about something else.
@@ -52,7 +52,7 @@ def marked(segments):
     rows = list(csv.DictReader((SAMPLES / "marks.csv").read_text("utf-8").splitlines()))
     categories = {category.name: category for category in segments.categories.all()}
     for path in sorted(SAMPLES.glob("*.srt")):
-        sentences = list(add_programme(segments, path.stem, read_cues(path.name, path.read_bytes())).sentence_set.all())
+        sentences = list(add_track(segments, path.stem, read_cues(path.name, path.read_bytes())).sentence_set.all())
         marks = []
         for row in (row for row in rows if row["file"] == path.name):
             within = [one for one in sentences if float(row["start"]) - 0.05 <= one.start < float(row["end"])]

@@ -6,7 +6,6 @@ from itertools import pairwise
 import pytest
 from django.urls import reverse
 
-from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
 from annotator.labelling.models import Mark
 from annotator.projects.services import add_project
@@ -16,6 +15,7 @@ from annotator.runs.interface import segment_app
 from classifier import similar
 from classifier.drawing import draw_sentence, draw_subtree
 from classifier.rules import rules_of
+from tests.making import add_track
 
 HOSTILE = '<script>alert("x")</script>'
 
@@ -99,7 +99,7 @@ def test_find_similar_opens_from_a_mark_and_leaves_it_out(marked, cast, pages, c
 
 def test_find_similar_opens_from_a_respelt_entry_and_offers_nothing_rejected(segments, train, cast, pages):
     passages = ["彦根は、湖の東にある城下町です。", "小樽は、運河の残る港町です。", "函館は、坂の多い港町です。"]
-    add_programme(segments, "町", [Cue(30 * at, 30 * at + 4, text) for at, text in enumerate(passages)])
+    add_track(segments, "町", [Cue(30 * at, 30 * at + 4, text) for at, text in enumerate(passages)])
     first = train(segments, samples=True, threshold=0)
     accept_suggestion(first.suggestions.get(key="彦根"), by=None)
     segments.entries.update(key="彦根市")
@@ -125,7 +125,7 @@ def test_a_job_compares_more_segments_than_a_page_will(marked, cast, pages, run_
 
 
 def test_a_researcher_adds_dishes(segments, cast, pages):
-    add_programme(segments, "味", [Cue(0, 3, "石狩鍋は漁師の料理です。"), Cue(4, 6, "ほうとうも食べました。")])
+    add_track(segments, "味", [Cue(0, 3, "石狩鍋は漁師の料理です。"), Cue(4, 6, "ほうとうも食べました。")])
     client = pages(cast.researcher)
     typed = {
         "name": " Dish ",
@@ -166,7 +166,7 @@ def test_the_experiment_runs_from_the_api_and_shows_on_its_page(marked, cast, pa
 
 @pytest.mark.django_db(transaction=True)
 def test_pointing_at_a_subtree_lights_its_words_and_hostile_text_stays_text(segments, train, cast, visit):
-    add_programme(segments, HOSTILE, [Cue(0, 4, "彦根は、<b>湖</b>の東にある城下町です。")])
+    add_track(segments, HOSTILE, [Cue(0, 4, "彦根は、<b>湖</b>の東にある城下町です。")])
     train(segments, samples=True)
     page = visit(cast.editor, reverse("review:suggestions", args=[segments.pk]))
     trees = page.locator(".sentence-trees")

@@ -10,7 +10,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from scipy.special import expit
 
-from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
 from annotator.labelling.models import Mark
 from annotator.labelling.negatives import add_random_negatives
@@ -23,9 +22,10 @@ from annotator.runs.services import start_training, upload_run
 from annotator.text.messages import InputError
 from annotator.transfer.services import import_files
 from classifier import stored
-from classifier.datasets import Programmes, project_examples
+from classifier.datasets import Tracks, project_examples
 from classifier.engine.lessons import Lessons
 from classifier.rules import rules_of
+from tests.making import add_track
 
 PASSAGE = [
     Cue(0, 3, "お昼は おにぎりです。"),
@@ -65,7 +65,7 @@ def test_one_press_gives_an_editor_suggestions_with_no_labels(segments, cast, pa
     assert sorted(run.category.name for run in segments.runs.all()) == ["person", "place"]
     segments.runs.update(options=segments.runs.first().options | quick)
     run_jobs()
-    add_programme(segments, "リグリア", PASSAGE)
+    add_track(segments, "リグリア", PASSAGE)
     run_jobs()
     client.post(address)
     assert segments.runs.count() == 2
@@ -94,7 +94,7 @@ def test_a_mark_without_a_key_takes_its_likeliest_term(marked):
 
 def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train, cast, pages, run_jobs):
     first = train(marked, preset="paper", promote=False)
-    sign_off(marked.programmes.get(title="hokuriku"), by=cast.annotator)
+    sign_off(marked.tracks.get(programme__title="hokuriku"), by=cast.annotator)
     marked.programmes.filter(title="hokuriku").update(is_test=True)
     second = train(marked, samples=True, promote=False)
     client, query = pages(cast.researcher), {"run": [first.pk, second.pk]}
@@ -113,7 +113,7 @@ def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train,
 def test_a_downloaded_run_works_in_another_project_and_links_to_no_marks(marked, train, cast, pages, run_jobs):
     archive = download(pages(cast.researcher), train(marked, samples=True, promote=False))
     other = add_project("Other", "segments", by=cast.outsider)
-    add_programme(other, "リグリア", PASSAGE)
+    add_track(other, "リグリア", PASSAGE)
     run = upload_run(other, SimpleUploadedFile("run.zip", archive), by=None)
     run_jobs()
     assert run.suggestions.get().key == "ポルトベーネレ"
@@ -152,12 +152,12 @@ def test_labelling_gets_key_terms_candidates_and_guesses(marked, train):
 
 
 def taught(category):
-    lessons = Lessons.of_programmes(Programmes(category), rules_of(category), with_starter=False)
+    lessons = Lessons.of_programmes(Tracks(category), rules_of(category), with_starter=False)
     return {(one.key, one.label) for one in lessons.examples}
 
 
 def test_a_programme_gives_negatives_only_once_it_is_signed_off(marked, cast):
-    place, programme = marked.categories.get(name="place"), marked.programmes.get(title="hokuriku")
+    place, programme = marked.categories.get(name="place"), marked.tracks.get(programme__title="hokuriku")
     Mark.objects.filter(label="negative").delete()
     Mark.objects.filter(key="金沢").update(standing="disputed")
     add_random_negatives(place, by=cast.researcher)

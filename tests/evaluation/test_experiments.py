@@ -4,19 +4,19 @@ import pytest
 from django.urls import reverse
 
 from annotator import formats
-from annotator.corpus.storing import add_programme
 from annotator.labelling.models import Description
 from annotator.labelling.storing import store_descriptions
 from rewriter.evaluation import queue
+from tests.making import add_track
 
 
 def describe(project, actions):
     for number in range(24):
         text = f"A man lifts box {number} and smiles."
-        programme = add_programme(project, text, [formats.Cue(0, 4, text)], is_test=number >= 21)
-        programme.cues.update(action=actions[number % len(actions)])
+        track = add_track(project, text, [formats.Cue(0, 4, text)], is_test=number >= 21)
+        track.cues.update(action=actions[number % len(actions)])
         sentences = [f"A man lifts box {number}.", "A man smiles."]
-        store_descriptions(project, [Description(programme=programme, cue=programme.cues.get(), sentences=sentences)])
+        store_descriptions(project, [Description(track=track, cue=track.cues.get(), sentences=sentences)])
 
 
 def test_one_action_fills_the_three_tables(cast, descriptions, pages, api, run_jobs, without_parser):

@@ -5,8 +5,8 @@ import pytest
 from annotator import formats
 from annotator.accounts.models import User
 from annotator.corpus.segments import sentences_of
-from annotator.corpus.storing import add_programme
 from annotator.projects.services import set_roles
+from tests.making import add_track
 
 NARRATION = [
     "朝の列車で海へ向かいます。",
@@ -31,17 +31,17 @@ def timed(texts):
 
 @pytest.fixture
 def add_texts():
-    return lambda project, texts, title="More", **fields: add_programme(project, title, timed(texts), **fields)
+    return lambda project, texts, title="More", **fields: add_track(project, title, timed(texts), **fields)
 
 
 @pytest.fixture
-def programme(segments):
-    return add_programme(segments, "瀬戸内の旅", timed(NARRATION))
+def track(segments):
+    return add_track(segments, "瀬戸内の旅", timed(NARRATION))
 
 
 @pytest.fixture
 def video(descriptions):
-    return add_programme(descriptions, "Baking", timed(CAPTIONS))
+    return add_track(descriptions, "Baking", timed(CAPTIONS))
 
 
 @pytest.fixture
@@ -76,14 +76,14 @@ def calls(api):
 
 
 @pytest.fixture
-def mark(calls, programme):
+def mark(calls, track):
     """`mark(user, first, last, key, label)` marks those sentences of `programme` through the API."""
 
     def post(user, first, last, key, label="positive", **more):
-        sentences = sentences_of(programme)
+        sentences = sentences_of(track)
         place = {"first_cue": sentences[first].first_cue_id, "start_offset": sentences[first].start_offset}
         place |= {"last_cue": sentences[last].last_cue_id, "end_offset": sentences[last].end_offset}
         body = {"category": "place", "key": key, "label": label} | place | more
-        return calls(programme.project, user).post("marks/", **body)
+        return calls(track.project, user).post("marks/", **body)
 
     return post

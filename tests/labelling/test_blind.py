@@ -66,17 +66,17 @@ def test_an_annotator_never_learns_whether_the_other_agreed(calls, descriptions,
     assert [one["standing"] for one in disputed] == ["disputed"] * 2
 
 
-def test_the_readers_of_a_shared_programme_learn_nothing_of_each_other(mark, calls, pages, segments, programme, cast):
+def test_the_readers_of_a_shared_programme_learn_nothing_of_each_other(mark, calls, pages, segments, track, cast):
     change_teamwork(segments, overlap_percent=100, by=None)
     ann, manager = (calls(segments, user) for user in (cast.annotator, cast.manager))
     manager.post("next/", whole_programme=True)
-    manager.post("comments/", cue=programme.cues.first().pk, text="Only one here")
+    manager.post("comments/", cue=track.cues.first().pk, text="Only one here")
     assert ann.get("history/").data["count"] == 0
     ann.post("next/", whole_programme=True)
     for user, label in ((cast.annotator, "positive"), (cast.manager, "negative")):
         assert mark(user, 1, 2, "尾道", label).data["standing"] is None
     for user in (cast.annotator, cast.manager):
-        transcript = pages(user).get(f"/projects/{segments.pk}/programmes/{programme.pk}/transcript/")
+        transcript = pages(user).get(f"/projects/{segments.pk}/programmes/{track.programme_id}/transcript/")
         for [own] in (transcript.context["given"]["marks"], calls(segments, user).get("marks/").data["results"]):
             assert (own["author"], own["standing"]) == (user.username, None)
             assert "In dispute" not in pages(user).get(own["url"]).text

@@ -54,8 +54,8 @@ def test_bad_input_is_refused_and_stores_nothing(ann, cues, wrong):
     assert not Description.objects.exists()
 
 
-def test_another_projects_cue_cannot_be_described(ann, programme):
-    assert ann.post("descriptions/", cue=programme.cues.first().pk, sentences=[]).status_code == 400
+def test_another_projects_cue_cannot_be_described(ann, track):
+    assert ann.post("descriptions/", cue=track.cues.first().pk, sentences=[]).status_code == 400
 
 
 def test_a_dispute_is_left_out_of_training_until_it_is_settled(ann, calls, pages, descriptions, cast, cues):
@@ -78,9 +78,7 @@ def test_a_dispute_is_left_out_of_training_until_it_is_settled(ann, calls, pages
 
 def test_importing_twice_makes_no_duplicate_and_a_correction_replaces(descriptions, cues):
     def store(*sentences):
-        return store_descriptions(
-            descriptions, [Description(programme=cues[0].programme, cue=cues[0], sentences=sentences)]
-        )
+        return store_descriptions(descriptions, [Description(track=cues[0].track, cue=cues[0], sentences=sentences)])
 
     assert [store("A."), store("A."), store("B.")] == [(1, 0, 0), (0, 0, 1), (0, 1, 0)]
     assert settled(descriptions) == [["B."]]

@@ -20,9 +20,9 @@ def parser(segments):
 
 
 @pytest.fixture
-def open_transcript(visit, cast, programme):
+def open_transcript(visit, cast, track):
     def open_page():
-        page = visit(cast.annotator, f"/projects/{programme.project_id}/programmes/{programme.pk}/transcript/")
+        page = visit(cast.annotator, f"/projects/{track.project_id}/programmes/{track.programme_id}/transcript/")
         expect(page.locator("#lines .selected")).to_be_visible()
         return page
 
@@ -43,7 +43,7 @@ def key_is(page, term):
     expect(page.locator("#terms [aria-pressed=true]")).to_contain_text(term)
 
 
-def test_marking_editing_and_undoing_take_one_key_each(open_transcript, programme):
+def test_marking_editing_and_undoing_take_one_key_each(open_transcript, track):
     page = open_transcript()
     press(page, "j", "l")
     key_is(page, "尾道")
@@ -69,11 +69,11 @@ def test_marking_editing_and_undoing_take_one_key_each(open_transcript, programm
     expect(page.locator("#confirm .primary")).to_be_focused()
     press(page, "Enter")
     expect(page.locator(".notice.success")).to_contain_text("signed")
-    programme.refresh_from_db()
-    assert programme.signed_off_at
+    track.refresh_from_db()
+    assert track.signed_off_at
 
 
-def test_keys_work_with_the_ime_on_and_spans_count_code_points(open_transcript, programme):
+def test_keys_work_with_the_ime_on_and_spans_count_code_points(open_transcript, track):
     page = open_transcript()
     session = page.context.new_cdp_session(page)
 
@@ -92,7 +92,7 @@ def test_keys_work_with_the_ime_on_and_spans_count_code_points(open_transcript, 
     with_ime("KeyK", "KeyS")
     press(page, "Home", *["ArrowRight"] * 6, "Enter")
     expect(page.locator("#lines .selected .caption")).to_have_text("𠮷田さんは🍊")
-    assert [sentence.start_offset for sentence in sentences_of(programme)[3:5]] == [0, 6]
+    assert [sentence.start_offset for sentence in sentences_of(track)[3:5]] == [0, 6]
     press(page, "z")
     expect(page.locator("#lines .selected .caption")).to_have_text(whole)
     press(page, "m")
@@ -160,12 +160,12 @@ def test_marks_made_without_a_connection_are_shown_after_a_reload_and_then_saved
     assert stored(page) == [("negative", "尾道", "ここは港町、尾道です。")]
 
 
-def test_the_player_follows_the_cursor_and_stops_at_the_end_of_the_passage(open_transcript, programme):
+def test_the_player_follows_the_cursor_and_stops_at_the_end_of_the_passage(open_transcript, track):
     sound = io.BytesIO()
     with wave.open(sound, "wb") as file:
         file.setparams((1, 2, 96_000, 0, "NONE", ""))
         file.writeframes(bytes(2 * 96_000 * 60))  # several of the ranges that the server sends at a time
-    set_media(programme, ContentFile(sound.getvalue(), "silence.wav"), by=None)
+    set_media(track.programme, ContentFile(sound.getvalue(), "silence.wav"), by=None)
     page = open_transcript()
     video = page.locator("video")
     expect(video).to_have_js_property("duration", 60)
@@ -177,8 +177,8 @@ def test_the_player_follows_the_cursor_and_stops_at_the_end_of_the_passage(open_
     assert 27.5 <= video.evaluate("video => video.currentTime") < 60
 
 
-def test_quick_mode_takes_one_key_a_passage_and_undoes(visit, cast, programme):
-    page = visit(cast.annotator, f"/projects/{programme.project_id}/label/quick/")
+def test_quick_mode_takes_one_key_a_passage_and_undoes(visit, cast, track):
+    page = visit(cast.annotator, f"/projects/{track.project_id}/label/quick/")
     key = page.locator("#caption .key")
     expect(key).to_be_visible()
     first = key.text_content()

@@ -87,9 +87,9 @@ def test_marks_that_agree_count_once_and_those_that_differ_wait_for_a_ruling(mar
         assert settled(segments) == [("倉敷", label), ("尾道", "positive")]
 
 
-def test_a_person_may_dispute_an_imported_mark(mark, segments, programme, cast):
+def test_a_person_may_dispute_an_imported_mark(mark, segments, track, cast):
     def store():
-        place = segment_of_sentences(sentences_of(programme)[1:3])
+        place = segment_of_sentences(sentences_of(track)[1:3])
         return store_marks([Mark(**place, category=segments.categories.first(), key="尾道", label="positive")])
 
     assert [store(), store()] == [(1, 0, 0), (0, 0, 1)]
@@ -97,17 +97,17 @@ def test_a_person_may_dispute_an_imported_mark(mark, segments, programme, cast):
     assert settled(segments) == []
 
 
-def test_a_shared_programme_is_read_blind_and_signed_off_by_both(mark, ann, manager, pages, segments, programme, cast):
+def test_a_shared_programme_is_read_blind_and_signed_off_by_both(mark, ann, manager, pages, segments, track, cast):
     manager.patch("teamwork/", overlap_percent=100)
     for client in (ann, manager):
-        assert client.post("next/", whole_programme=True).data["id"] == programme.pk
+        assert client.post("next/", whole_programme=True).data["id"] == track.programme_id
     mark(cast.annotator, 1, 2, "尾道")
     mark(cast.annotator, 4, 4, "倉敷")
     mark(cast.manager, 1, 1, "尾道")
-    transcript = pages(cast.manager).get(f"/projects/{segments.pk}/programmes/{programme.pk}/transcript/")
+    transcript = pages(cast.manager).get(f"/projects/{segments.pk}/programmes/{track.programme_id}/transcript/")
     assert [one["author"] for one in transcript.context["given"]["marks"]] == ["manager"]
 
-    route = f"programmes/{programme.pk}/sign-off/"
+    route = f"programmes/{track.programme_id}/sign-off/"
     assert ann.post(route).data["signed_off_at"] is None
     assert manager.post(route).data["signed_off_at"]
     assert settled(segments) == [("尾道", "positive")]
@@ -117,15 +117,15 @@ def test_a_shared_programme_is_read_blind_and_signed_off_by_both(mark, ann, mana
     assert len(settled(segments)) == 2
 
 
-def test_splitting_and_joining_keep_marks_and_every_character(mark, ann, programme, cast):
+def test_splitting_and_joining_keep_marks_and_every_character(mark, ann, track, cast):
     before = mark(cast.annotator, 1, 2, "尾道").data
-    whole, rng = "".join(cue.text for cue in programme.cues.all()), random.Random(0)
+    whole, rng = "".join(cue.text for cue in track.cues.all()), random.Random(0)
     for _ in range(25):
-        sentence = rng.choice(sentences_of(programme)[:-1])
+        sentence = rng.choice(sentences_of(track)[:-1])
         body = {"position": sentence.position, "text": sentence.text, "at": rng.randrange(len(sentence.text))}
-        route = f"programmes/{programme.pk}/{'split' if body['at'] and rng.random() < 0.6 else 'join'}/"
+        route = f"programmes/{track.programme_id}/{'split' if body['at'] and rng.random() < 0.6 else 'join'}/"
         assert [ann.post(route, **body).status_code for _ in range(2)] == [200, 400]
-    sentences = sentences_of(programme)
+    sentences = sentences_of(track)
     assert [sentence.position for sentence in sentences] == list(range(len(sentences)))
     assert "".join(sentence.text for sentence in sentences) == whole
     for one in sentences:
@@ -133,7 +133,7 @@ def test_splitting_and_joining_keep_marks_and_every_character(mark, ann, program
     assert ann.get(f"marks/{before['id']}/").data == before
 
 
-def test_quick_mode_serves_each_unmarked_candidate_once(mark, ann, manager, programme, segments, cast, add_texts):
+def test_quick_mode_serves_each_unmarked_candidate_once(mark, ann, manager, track, segments, cast, add_texts):
     add_texts(segments, ["函館は夜景で有名な町です。"], is_test=True)
     ann.post("next/")
     mark(cast.manager, 1, 2, "尾道")
@@ -163,7 +163,7 @@ def test_a_ruling_needs_a_label_that_exists(mark, cast):
 
 
 def test_with_a_run_the_most_informative_comes_first_and_hints_skip_test_data(
-    ann, pages, segments, programme, cast, run_jobs, add_texts
+    ann, pages, segments, track, cast, run_jobs, add_texts
 ):
     add_texts(segments, [f"{town}は古い町並みが残る港町です。" for town in ("函館", "長崎", "小樽")])
     held = ann.post("next/").data["id"]
@@ -179,7 +179,7 @@ def test_with_a_run_the_most_informative_comes_first_and_hints_skip_test_data(
         served.append(item.data["id"])
     assert [worth[pk] for pk in served[1:]] == sorted(worth.values(), reverse=True)
 
-    scanned = run.suggestions.first().programme
+    scanned = run.suggestions.first().track.programme
     for is_test in (False, True):
         scanned.is_test = is_test
         scanned.save()
@@ -198,20 +198,23 @@ def test_random_negatives_balance_the_classes_and_can_be_removed(mark, ann, call
     assert settled(segments) == [("尾道", "positive")]
 
 
-def test_programmes_with_imported_marks_are_offered_last(ann, manager, segments, programme, add_texts):
+def test_programmes_with_imported_marks_are_offered_last(ann, manager, segments, track, add_texts):
     fresh = add_texts(segments, ["函館は夜景で有名な町です。"])
-    place = segment_of_sentences(sentences_of(programme)[1:3])
+    place = segment_of_sentences(sentences_of(track)[1:3])
     store_marks([Mark(**place, category=segments.categories.first(), key="尾道", label="positive")])
-    assert [one.post("next/", whole_programme=True).data["id"] for one in (ann, manager)] == [fresh.pk, programme.pk]
+    assert [one.post("next/", whole_programme=True).data["id"] for one in (ann, manager)] == [
+        fresh.programme_id,
+        track.programme_id,
+    ]
 
 
-def test_a_begun_programme_waits_for_its_annotator_until_it_is_reassigned(mark, ann, manager, programme, cast):
+def test_a_begun_programme_waits_for_its_annotator_until_it_is_reassigned(mark, ann, manager, track, cast):
     mark(cast.annotator, 1, 2, "尾道")
-    assert ann.post("leases/", id=programme.pk, whole_programme=True).status_code == 204
+    assert ann.post("leases/", id=track.programme_id, whole_programme=True).status_code == 204
     assert Turn.objects.get().expires_at > timezone.now() + timedelta(days=6)
     assert manager.post("next/", whole_programme=True).status_code == 204
-    manager.post("assignments/", programmes=[programme.pk], people=["manager"])
-    assert manager.post("next/", whole_programme=True).data["id"] == programme.pk
+    manager.post("assignments/", programmes=[track.programme_id], people=["manager"])
+    assert manager.post("next/", whole_programme=True).data["id"] == track.programme_id
 
 
 def test_quick_mode_offers_training_once_labels_have_arrived(mark, pages, segments, cast, monkeypatch):

@@ -8,6 +8,11 @@ CONTENT = bytes(range(100))
 
 
 @pytest.fixture
+def programme(track):
+    return track.programme
+
+
+@pytest.fixture
 def upload(api, cast, programme):
     def put(name, user=cast.editor):
         route = f"/api/projects/{programme.project_id}/programmes/{programme.pk}/media/"

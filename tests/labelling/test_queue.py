@@ -6,7 +6,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotator.corpus.models import Programme
+from annotator.corpus.publishing import hide_tracks, show_tracks
 from annotator.labelling import queues
 from annotator.labelling.models import Activity, Description, Item, Turn
 from annotator.labelling.settled import settled_descriptions
@@ -84,18 +84,18 @@ def test_a_skipped_caption_goes_to_others_only(ann, bob, cues):
 def test_described_captions_are_not_served(ann, bob, descriptions, cues, queued_first):
     if queued_first:
         ann.post("next/")
-    store_descriptions(descriptions, [Description(programme=cues[0].programme, cue=cues[0], sentences=[])])
+    store_descriptions(descriptions, [Description(track=cues[0].track, cue=cues[0], sentences=[])])
     bob.post("descriptions/", cue=cues[2].pk, sentences=[])
     assert work_through(ann) == [cues[1].pk, cues[3].pk]
 
 
 def test_the_queue_finds_later_imports_even_when_published_out_of_order(ann, descriptions, add_texts, monkeypatch):
     monkeypatch.setattr(queues, "BATCH", 2)
-    slow = add_texts(descriptions, ["A man sings."], published=False)
+    slow = add_texts(descriptions, ["A man sings."])
+    hide_tracks(descriptions, [slow.pk])
     add_texts(descriptions, ["A man runs.", "", "A man jumps.", "A man lands."])
     assert len(work_through(ann)) == 3
-    Programme.with_unpublished.filter(pk=slow.pk).update(published=True)
-    queues.queue_again(descriptions, [slow.pk])
+    show_tracks(descriptions, [slow.pk])
     assert work_through(ann) == [slow.cues.get().pk]
 
 
@@ -113,14 +113,14 @@ def test_overlap_gives_the_chosen_share_to_two_people(ann, bob, manager, descrip
 def test_assigned_programmes_come_first_and_to_no_one_else(ann, bob, manager, descriptions, cues, add_texts):
     kept = add_texts(descriptions, ["A man sings.", "A man bows."])
     first, second = (cue.pk for cue in kept.cues.all())
-    assert manager.post("assignments/", programmes=[kept.pk], people=["editor"]).status_code == 400
-    assert manager.post("assignments/", programmes=[kept.pk], people=["bob"]).status_code == 204
-    assert manager.get("assignments/").data["results"] == [{"programme": kept.pk, "user": "bob"}]
+    assert manager.post("assignments/", programmes=[kept.programme_id], people=["editor"]).status_code == 400
+    assert manager.post("assignments/", programmes=[kept.programme_id], people=["bob"]).status_code == 204
+    assert manager.get("assignments/").data["results"] == [{"programme": kept.programme_id, "user": "bob"}]
     assert bob.post("next/").data["id"] == first
     assert work_through(ann) == [cue.pk for cue in cues]
     bob.post("skips/", id=first, reason="Unclear")
     assert work_through(ann) == [first]
-    manager.post("assignments/", programmes=[kept.pk], people=[])
+    manager.post("assignments/", programmes=[kept.programme_id], people=[])
     assert work_through(ann) == [second]
 
 
@@ -157,5 +157,5 @@ def test_a_manager_sets_overlap_and_assigns_on_the_page(pages, manager, descript
     assert manager.get("teamwork/").data == {"overlap_percent": 10, "overlap_people": 3, "hints_on_test_data": False}
     assert client.post(team + "assign/", {"people": cast.annotator.pk}).status_code == 400
     client.post(team + "assign/?q=Bak", {"people": cast.annotator.pk, "all": ""})
-    assert manager.get("assignments/").data["results"] == [{"programme": video.pk, "user": "annotator"}]
+    assert manager.get("assignments/").data["results"] == [{"programme": video.programme_id, "user": "annotator"}]
     assert manager.post("next/").data["title"] == "Singing"

@@ -2,12 +2,12 @@ import pytest
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.corpus.storing import add_programme
 from annotator.formats import Cue
 from annotator.projects import services
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.text.messages import InputError
+from tests.making import add_track
 
 
 def test_whoever_starts_a_project_manages_it(cast, pages):
@@ -87,7 +87,7 @@ def test_the_next_step_is_one_that_the_reader_may_take(descriptions, cast, pages
         return [step.title for page in shown for step in page.context["steps"] if step.is_next]
 
     assert next_steps() == ["Import", "Import"]
-    add_programme(descriptions, "Baking", [Cue(0, 3, "A woman bakes.")])
+    add_track(descriptions, "Baking", [Cue(0, 3, "A woman bakes.")])
     assert next_steps() == ["Annotate", "Annotate"]
     descriptions.runs.create(number=1, ready_at=timezone.now())
     assert next_steps() == ["Annotate", "Train a run"]

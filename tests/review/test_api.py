@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.review.models import Entry
-from tests.review.making import NARRATION, programme_of
+from tests.review.making import NARRATION, track_of
 
 PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.6), (7, 7, "東京", 0.3)]
 
@@ -33,14 +33,14 @@ def test_an_editor_works_through_the_queue(stage, cast, api):
 def test_the_filters_narrow_both_the_list_and_the_queue(captions, cast, api):
     [old] = captions.describe((["Old."], 0.99, []))
     chef, titles, boy = captions.describe((["A."], 0.5, ["lost_verb"]), ([], 0.9, []), (["B."], 0.2, ["lost"]))
-    other = programme_of(captions.project, ["A cat naps."], "Other")
-    [cat] = captions.describe((["C."], 0.7, []), run=chef.run, programme=other)
+    other = track_of(captions.project, ["A cat naps."], "Other")
+    [cat] = captions.describe((["C."], 0.7, []), run=chef.run, track=other)
     client, root = api(cast.editor), f"/api/projects/{captions.project.pk}/suggestions"
     for query, expected in {
         "": [titles, cat, chef, boy],
         "flag=lost": [boy],
         "min_score=0.5&max_score=0.7&order=lowest": [chef, cat],
-        f"programme={other.pk}": [cat],
+        f"programme={other.programme_id}": [cat],
         f"run={old.run_id}": [old],
     }.items():
         assert [one["id"] for one in client.get(f"{root}/?{query}").json()["results"]] == [one.pk for one in expected]
@@ -50,7 +50,7 @@ def test_the_filters_narrow_both_the_list_and_the_queue(captions, cast, api):
 def test_an_entry_is_added_and_a_batch_accepted_and_undone(stage, cast, api, run_jobs):
     run = stage.suggest(*PASSAGES)[0].run
     client, root = api(cast.editor), f"/api/projects/{stage.project.pk}"
-    addition = {"programme": stage.programme.pk, "span": [4, 4], "category": "place", "key": "団子"}
+    addition = {"programme": stage.track.programme_id, "span": [4, 4], "category": "place", "key": "団子"}
     assert client.post(f"{root}/entries/", addition).json()["text"] == NARRATION[4]
     client.post(f"{root}/suggestions/{client.post(f'{root}/suggestions/next/?order=random').json()['id']}/accept/")
     estimate = client.get(f"{root}/batches/estimate/?run={run.pk}&min_score=0").json()
@@ -102,5 +102,5 @@ def test_one_projects_address_reaches_nothing_of_another(stage, captions, cast, 
     assert client.post(f"{root}/suggestions/{suggestion.pk}/accept/").status_code == 404
     assert client.get(f"{root}/suggestions/?run={suggestion.run_id}").status_code == 400
     assert client.post(f"{root}/batches/", {"run": suggestion.run_id, "min_score": 0}).status_code == 400
-    addition = {"programme": stage.programme.pk, "span": [0, 0], "sentences": ["A."]}
+    addition = {"programme": stage.track.programme_id, "span": [0, 0], "sentences": ["A."]}
     assert client.post(f"{root}/entries/", addition).status_code == 400

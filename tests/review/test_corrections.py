@@ -38,7 +38,7 @@ def test_a_correction_that_changes_nothing_keeps_the_approver(entry, cast):
 
 def test_a_moved_entry_reopens_what_it_left_and_closes_what_it_reached(stage, cast):
     kyoto, nara = stage.suggest(KYOTO, NARA)
-    added = add_entry(stage.programme, (1, 3), category=stage.category, key="京都", by=cast.editor).entry
+    added = add_entry(stage.track, (1, 3), category=stage.category, key="京都", by=cast.editor).entry
     assert stage.waiting() == [nara]
     assert correct_entry(added, span=(5, 6), key="奈良", by=cast.editor).decision.verdict == "add"
     assert stage.waiting() == [kyoto]
@@ -46,7 +46,7 @@ def test_a_moved_entry_reopens_what_it_left_and_closes_what_it_reached(stage, ca
 
 @pytest.mark.parametrize("wrong", [{"key": ""}, {"sentences": []}, {"span": (3, 1)}, {"span": (5, 6), "key": "奈良"}])
 def test_a_bad_or_doubling_correction_changes_nothing(stage, entry, cast, wrong):
-    add_entry(stage.programme, (5, 6), category=stage.category, key="奈良", by=cast.editor)
+    add_entry(stage.track, (5, 6), category=stage.category, key="奈良", by=cast.editor)
     before = list(Entry.objects.values())
     with pytest.raises(InputError):
         correct_entry(entry, **wrong, by=cast.editor)
@@ -68,13 +68,13 @@ def test_a_corrected_entry_teaches_and_outlives_an_undo_of_its_batch_that_has_be
     run_jobs()
     batches.empty(batch, CorrectMeanwhile())
     assert list(Entry.objects.values_list("key", "bulk")) == [("都", False)]
-    assert [example.key for example in training_examples(stage.project)] == ["都"]
+    assert [example.key for example in training_examples(stage.project, stage.category)] == ["都"]
 
 
 def test_an_editor_corrects_a_passage_on_its_page(stage, entry, cast, pages):
     client, root = pages(cast.editor), f"/projects/{stage.project.pk}"
     address = f"{root}/entries/{entry.pk}/"
-    for listing in ("entries/", "review/decisions/", f"programmes/{stage.programme.pk}/timeline/"):
+    for listing in ("entries/", "review/decisions/", f"programmes/{stage.track.programme_id}/timeline/"):
         assert address in client.get(f"{root}/{listing}").text
     typed = {"key": "古都", "first": 3, "last": 2, "wording": "\r\n".join(NARRATION[1:4])}
     assert "古都" in client.post(address, typed).text

@@ -17,7 +17,7 @@ from annotator.review.services import (
 )
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError
-from tests.review.making import NARRATION, programme_of
+from tests.review.making import NARRATION, track_of
 
 KYOTO, NARA = (1, 3, "京都", 0.9), (5, 6, "奈良", 0.6)
 
@@ -81,7 +81,7 @@ def test_a_new_run_does_not_reopen_a_decided_item(stage, cast, decide, again, re
 def test_a_decision_covers_its_own_category_and_programme_only(stage, cast):
     accept_suggestion(stage.suggest(KYOTO)[0], by=cast.editor)
     person = stage.suggest(KYOTO, run=stage.run(stage.project.categories.get(name="person")))
-    elsewhere = stage.suggest(KYOTO, programme=programme_of(stage.project, NARRATION, "Repeat"))
+    elsewhere = stage.suggest(KYOTO, track=track_of(stage.project, NARRATION, "Repeat"))
     assert stage.waiting() == person + elsewhere
 
 
@@ -127,14 +127,14 @@ def test_a_decision_outlives_its_suggestion(stage, cast):
 
 def test_an_added_entry_closes_suggestions_and_is_never_doubled(stage, cast):
     _, nara = stage.suggest(KYOTO, NARA)
-    entry = add_entry(stage.programme, (1, 2), category=stage.category, key="京都", by=cast.editor).entry
+    entry = add_entry(stage.track, (1, 2), category=stage.category, key="京都", by=cast.editor).entry
     assert (entry.run, entry.score, entry.sentences) == (None, None, NARRATION[1:3])
     assert stage.waiting() == [nara]
     with pytest.raises(InputError, match="already an entry"):
-        add_entry(stage.programme, (1, 3), category=stage.category, key="京都", by=cast.editor)
+        add_entry(stage.track, (1, 3), category=stage.category, key="京都", by=cast.editor)
     with pytest.raises(InputError, match="already an entry"):
         edit_suggestion(nara, span=(1, 6), key="京都", by=cast.editor)
-    assert add_entry(stage.programme, (1, 3), category=stage.category, key="寺", by=cast.editor).entry
+    assert add_entry(stage.track, (1, 3), category=stage.category, key="寺", by=cast.editor).entry
 
 
 def test_training_gets_one_by_one_decisions_outside_test_programmes(stage, cast):
@@ -143,10 +143,12 @@ def test_training_gets_one_by_one_decisions_outside_test_programmes(stage, cast)
     reject_suggestion(nara, "unneeded", by=cast.editor)
     reject_suggestion(train, "wrong", by=cast.editor)
     reject_suggestion(tokyo, "wrong", by=cast.editor)
-    add_entry(stage.programme, (7, 7), category=stage.category, key="東京", by=cast.editor)
-    held_out = programme_of(stage.project, NARRATION, "Test", is_test=True)
-    accept_suggestion(stage.suggest(KYOTO, programme=held_out)[0], by=cast.editor)
-    assert [(one.key, one.segment.sentences, one.positive) for one in training_examples(stage.project)] == [
+    add_entry(stage.track, (7, 7), category=stage.category, key="東京", by=cast.editor)
+    held_out = track_of(stage.project, NARRATION, "Test", is_test=True)
+    accept_suggestion(stage.suggest(KYOTO, track=held_out)[0], by=cast.editor)
+    assert [
+        (one.key, one.segment.sentences, one.positive) for one in training_examples(stage.project, stage.category)
+    ] == [
         ("京都", NARRATION[1:3], True),
         ("列車", NARRATION[:1], False),
         ("東京", NARRATION[7:], True),
@@ -172,7 +174,7 @@ def test_only_editors_and_managers_decide(stage, cast, role):
 
 def test_two_editors_get_different_suggestions_until_none_is_free(stage, cast):
     kyoto, nara = stage.suggest(KYOTO, NARA)
-    selection = Selection(stage.project)
+    selection = Selection(stage.project, stage.project.task)
     assert next_suggestions(selection, by=cast.editor) == [kyoto]
     assert next_suggestions(selection, by=cast.manager) == [nara]
     assert next_suggestions(selection, by=cast.editor) == [kyoto]
@@ -185,7 +187,9 @@ def test_the_queue_merges_the_promoted_runs_in_the_order_asked_for(stage, cast):
     [person] = stage.suggest((0, 0, "私", 0.7), run=stage.run(stage.project.categories.get(name="person")))
     orders = {"": [kyoto, person, nara], "lowest": [nara, person, kyoto], "programme": [kyoto, nara, person]}
     for order, expected in orders.items():
-        assert next_suggestions(Selection(stage.project, order=order), 5, by=cast.editor) == expected
+        assert (
+            next_suggestions(Selection(stage.project, stage.project.task, order=order), 5, by=cast.editor) == expected
+        )
 
 
 @pytest.mark.django_db(transaction=True)

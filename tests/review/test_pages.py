@@ -11,7 +11,7 @@ from annotator.review import views
 from annotator.review.models import Decision, Entry
 from annotator.review.services import accept_suggestion, reject_suggestion
 from annotator.runs.services import start_training
-from tests.review.making import NARRATION, programme_of
+from tests.review.making import NARRATION, track_of
 
 PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.6), (7, 7, "東京", 0.3)]
 
@@ -19,7 +19,7 @@ PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.6), (7, 7, "東京", 0.3)]
 class NoEvidence:
     """These runs were not trained, so there is nothing to explain."""
 
-    flags = {}
+    flags, has_categories = {}, True
 
     def explain(self, suggestion):
         return Panel("review/form_errors.html")
@@ -27,7 +27,7 @@ class NoEvidence:
 
 @pytest.fixture
 def untrained(monkeypatch):
-    monkeypatch.setattr(views, "model_app", lambda project: NoEvidence())
+    monkeypatch.setattr(views, "model_app", lambda task: NoEvidence())
 
 
 def silence(seconds):
@@ -47,7 +47,7 @@ def press(page, *keys, answered):
 
 def test_an_editor_accepts_edits_rejects_and_undoes_by_keyboard(stage, cast, visit, untrained):
     stage.suggest(*PASSAGES)
-    set_media(stage.programme, silence(40), by=None)
+    set_media(stage.track.programme, silence(40), by=None)
     page = visit(cast.editor, f"/projects/{stage.project.pk}/review/")
     heading, video = page.locator(".suggestion:visible h2"), page.locator("video")
     expect(heading).to_have_text("京都")
@@ -109,7 +109,7 @@ def test_a_refused_decision_loses_nothing_and_a_late_one_names_who_was_first(sta
 
 def test_a_long_queue_of_real_rewrites_is_fetched_as_it_is_worked(descriptions, cast, visit, run_jobs):
     pytest.importorskip("en_core_web_sm")
-    programme_of(descriptions, [f"A man is seen holding {n} cups and he waves." for n in range(2, 14)])
+    track_of(descriptions, [f"A man is seen holding {n} cups and he waves." for n in range(2, 14)])
     start_training(descriptions, {"preset": "rules"}, by=None)
     run_jobs()
     page = visit(cast.editor, f"/projects/{descriptions.pk}/review/?order=programme")
@@ -124,7 +124,7 @@ def test_a_hit_opens_the_timeline_at_its_time_where_an_entry_is_added(stage, cas
     kyoto, nara, _ = stage.suggest(*PASSAGES)
     accept_suggestion(kyoto, by=cast.editor)
     reject_suggestion(nara, by=cast.editor)
-    set_media(stage.programme, silence(40), by=None)
+    set_media(stage.track.programme, silence(40), by=None)
     page = visit(cast.editor, f"/projects/{stage.project.pk}/search/?q=団子")
     page.click(".hits mark")
     page.wait_for_url("**/timeline/*")  # and so for its scripts
@@ -159,7 +159,7 @@ def test_the_bulk_page_shows_the_interval_accepts_and_undoes(stage, cast, pages,
 def test_a_cue_opens_on_its_own_page_of_a_long_timeline(captions, cast, pages, monkeypatch):
     monkeypatch.setattr(views, "ROWS_A_PAGE", 2)
     captions.describe(*[([f"Rewrite {n}."], 0.5, []) for n in range(3)])
-    address = f"/projects/{captions.project.pk}/programmes/open/?cue={captions.programme.cues.last().pk}"
+    address = f"/projects/{captions.project.pk}/programmes/open/?cue={captions.track.cues.last().pk}"
     answer = pages(cast.editor).get(address, follow=True)
     assert ["Rewrite 1." in answer.text, "Rewrite 2." in answer.text] == [False, True]
     assert "Rewrite 2." not in pages(cast.annotator).get(address, follow=True).text

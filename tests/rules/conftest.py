@@ -4,11 +4,11 @@ import pytest
 
 import rewriter
 from annotator import formats
-from annotator.corpus.storing import add_programme
 from annotator.labelling.models import Description
 from annotator.labelling.storing import store_descriptions
 from rewriter.engine import english
 from rewriter.engine.rules import RuleRewriter
+from tests.making import add_track
 
 
 @pytest.fixture(scope="session")
@@ -28,12 +28,10 @@ def add_video(descriptions):
 
     def add(captions, project=descriptions, **fields):
         cues = [formats.Cue(5.0 * n, 5.0 * n + 4, text, text) for n, text in enumerate(captions)]
-        programme = add_programme(project, "A video", cues, **fields)
-        rows = list(programme.cues.all())
+        track = add_track(project, "A video", cues, **fields)
+        rows = list(track.cues.all())
         described = [cue for cue in rows if captions[cue.text] is not None]
-        store_descriptions(
-            project, [Description(programme=programme, cue=c, sentences=captions[c.text]) for c in described]
-        )
+        store_descriptions(project, [Description(track=track, cue=c, sentences=captions[c.text]) for c in described])
         return rows
 
     return add

@@ -3,13 +3,14 @@ import re
 
 import pytest
 
+from annotator.corpus.publishing import hide_tracks
 from annotator.review.services import accept_suggestion, undo_decision
 from annotator.search import finding
 from annotator.search.finding import search
 from annotator.search.indexing import rebuild_index
 from annotator.search.models import Document
 from annotator.transfer.services import import_files
-from tests.review.making import NARRATION, Stage, programme_of
+from tests.review.making import NARRATION, Stage, track_of
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def test_kyoto_is_found_inside_a_sentence_and_not_in_tokyo(stage):
 
 
 def test_slicing_finds_slices_and_a_phrase_keeps_its_order(descriptions):
-    programme_of(descriptions, ["A chef slices bread.", "The bread chef waits.", "She is slicing."])
+    track_of(descriptions, ["A chef slices bread.", "The bread chef waits.", "She is slicing."])
     assert {text for _, text in found(descriptions, "slicing")} == {"A chef slices bread.", "She is slicing."}
     assert len(found(descriptions, "bread chef")) == 2
     assert found(descriptions, '"bread chef"') == [("cue", "The bread chef waits.")]
@@ -37,7 +38,7 @@ def test_slicing_finds_slices_and_a_phrase_keeps_its_order(descriptions):
 
 def test_short_repeated_and_in_order_matches_rank_first(descriptions):
     texts = ["A dog, a dog and a red ball.", "A red dog sits by the old barn.", "A dog sits by the old red barn."]
-    programme_of(descriptions, texts)
+    track_of(descriptions, texts)
     assert found(descriptions, "dog")[0][1] == texts[0]
     assert [text for _, text in found(descriptions, "red dog sit")] == texts[1:]
 
@@ -57,9 +58,9 @@ def test_a_suggestion_is_found_while_it_waits_and_then_its_entry(stage, cast):
 
 
 def test_other_projects_and_hidden_or_deleted_programmes_are_not_found(stage, descriptions):
-    programme_of(descriptions, ["京都です。"])
-    programme_of(stage.project, ["京都です。"], "Importing", published=False)
-    gone = programme_of(stage.project, ["京都です。"], "Deleted")
+    track_of(descriptions, ["京都です。"])
+    hide_tracks(stage.project, [track_of(stage.project, ["京都です。"], "Hidden").pk])
+    gone = track_of(stage.project, ["京都です。"], "Deleted")
     assert len(found(stage.project, "京都")) == 2
     gone.delete()
     assert found(stage.project, "京都") == [("cue", NARRATION[1])]
@@ -83,7 +84,7 @@ def test_rebuilding_gives_the_same_index(stage, cast):
 
 def test_the_api_gives_highlights_facets_and_a_link_to_the_time(stage, cast, api, pages):
     stage.suggest((1, 3, "京都", 0.9))
-    other = programme_of(stage.project, ["𠮷田さんの京都です。"], "Episode 2", series="旅")
+    other = track_of(stage.project, ["𠮷田さんの京都です。"], "Episode 2", series="旅")
     client, route = api(cast.editor), f"/api/projects/{stage.project.pk}/search/"
     answer = client.get(route, {"q": "京都"}).json()
     counts = {name: {one["value"]: one["count"] for one in values} for name, values in answer["facets"].items()}
@@ -92,31 +93,31 @@ def test_the_api_gives_highlights_facets_and_a_link_to_the_time(stage, cast, api
         "kind": {"entry": 0, "suggestion": 1, "cue": 2},
         "category": {"place": 1},
         "series": {"旅": 1},
-        "programme": {stage.programme.pk: 2, other.pk: 1},
+        "programme": {stage.track.programme_id: 2, other.programme_id: 1},
     }
-    for narrower in ({"series": "旅"}, {"programme": other.pk}):
+    for narrower in ({"series": "旅"}, {"programme": other.programme_id}):
         assert [hit["highlights"] for hit in client.get(route, {"q": "京都", **narrower}).json()["results"]] == [
             [[5, 7]]
         ]
     [hit] = client.get(route, {"q": "京都", "category": "place"}).json()["results"]
-    assert pages(cast.annotator).get(hit["url"]).url.endswith("/timeline/?page=1&t=5.0#line-1")
+    assert pages(cast.annotator).get(hit["url"]).url.endswith(f"/timeline/?track={stage.track.pk}&page=1&t=5.0#line-1")
     assert api(cast.outsider).get(route, {"q": "京都"}).status_code == 404
 
 
 def test_a_capped_count_says_so_and_a_filter_reaches_older_matches(descriptions, cast, api, pages, monkeypatch):
     monkeypatch.setattr(finding, "WINDOW", 3)
-    old = programme_of(descriptions, ["An old dog."], "Old")
-    programme_of(descriptions, ["A dog."] * 3, "New")
+    old = track_of(descriptions, ["An old dog."], "Old")
+    track_of(descriptions, ["A dog."] * 3, "New")
     answer = api(cast.editor).get(f"/api/projects/{descriptions.pk}/search/?q=dog").json()
     assert (answer["count"], list(answer["older"])) == (3, ["cue"])
     assert "More than 3 hits" in pages(cast.editor).get(f"/projects/{descriptions.pk}/search/?q=dog").text
-    assert found(descriptions, "dog", programme=old.pk) == [("cue", "An old dog.")]
+    assert found(descriptions, "dog", programme=old.programme_id) == [("cue", "An old dog.")]
 
 
 def test_older_matches_follow_until_each_has_been_seen_once(descriptions, cast, api, pages, monkeypatch):
     monkeypatch.setattr(finding, "WINDOW", 3)
     texts = [f"Dog {number}." for number in range(7)]
-    programme_of(descriptions, texts)
+    track_of(descriptions, texts)
     route, page = f"/api/projects/{descriptions.pk}/search/", f"/projects/{descriptions.pk}/search/"
     seen, query = [], {"q": "dog"}
     for _ in range(3):
@@ -139,7 +140,7 @@ def test_a_query_is_only_ever_words(stage, query):
 
 
 def test_the_page_escapes_text_and_refuses_an_overlong_query(descriptions, cast, pages):
-    programme_of(descriptions, ["A <b>dog</b> & cat."])
+    track_of(descriptions, ["A <b>dog</b> & cat."])
     client, page = pages(cast.annotator), f"/projects/{descriptions.pk}/search/"
     assert "A &lt;b&gt;<mark>dog</mark>&lt;/b&gt; &amp; cat." in client.get(page, {"q": "dogs"}).text
     assert "at most 12 terms" in client.get(page, {"q": "dog " * 13}).text

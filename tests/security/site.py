@@ -10,7 +10,7 @@ from annotator.accounts.tokens import issue_token
 from annotator.jobs.models import Job, State
 from annotator.labelling.models import Mark
 from annotator.projects.services import change_project
-from annotator.review.models import Waiting
+from annotator.review.models import OpenSuggestion
 from annotator.transfer.models import UnplacedWork
 from annotator.transfer.services import import_files
 from classifier.services import start_similar
@@ -82,19 +82,21 @@ def furnish(project, cast, api, run_jobs):
     details = {"title": HOSTILE, "series": HOSTILE}
     api(manager).patch(f"/api/projects/{project.pk}/programmes/{programme.pk}/", details)
     programme.media.save("clip.webm", SimpleUploadedFile("clip.webm", b"\x1aE\xdf\xa3"))
-    cue = programme.cues.first()
+    cue = programme.main_track.cues.first()
     if project.task == "descriptions":  # so that the run is scored, and aligned, on the caption with the markup
         project.programmes.filter(pk__lt=programme.pk + 6).update(is_test=True)
     run = post(manager, "runs/", {"options": options})
-    suggestion = programme.suggestion_set.first()
+    suggestion = programme.main_track.suggestion_set.first()
     decision = post(cast.editor, f"suggestions/{suggestion.pk}/edit/", {"sentences": [HOSTILE]})
-    best = Waiting.objects.filter(run=run["id"]).latest("score")
+    best = OpenSuggestion.objects.filter(run=run["id"]).latest("score")
     batch = post(cast.editor, "batches/", {"run": run["id"], "min_score": best.score})
     post(cast.annotator, "comments/", {"cue": cue.pk, "text": HOSTILE})
     ids |= {"programmes": programme.pk, "cues": cue.pk, "captions": cue.pk, "runs": run["id"], "jobs": run["job"]}
     ids |= {"suggestions": suggestion.pk, "decisions": decision["id"], "batches": batch["id"], "bulk": batch["id"]}
     ids["entries"] = project.entries.last().pk
-    ids["unplaced"] = UnplacedWork.objects.create(programme=programme, kind="mark", text=HOSTILE, detail=HOSTILE).pk
+    ids["unplaced"] = UnplacedWork.objects.create(
+        track=programme.main_track, kind="mark", text=HOSTILE, detail=HOSTILE
+    ).pk
 
     if project.task == "segments":
         category = project.categories.first()

@@ -8,8 +8,8 @@ import pytest
 from tests.servers import ROOT, Api, Togaki, new_database
 
 RELEASED = ROOT / "tests" / "released"
-FINISHED = """from annotator.labelling.settled import finished_programmes as finished
-print({each.name: [one.title for one in finished(each)] for each in Category.objects.all()})"""
+FINISHED = """from annotator.labelling.settled import finished_tracks as finished
+print({each.name: [one.programme.title for one in finished(each)] for each in Category.objects.all()})"""
 
 
 @pytest.mark.parametrize("source", ["home", "backup", "backup into PostgreSQL"])
@@ -32,9 +32,13 @@ def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
             rows = map(json.loads, travel.get("export/entries/?format=jsonl").text.splitlines())
             return sorted((row["key"], row["start_timecode"], row["approver"]) for row in rows)
 
-        assert listed("programmes/", "title", "external_id", "time_base") == [
-            ("port", "P1", "tape"), ("snow", "P1 (2)", "media"), ("table", "T1", "timecode"),
-        ]  # fmt: skip
+        assert listed("programmes/", "title", "external_id") == [("port", "P1"), ("snow", "P1 (2)"), ("table", "T1")]
+        assert listed("tracks/", "file_name", "kind", "language", "time_base") == [
+            ("port.srt", "speech", "ja", "tape"),
+            ("snow.srt", "speech", "ja", "media"),
+            ("table.csv", "speech", "ja", "timecode"),
+        ]
+        assert listed("tracks/", "kind", "language", api=kitchen) == [("picture", "en")]
         approved = [("峠", "10:20:00:10", "aoi"), ("鐘", "10:00:20:00", "aoi")]
         assert entries() == approved
         assert listed("unplaced/", "text", "author", "can_be_placed") == [("夜は星が出ます。", "aoi", False)]

@@ -8,8 +8,8 @@ from annotator.corpus.models import Sentence
 from annotator.corpus.segments import segment_of_sentences
 from annotator.formats.timecodes import clock
 from annotator.labelling.models import Mark
+from annotator.review.entries import entries_added
 from annotator.review.models import Decision, Entry
-from annotator.review.services import entries_added
 from annotator.transfer.services import import_files
 
 
@@ -48,12 +48,10 @@ class Files:
         return import_files(project, {f"{archive_id}.srt": self.srt(texts, **options)}, corrects=programme)
 
     def shown(self, model):
-        return model.objects.filter(programme__published=True)
+        return model.objects.filter(track__published=True)
 
     def place(self, project, words):
-        return segment_of_sentences(
-            [Sentence.objects.get(programme__in=project.programmes.all(), text__contains=words)]
-        )
+        return segment_of_sentences([Sentence.objects.get(track__in=project.tracks.all(), text__contains=words)])
 
     def mark(self, project, words, author, **fields):
         fields = {"category": project.categories.first(), "key": words, "label": "positive"} | fields

@@ -87,13 +87,13 @@ def test_unplaced_work_returns_with_its_words_or_where_a_person_puts_it(segments
 
 def test_sentences_that_people_split_or_joined_stay_so_through_a_change_in_them(segments, files):
     files.counts(segments, {"lake.srt": files.srt()})
-    programme = segments.programmes.get()
-    join_sentences(programme, 1, files.LAKE[2], by=None)
-    split_sentence(programme, 0, programme.sentence_set.first().text, 11, by=None)
+    track = segments.tracks.get()
+    join_sentences(track, 1, files.LAKE[2], by=None)
+    split_sentence(track, 0, track.sentence_set.first().text, 11, by=None)
     files.correct(
         segments, [files.LAKE[0], "水路の街 近江八幡です。", "朝から船が出ます。", files.LAKE[3], "夜です。星です。"]
     )
-    assert [each.text for each in programme.sentence_set.all()] == [
+    assert [each.text for each in track.sentence_set.all()] == [
         "湖の東に広がる水路の街", "近江八幡です。", "朝から船が出ます。橋の上に人が集まります。",
         "夜です。", "星です。",
     ]  # fmt: skip
@@ -102,13 +102,17 @@ def test_sentences_that_people_split_or_joined_stay_so_through_a_change_in_them(
 def test_new_text_is_scanned_and_served_again_and_a_mended_letter_keeps_the_sign_off(segments, cast, files):
     files.counts(segments, {"lake.srt": files.srt()})
     run = Run.objects.create(project=segments, number=1)
-    Scan.objects.create(run=run, programme=segments.programmes.get())
+    Scan.objects.create(run=run, track=segments.tracks.get())
     Suggestion.objects.create(**files.place(segments, "鐘"), run=run, score=0.5)
-    sign_off(segments.programmes.get(), by=cast.annotator)
+    sign_off(segments.tracks.get(), by=cast.annotator)
     assert files.correct(segments, [*files.LAKE[:4], "夕方には金が鳴ります。"]).summary["reopened"] == 0
-    assert (Scan.objects.count(), Suggestion.objects.count(), next_item(segments, by=cast.annotator)) == (0, 0, None)
+    assert (Scan.objects.count(), Suggestion.objects.count(), next_item(segments, "segments", by=cast.annotator)) == (
+        0,
+        0,
+        None,
+    )
     assert files.correct(segments, [*files.LAKE, "次は彦根です。"]).summary["reopened"] == 1
-    assert next_item(segments, by=cast.annotator).programme.signed_off_at is None
+    assert next_item(segments, "segments", by=cast.annotator).track.signed_off_at is None
 
 
 def test_a_description_follows_a_mended_caption_with_its_links_and_not_another(descriptions, cast, files):
@@ -116,7 +120,7 @@ def test_a_description_follows_a_mended_caption_with_its_links_and_not_another(d
     files.counts(descriptions, {"a.jsonl": files.jsonl(*pairs)})
     for cue in Cue.objects.all():
         fields = {"sentences": [cue.text], "links": [[[3, 7], [8, 11]]], "author": cast.annotator}
-        Description.objects.create(project=descriptions, programme=cue.programme, cue=cue, **fields)
+        Description.objects.create(project=descriptions, track=cue.track, cue=cue, **fields)
     changed = pairs[0] | {"caption": "Two dogs bark."}, pairs[1] | {"caption": "He waves twice."}
     record = import_files(descriptions, {"a.jsonl": files.jsonl(*changed)})
     assert files.shown(Description).values_list("cue__text", "links").get() == ("He waves twice.", [[[3, 8], [9, 12]]])

@@ -13,7 +13,7 @@ from annotator.runs.models import Run
 
 
 def labels(project):
-    return b"".join(export_labels(project, by=None).chunks)
+    return b"".join(export_labels(project, project.task, by=None).chunks)
 
 
 def rows(project, **options):
@@ -79,7 +79,8 @@ def test_the_api_streams_every_format(segments, cast, files, api, name):
     entry = files.entry(segments, "近江八幡", cast.editor)
     url = f"/api/projects/{segments.pk}/export/entries/?format={name}"
     whole, one = (
-        api(cast.editor).get(url + query, HTTP_ACCEPT="text/csv") for query in ("", f"&programme={entry.programme_id}")
+        api(cast.editor).get(url + query, HTTP_ACCEPT="text/csv")
+        for query in ("", f"&programme={entry.track.programme_id}")
     )
     assert whole.streaming and "filename*=utf-8''%E6%B9%96" in one["Content-Disposition"]
     data = whole.getvalue()

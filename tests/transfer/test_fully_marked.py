@@ -1,22 +1,24 @@
 from annotator.labelling.leases import next_item
 from annotator.labelling.services import sign_off
-from annotator.labelling.settled import finished_programmes
+from annotator.labelling.settled import finished_tracks
 from annotator.transfer.services import delete_import, import_files
 
 PLACES = "file,start,end,category,label,key\nlake.srt,0,9,place,positive,近江八幡\n"
 
 
 def finished(project):
-    return {each.name: sorted(one.title for one in finished_programmes(each)) for each in project.categories.all()}
+    return {
+        each.name: sorted(one.programme.title for one in finished_tracks(each)) for each in project.categories.all()
+    }
 
 
 def test_a_table_of_places_finishes_places_alone_also_in_a_file_with_no_row(segments, cast, files):
     given = {"lake.srt": files.srt(), "rain.srt": files.srt(["雨です。"]), "marks.csv": PLACES.encode()}
     assert import_files(segments, given, fully_marked=True).summary["signed_off"] == 2
     assert finished(segments) == {"place": ["lake", "rain"], "person": []}
-    sign_off(segments.programmes.get(title="rain"), by=cast.annotator)
+    sign_off(segments.tracks.get(programme__title="rain"), by=cast.annotator)
     assert finished(segments) == {"place": ["lake", "rain"], "person": ["rain"]}
-    sign_off(segments.programmes.get(title="rain"), False, by=cast.annotator)
+    sign_off(segments.tracks.get(programme__title="rain"), False, by=cast.annotator)
     assert finished(segments) == {"place": ["lake", "rain"], "person": []}
 
 
@@ -34,13 +36,13 @@ def test_deleting_the_import_takes_its_sign_off_back(segments, cast, files, run_
     delete_import(record, by=None)
     run_jobs()
     assert finished(segments)["place"] == []
-    assert next_item(segments, by=cast.annotator).programme.title == "lake"
+    assert next_item(segments, "segments", by=cast.annotator).track.programme.title == "lake"
 
 
 def test_a_sign_off_does_not_cover_a_later_category_until_it_is_made_again(segments, cast, files):
     import_files(segments, {"lake.srt": files.srt()})
-    sign_off(segments.programmes.get(), by=cast.annotator)
+    sign_off(segments.tracks.get(), by=cast.annotator)
     segments.categories.create(name="food")
     assert finished(segments) == {"place": ["lake"], "person": ["lake"], "food": []}
-    sign_off(segments.programmes.get(), by=cast.annotator)
+    sign_off(segments.tracks.get(), by=cast.annotator)
     assert finished(segments)["food"] == ["lake"]

@@ -20,29 +20,29 @@ def notes(record):
 
 
 def marked(files):
-    return sorted(files.shown(Mark).values_list("programme__external_id", "programme__title", "text"))
+    return sorted(files.shown(Mark).values_list("track__programme__external_id", "track__programme__title", "text"))
 
 
 @pytest.mark.parametrize("manifest", [None, b"file,title\nep01.srt,Episode"])
-@pytest.mark.parametrize("path", ["en/ep01.srt", "trailer/ep01.srt", "ep01.srt"])
-def test_a_translation_or_a_trailer_of_the_same_name_replaces_nothing(segments, cast, files, path, manifest):
+@pytest.mark.parametrize("path", ["trailer/ep01.srt", "ep01.srt"])
+def test_a_trailer_of_the_same_name_replaces_nothing(segments, cast, files, path, manifest):
     files.counts(segments, {"ja/ep01.srt": files.srt()})
     files.entry(segments, "舟", cast.editor)
-    given = {path: files.srt(ENGLISH if path.startswith("en") else files.LAKE[2:3])}
+    given = {path: files.srt(files.LAKE[2:3])}
     assert "corrected" not in files.counts(segments, given | ({"m.csv": manifest} if manifest else {}))
     assert list(segments.programmes.values_list("external_id", "title")) == [
         ("ep01", "ep01"),
         ("ep01 (2)", "Episode" if manifest else "ep01"),
     ]
-    assert files.shown(Entry).get().programme.cue_count == 5
+    assert files.shown(Entry).get().track.cue_count == 5
 
 
 def test_a_file_that_a_manifest_gives_an_archive_id_replaces_that_text_unless_it_is_a_translation(segments, files):
     files.counts(segments, {"lake.srt": files.srt()})
     assert files.counts(segments, {"b.srt": files.srt(SPRING), "m.csv": b"file,id\nb.srt,lake"})["corrected"] == 1
     record = import_files(segments, {"c.srt": files.srt(ENGLISH), "m.csv": b"file,id\nc.srt,lake"})
-    assert list(segments.programmes.values_list("external_id", "cue_count")) == [("lake", 1), ("lake (2)", 5)]
-    assert "The archive id lake is taken, so this programme has lake (2)." in notes(record)
+    assert list(segments.programmes.get().tracks.values_list("language", "cue_count")) == [("ja", 1), ("en", 5)]
+    assert "It becomes another track of lake." in notes(record)
 
 
 @pytest.mark.parametrize("together", [True, False])
@@ -97,12 +97,12 @@ def test_marks_in_house_timecode_find_a_file_that_counts_from_zero(segments, fil
 
 def test_a_person_says_that_one_programme_corrects_another_and_takes_that_back(segments, cast, files):
     files.counts(segments, {"lake.srt": files.srt(), "v2.srt": files.srt([*files.LAKE[:2], "雪の峠です。"])})
-    old, new = segments.programmes.all()
+    old, new = segments.tracks.all()
     for words in ("峠", "鐘"):
         files.entry(segments, words, cast.editor)
-    record = finish_import(start_merge(new, old, by=cast.editor))
+    record = finish_import(start_merge(new, old.programme, by=cast.editor))
     assert (record.summary["returned"], record.summary["lost"]) == (1, 1)
-    assert list(segments.programmes.values_list("pk", "cue_count")) == [(old.pk, 3)]
-    assert list(files.shown(Entry).values_list("programme", "key")) == [(old.pk, "峠")]
+    assert list(segments.tracks.values_list("pk", "cue_count")) == [(old.pk, 3)]
+    assert list(files.shown(Entry).values_list("track", "key")) == [(old.pk, "峠")]
     finish_import(undo_import(record, by=cast.editor))
-    assert sorted(files.shown(Entry).values_list("programme", "key")) == [(old.pk, "鐘"), (new.pk, "峠")]
+    assert sorted(files.shown(Entry).values_list("track", "key")) == [(old.pk, "鐘"), (new.pk, "峠")]

@@ -49,13 +49,13 @@ def test_a_caption_file_becomes_a_searchable_programme(segments, files):
         "programmes": 1, "cues": 3, "sentences": 1,
     }  # fmt: skip
     programme = segments.programmes.get()
-    assert (programme.title, programme.external_id, programme.file_name, programme.duration) == (
+    assert (programme.title, programme.external_id, programme.main_track.file_name, programme.main_track.duration) == (
         "lake",
         "lake",
         "lake.srt",
         14,
     )
-    assert list(programme.cues.values_list("text", "raw")) == [
+    assert list(programme.main_track.cues.values_list("text", "raw")) == [
         ("ビワ湖の", "（船頭）ﾋﾞﾜ湖の→"),
         ("舟です。", "舟です。"),
         ("", "(拍手)"),
@@ -87,7 +87,7 @@ def test_uploads_are_stored_under_names_of_our_own_and_only_until_they_are_in(se
 def test_a_zip_writes_nothing_wherever_its_names_point(segments, files, tmp_path):
     names = [f"{tmp_path}/escaped1.srt", f"{'../' * 20}{tmp_path}/escaped2.srt", "../escaped3.srt", "..\\escaped4.srt"]
     import_files(segments, {"a.zip": files.zip({name: files.srt([f"第{name[-5]}回です。"]) for name in names})})
-    assert sorted(segments.programmes.values_list("file_name", flat=True)) == [f"escaped{n}.srt" for n in (1, 2, 3, 4)]
+    assert sorted(segments.tracks.values_list("file_name", flat=True)) == [f"escaped{n}.srt" for n in (1, 2, 3, 4)]
     assert [*tmp_path.iterdir(), *settings.HOME.rglob("escaped*")] == []
 
 
@@ -131,7 +131,10 @@ def test_the_same_file_twice_makes_no_duplicate_under_any_name_or_format(segment
 def test_another_programme_with_the_same_file_name_replaces_nothing(segments, files):
     files.counts(segments, {"lake.srt": files.srt()})
     files.counts(segments, {"lake.srt": files.srt(["雪の峠を越えると温泉があります。"], offset=2)})
-    assert [(each.external_id, each.cue_count) for each in segments.programmes.all()] == [("lake", 5), ("lake (2)", 1)]
+    assert [(each.external_id, each.main_track.cue_count) for each in segments.programmes.all()] == [
+        ("lake", 5),
+        ("lake (2)", 1),
+    ]
 
 
 def test_projects_do_not_see_each_others_files(segments, descriptions, files):
@@ -209,7 +212,7 @@ def test_segments_are_found_in_their_programme_whatever_its_punctuation(segments
         segments,
         {"s.jsonl": files.jsonl(inside, alone, {"id": "c", "sentences": ["雨です。"]}), "lake.srt": files.srt()},
     )
-    assert {mark.external_id: (mark.programme.title, mark.sentences) for mark in Mark.objects.all()} == {
+    assert {mark.external_id: (mark.track.programme.title, mark.sentences) for mark in Mark.objects.all()} == {
         "a": ("lake", ["朝から舟が出ます。", "橋の上に人が集まります。"]),
         "b": ("b", ["北の港、小樽です。"]),
     }
@@ -341,7 +344,7 @@ def test_a_failed_import_is_retried_from_its_stored_files(descriptions, files, r
     assert not Description.objects.exists()
     retry_job(record.job, by=None)
     run_jobs()
-    assert descriptions.programmes.get().descriptions.count() == 1
+    assert descriptions.tracks.get().descriptions.count() == 1
 
 
 def test_the_command_takes_folders_and_exits_with_the_bad_files_name(segments, files, tmp_path, capsys, monkeypatch):

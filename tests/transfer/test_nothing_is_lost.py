@@ -34,8 +34,7 @@ class Story:
         self.project, self.cast, self.files, self.random = project, cast, files, random.Random(seed)
         self.made = set()
 
-    def line(self):
-        task = self.project.task
+    def line(self, task):
         return "".join(self.random.choices(WORDS[task], k=3)) + self.random.choice(ENDS[task])
 
     def one(self, rows):
@@ -44,8 +43,8 @@ class Story:
             raise InputError("There is none.")
         return self.random.choice(rows)
 
-    def programme(self):
-        return self.one(self.project.programmes)
+    def track(self):
+        return self.one(self.project.tracks)
 
     def previewed(self, record):
         """Confirm a preview. It must come true, and a correction must be undone exactly."""
@@ -62,62 +61,70 @@ class Story:
         self.previewed(services.start_import(self.project, [file], preview=True, **options, by=None))
 
     def do_import(self):
-        self.bring(f"{self.random.choice('abc')}.srt", [self.line() for _ in range(6)])
+        task = self.random.choice(self.project.tasks)
+        self.bring(f"{self.random.choice('abc')}.srt", [self.line(task) for _ in range(6)])
 
     def do_correct(self):
-        programme = self.programme()
-        lines = [cue.raw for cue in programme.cues.all()]
+        track = self.track()
+        lines = [cue.raw for cue in track.cues.all()]
         for _ in range(self.random.randint(1, 3)):
             at, change = self.random.randrange(len(lines)), self.random.randrange(6)
             line, cut = lines[at], self.random.randrange(len(lines[at]))
             mended, recut = [line[:cut] + "x" + line[cut + 1 :]], [line[:cut], line[cut:]]
-            lines[at : at + 1] = [mended, recut, [self.line()], [line, self.line()], [line, line], []][change]
-            lines = [each for each in lines if each.strip()] or [self.line()]
+            lines[at : at + 1] = [
+                mended,
+                recut,
+                [self.line(track.task)],
+                [line, self.line(track.task)],
+                [line, line],
+                [],
+            ][change]
+            lines = [each for each in lines if each.strip()] or [self.line(track.task)]
         if self.random.random() < 0.2:
             lines.append(lines.pop(0))
-        self.bring(programme.file_name, lines, corrects=self.random.choice([programme, programme, None]))
+        self.bring(track.file_name, lines, corrects=self.random.choice([track.programme, track.programme, None]))
 
     def do_clean(self):
         self.previewed(services.start_cleaning(self.project, preview=True, by=None))
 
     def do_merge(self):
-        self.previewed(services.start_merge(self.programme(), self.programme(), preview=True, by=None))
+        self.previewed(services.start_merge(self.track(), self.track().programme, preview=True, by=None))
 
     def do_label(self):
-        if self.project.task == "descriptions":
-            cue = self.one(self.programme().cues.filter(descriptions=None))
-            self.made.add(save_description(cue, [self.line()], links=[[[0, 1]]], by=self.cast.annotator)[0])
+        track = self.track()
+        if track.task == "descriptions":
+            cue = self.one(track.cues.filter(descriptions=None))
+            self.made.add(save_description(cue, [self.line(track.task)], links=[[[0, 1]]], by=self.cast.annotator)[0])
             return
-        sentence = self.one(self.programme().sentence_set)
+        sentence = self.one(track.sentence_set)
         place = passages.passage(sentence.first_cue, sentence.start_offset, sentence.last_cue, sentence.end_offset)
         category = self.project.categories.first()
         self.made.add(save_mark(category, place, place["text"][:2], "positive", by=self.cast.annotator)[0])
 
     def do_decide(self):
-        programme = self.programme()
-        line = self.one(programme.sentence_set if self.project.task == "segments" else programme.cues)
+        track = self.track()
+        line = self.one(track.sentence_set if track.task == "segments" else track.cues)
         options = {"category": self.project.categories.first(), "key": line.text[1:4]}
-        options = options if self.project.task == "segments" else {"sentences": [self.line()]}
-        decision = add_entry(programme, (line.position, line.position), **options, by=self.cast.editor)
+        options = options if track.task == "segments" else {"sentences": [self.line("descriptions")]}
+        decision = add_entry(track, (line.position, line.position), **options, by=self.cast.editor)
         self.made |= {decision, decision.entry}
 
     def do_reword(self):
-        correct_entry(self.one(self.files.shown(Entry)), sentences=[self.line()], by=self.cast.editor)
+        correct_entry(self.one(self.files.shown(Entry)), sentences=[self.line("descriptions")], by=self.cast.editor)
 
     def do_comment(self):
-        self.made.add(add_comment(self.one(self.programme().cues), self.line(), by=self.cast.annotator)[0])
+        self.made.add(add_comment(self.one(self.track().cues), self.line("descriptions"), by=self.cast.annotator)[0])
 
     def do_split_or_join(self):
-        sentence = self.one(self.programme().sentence_set)
-        arguments = sentence.programme, sentence.position, sentence.text
+        sentence = self.one(self.track().sentence_set)
+        arguments = sentence.track, sentence.position, sentence.text
         if self.random.random() < 0.5:
             passages.join_sentences(*arguments, by=None)
         else:
             passages.split_sentence(*arguments, 3, by=None)
 
     def do_sign_off(self):
-        if self.project.task == "segments":
-            sign_off(self.programme(), by=self.cast.annotator)
+        sign_off(self.one(self.project.tracks.filter(kind="speech")), by=self.cast.annotator)
 
     def do_undo(self):
         finish_import(services.undo_import(self.one(self.project.imports.exclude(revisions=None)), by=None))
@@ -144,25 +151,33 @@ class Story:
         """All that people see, without the ids of cues."""
         shown, place = (
             self.files.shown,
-            ["programme", "first_cue__position", "start_offset", "last_cue__position", "end_offset"],
+            ["track", "first_cue__position", "start_offset", "last_cue__position", "end_offset"],
         )
         place += ["text", "start", "end"]
         return [
             list(rows.values_list(*fields))
             for rows, fields in [
                 (
-                    self.project.programmes,
-                    ["pk", "external_id", "file_name", "signed_off_at", "signed_off_by", "cue_count"],
+                    self.project.tracks,
+                    [
+                        "pk",
+                        "programme",
+                        "programme__external_id",
+                        "file_name",
+                        "signed_off_at",
+                        "signed_off_by",
+                        "cue_count",
+                    ],
                 ),
-                (shown(Cue), ["programme", "start", "end", "text", "raw"]),
+                (shown(Cue), ["track", "start", "end", "text", "raw"]),
                 (shown(Sentence), [*place, "corrected", "readings"]),
                 (shown(Mark), ["pk", *place, "key", "standing"]),
                 (shown(Decision), ["pk", *place, "key"]),
                 (shown(Entry), ["pk", *place, "key", "wording"]),
                 (shown(Description), ["pk", "cue__position", "links"]),
-                (shown(Activity), ["pk", "programme", "cue__position"]),
+                (shown(Activity), ["pk", "track", "cue__position"]),
                 (shown(SignOff).order_by("pk"), ["pk"]),
-                (unplaced_in(self.project).order_by(*WORK.values()), ["programme", *WORK.values()]),
+                (unplaced_in(self.project).order_by(*WORK.values()), ["track", *WORK.values()]),
             ]
         ]
 
@@ -171,22 +186,22 @@ class Story:
             row = type(made).objects.get(pk=made.pk)
             owner = row.decision if isinstance(row, Entry) else row
             listed = UnplacedWork.objects.filter(**{WORK[type(owner)]: owner}).first()
-            assert owner.programme_id == row.programme_id and bool(listed) == bool(row.programme.copy_of)
-            home = listed.programme if listed else row.programme
+            assert owner.track_id == row.track_id and bool(listed) == bool(row.track.copy_of)
+            home = listed.track if listed else row.track
             assert home.published or (home.source.import_record.restore_until and not home.copy_of)
         for model in (Sentence, Mark, Entry):
             for row in self.files.shown(model).select_related("first_cue", "last_cue"):
-                assert row.programme_id == row.first_cue.programme_id == row.last_cue.programme_id
-                cues = Cue.objects.filter(programme=row.programme_id, position__range=[end[0] for end in row.extent])
+                assert row.track_id == row.first_cue.track_id == row.last_cue.track_id
+                cues = Cue.objects.filter(track=row.track_id, position__range=[end[0] for end in row.extent])
                 quoted = span_text([cue.text for cue in cues], row.start_offset, row.end_offset)
                 assert "".join(quoted.split()) == "".join(row.text.split())
                 assert model is not Mark or row.key in row.text
-        for programme in self.project.programmes.all() if self.project.task == "segments" else ():
+        for track in self.project.tracks.filter(kind="speech"):
             said, read = (
-                "".join("".join(row.text for row in rows.all()).split())
-                for rows in (programme.cues, programme.sentence_set)
+                "".join("".join(row.text for row in rows.all()).split()) for rows in (track.cues, track.sentence_set)
             )
             assert said == read
+        assert set(self.project.programmes.all()) == {track.programme for track in self.project.tracks.all()}
         for kind, model in ((DocumentKind.ENTRY, Entry), (DocumentKind.CUE, Cue)):
             indexed = self.files.shown(Document).filter(pk__range=kind.ids(self.project.pk))
             assert {row.pk - kind.first_id(self.project.pk) for row in indexed} == {
@@ -200,7 +215,9 @@ STEPS |= dict.fromkeys(
 )
 
 
-@pytest.mark.parametrize(("task", "seed"), [*(("segments", seed) for seed in range(4)), ("descriptions", 0)])
+@pytest.mark.parametrize(
+    ("task", "seed"), [*(("segments", seed) for seed in range(3)), ("descriptions", 0), ("both", 0), ("both", 1)]
+)
 def test_no_label_or_entry_is_ever_lost(request, cast, files, task, seed):
     story = Story(request.getfixturevalue(task), cast, files, seed)
     for step in ["import", *story.random.choices(list(STEPS), list(STEPS.values()), k=45)]:

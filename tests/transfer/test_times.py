@@ -51,8 +51,11 @@ def test_a_person_corrects_what_the_file_counts_and_it_stays_so(segments, cast, 
     programme = on_tape(segments, files, "29.97 NDF", "10:00:00:00", 36040)
     files.entry(segments, "湖", cast.editor)
     url = f"/api{programme.get_absolute_url()}"
-    assert api(cast.editor).get(url).data["time_base"] == "tape"
-    api(cast.editor).patch(url, {"time_base": "timecode", "time_offset": 1.001})
+    [track] = api(cast.editor).get(f"{url}tracks/").data["results"]
+    assert track["time_base"] == "tape"
+    api(cast.editor).patch(
+        f"/api/projects/{segments.pk}/tracks/{track['id']}/", {"time_base": "timecode", "time_offset": 1.001}
+    )
     files.counts(segments, {"m.csv": b"file,title,start timecode\nlake.srt,Lake,10:00:00:00"})
     assert exported(segments) == (41.041, "10:00:41:00")
     assert api(cast.editor).patch(url, {"frame_rate": "25", "start_timecode": "10:00:00:27"}).status_code == 400

@@ -7,11 +7,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from annotator.corpus.models import Cue, Programme
+from annotator.corpus.models import Cue, Programme, Track
 from annotator.jobs.workers import hour_passed
 from annotator.labelling.models import Mark
 from annotator.labelling.services import add_comment, sign_off
-from annotator.labelling.settled import finished_programmes
+from annotator.labelling.settled import finished_tracks
 from annotator.review.models import Entry
 from annotator.search.finding import search
 from annotator.text.messages import InputError
@@ -33,8 +33,8 @@ def days_later(monkeypatch, days):
 def test_undoing_brings_back_text_details_labels_and_the_sign_off_and_keeps_later_work(segments, cast, files):
     files.counts(segments, {"lake.srt": files.srt(), "marks.csv": MARKS})
     entry = files.entry(segments, "鐘", cast.editor)
-    sign_off(segments.programmes.get(), by=cast.annotator)
-    before = segments.programmes.values().get()
+    sign_off(segments.tracks.get(), by=cast.annotator)
+    before = (segments.programmes.values().get(), segments.tracks.values().get())
     marks = MARKS.replace(b"negative", b"positive") + "\nlake,10,14,positive,舟".encode()
     given = {
         "v2.srt": files.srt([*files.LAKE[:4], "雪の峠です。"]),
@@ -46,12 +46,12 @@ def test_undoing_brings_back_text_details_labels_and_the_sign_off_and_keeps_late
         files.entry(segments, words, cast.editor)
 
     finish_import(services.undo_import(record, by=cast.editor))
-    assert segments.programmes.values().get() == before
+    assert (segments.programmes.values().get(), segments.tracks.values().get()) == before
     assert list(files.shown(Cue).values_list("text", flat=True)) == files.LAKE
     assert list(Mark.objects.values_list("key", "label")) == [("橋", "negative")]
     assert (files.shown(Entry).get(key="鐘").pk, files.shown(Entry).count()) == (entry.pk, 2)
     assert UnplacedWork.objects.get().text == "雪の峠です。"
-    assert finished_programmes(segments.categories.first()).exists()
+    assert finished_tracks(segments.categories.first()).exists()
     assert files.counts(segments, given)["corrected"] == 1
 
 
@@ -66,7 +66,7 @@ def test_corrections_are_undone_newest_first_and_for_thirty_days(segments, cast,
         services.undo_import(second, by=None)
     hour_passed.send(None)
     run_jobs()
-    assert Programme.with_unpublished.count() == 2  # The copy with the unplaced entry stays.
+    assert Track.with_unpublished.count() == 2  # The copy with the unplaced entry stays.
     assert files.correct(segments, files.LAKE).summary["returned"] == 1
 
 
@@ -75,7 +75,7 @@ def test_a_deleted_import_is_restored_whole_beside_a_newer_namesake(segments, ca
     files.mark(segments, "橋", cast.annotator)
     entry = files.entry(segments, "鐘", cast.editor)
     add_comment(Cue.objects.first(), "要確認", by=cast.annotator)
-    sign_off(segments.programmes.get(), by=cast.annotator)
+    sign_off(segments.tracks.get(), by=cast.annotator)
     segments.programmes.get().media.save("a.webm", ContentFile(b"video"))
     held = work_held(record)
     assert [name for name, count in held.items() if count == 1] == [
@@ -102,7 +102,7 @@ def test_restored_labels_follow_a_correction_made_meanwhile(segments, files, run
     assert not files.shown(Mark).exists()
     finish_import(services.restore_import(record, by=None))
     assert files.shown(Mark).values_list("text", "start").get() == ("橋の上に客が集まります。", 16)
-    assert finished_programmes(segments.categories.first()).exists()
+    assert finished_tracks(segments.categories.first()).exists()
 
 
 def test_after_thirty_days_a_deleted_import_is_gone_for_good(segments, cast, files, run_jobs, monkeypatch):
@@ -115,7 +115,7 @@ def test_after_thirty_days_a_deleted_import_is_gone_for_good(segments, cast, fil
         days_later(monkeypatch, days)
         hour_passed.send(None)
         run_jobs()
-        assert Programme.with_unpublished.count() == left
+        assert Programme.with_unpublished.count() <= Track.with_unpublished.count() == left
     assert (Cue.objects.count(), Entry.objects.count(), segments.imports.count()) == (0, 0, 1)
 
 

@@ -53,17 +53,18 @@ class ExtentField(serializers.ListField):
 
 
 class CueField(serializers.PrimaryKeyRelatedField[Cue]):
-    """One of the project's own cues."""
+    """One of the project's own cues, of the route's task if it has one."""
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(pk_field=IdField(), **kwargs)
 
     def get_queryset(self) -> QuerySet[Cue]:
-        return cues_in(getattr(self.context.get("view"), "project", None))
+        view = self.context.get("view")
+        return cues_in(getattr(view, "project", None), getattr(view, "for_task", ""))
 
     def to_internal_value(self, data: Any) -> Cue:
         cue = super().to_internal_value(data)
-        cue.programme.project = self.context["view"].project  # which spares every submit a query
+        cue.track.project = self.context["view"].project  # which spares every submit a query
         return cue
 
 

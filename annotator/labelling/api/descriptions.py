@@ -56,8 +56,8 @@ class DescriptionFilter(LabelFilter):
 class Descriptions(LabelsAPI):
     """Descriptions. Someone who is only an annotator sees their own."""
 
-    task = Task.DESCRIPTIONS
-    queryset = Description.objects.filter(programme__published=True).select_related("author")
+    for_task = Task.DESCRIPTIONS
+    queryset = Description.objects.filter(track__published=True).select_related("author")
     serializer_class = DescriptionSerializer
     filterset_class = DescriptionFilter
 
@@ -86,20 +86,20 @@ class CheckSerializer(serializers.Serializer[Any]):
 class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     """A caption, by its cue's id, and the help that there is for describing it."""
 
-    task = Task.DESCRIPTIONS
+    for_task = Task.DESCRIPTIONS
     needs = Can.ANNOTATE
     queryset = Cue.objects.none()
     serializer_class = SentencesSerializer
 
     def get_object(self) -> Cue:
-        return get_object_or_404(cues_in(self.project), pk=self.kwargs["pk"])
+        return get_object_or_404(cues_in(self.project, self.task), pk=self.kwargs["pk"])
 
     @extend_schema(responses=CaptionSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         cue = self.get_object()
         own = cue.descriptions.filter(author=self.user, origin=Origin.ANNOTATED).first()
         description = own and DescriptionSerializer(own, context={"view": self}).data
-        return Response(caption_data(cue.pk, cue.programme) | {"description": description})
+        return Response(caption_data(cue) | {"description": description})
 
     @extend_schema(responses=inline_serializer("Draft", {"sentences": SentencesField(allow_null=True)}))
     @action(detail=True)

@@ -9,6 +9,7 @@ from rest_framework import mixins, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.corpus.api import InTrack
 from annotator.labelling import services
 from annotator.labelling.api.base import CueField, LabellingAPI
 from annotator.labelling.models import Activity
@@ -16,16 +17,16 @@ from annotator.pages.ids import IdFilter
 from annotator.projects.permissions import Can
 
 
-class ActivitySerializer(serializers.ModelSerializer[Activity]):
+class ActivitySerializer(InTrack, serializers.ModelSerializer[Activity]):
     by = serializers.CharField(allow_null=True)
 
     class Meta:
         model = Activity
-        fields = ["id", "programme", "cue", "by", "at", "action", "note", "data"]
+        fields = ["id", "programme", "track", "cue", "by", "at", "action", "note", "data"]
 
 
 class ActivityFilter(django_filters.FilterSet):
-    programme = IdFilter()
+    programme = IdFilter("track__programme")
     cue = IdFilter()
     by = django_filters.CharFilter("by__username")
     action = django_filters.ChoiceFilter(choices=Activity.Action.choices)

@@ -19,11 +19,12 @@ class StandingField(serializers.ChoiceField):
         super().__init__(Standing.choices, read_only=True, allow_null=True, help_text=help_text)
 
     def get_attribute(self, instance: Mark | Description) -> str | None:
-        return instance.standing if self.context["view"].visibility.sees_all_in(instance.programme_id) else None
+        return instance.standing if self.context["view"].visibility.sees_all_in(instance.track_id) else None
 
 
 class LabelFilter(django_filters.FilterSet):
-    programme = IdFilter()
+    programme = IdFilter("track__programme")
+    track = IdFilter()
     author = django_filters.CharFilter("author__username")
     standing = django_filters.ChoiceFilter(choices=Standing.choices)
 
@@ -36,5 +37,5 @@ class LabelsAPI(LabellingAPI, mixins.ListModelMixin, mixins.RetrieveModelMixin, 
         if self.request.query_params.get("standing"):
             if Can.SEE_ALL not in self.granted:
                 raise PermissionDenied
-            rows = rows.exclude(programme__in=self.visibility.blind_in)
+            rows = rows.exclude(track__in=self.visibility.blind_in)
         return rows.filter(self.visibility.labels(imported=False))

@@ -7,7 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.corpus.api import CategoryField
+from annotator.corpus.api import CategoryField, InTrack
 from annotator.labelling import marking, negatives, passages, services
 from annotator.labelling.api.base import (
     ConflictSerializer,
@@ -23,9 +23,8 @@ from annotator.projects.permissions import Can
 from annotator.runs.interface import segment_app
 
 
-class MarkSerializer(serializers.Serializer[Mark]):
+class MarkSerializer(InTrack):
     id = serializers.UUIDField(source="uuid", required=False, help_text="The caller may choose a new mark's id.")
-    programme = serializers.IntegerField(source="programme_id", read_only=True)
     first_cue = CueField()
     start_offset = CountField(help_text="In code points.")
     last_cue = CueField()
@@ -62,10 +61,10 @@ class RulingSerializer(serializers.Serializer[Any]):
 class Marks(LabelsAPI):
     """Marks. Someone who is only an annotator sees their own."""
 
-    task = Task.SEGMENTS
+    for_task = Task.SEGMENTS
     project_field = "category__project"
-    queryset = Mark.objects.filter(programme__published=True).select_related(
-        "author", "category", "first_cue", "last_cue"
+    queryset = Mark.objects.filter(track__published=True).select_related(
+        "author", "track", "category", "first_cue", "last_cue"
     )
     serializer_class = MarkSerializer
     filterset_class = MarkFilter
@@ -102,7 +101,7 @@ class KeyTermsSerializer(serializers.Serializer[Any]):
 
 
 class KeyTerms(LabellingAPI):
-    task = Task.SEGMENTS
+    for_task = Task.SEGMENTS
     serializer_class = KeyTermsSerializer
 
     def post(self, request: Request) -> Response:
@@ -123,7 +122,7 @@ COUNT = inline_serializer("NegativesCount", {"count": serializers.IntegerField()
 
 
 class RandomNegatives(LabellingAPI):
-    task = Task.SEGMENTS
+    for_task = Task.SEGMENTS
     needs_to_write = Can.VIEW  # the service lets in annotators and researchers
     serializer_class = DrawSerializer
 

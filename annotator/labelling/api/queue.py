@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.corpus.api import CategoryField, Timed
-from annotator.corpus.models import Cue, Programme
+from annotator.corpus.finding import track_in
+from annotator.corpus.models import Cue, Track
 from annotator.labelling import leases
 from annotator.labelling.api.base import LabellingAPI
 from annotator.labelling.models import Item
@@ -22,7 +23,7 @@ from annotator.text.messages import InputError
 
 
 class NextSerializer(serializers.Serializer[Any]):
-    category = CategoryField(required=False, help_text="In a segments project. The default is the first.")
+    category = CategoryField(required=False, help_text="For segments. The default is the first.")
     whole_programme = serializers.BooleanField(default=False, help_text="A programme to read, and not a candidate.")
     besides = serializers.ListField(
         child=IdField(), max_length=100, required=False, help_text="Ids already in hand, to get one more."
@@ -33,7 +34,6 @@ class ItemSerializer(Timed):
     """A caption has `caption` and `action`. A candidate has the fields of a mark but its label."""
 
     id = IdField()
-    programme = IdField()
     title = serializers.CharField()
     media = serializers.CharField(allow_blank=True)
     start = serializers.FloatField(required=False, allow_null=True)
@@ -54,6 +54,7 @@ class ItemSerializer(Timed):
 class LeaseSerializer(serializers.Serializer[Any]):
     id = IdField(help_text="As `next/` gives it.")
     whole_programme = serializers.BooleanField(default=False)
+    track = IdField(required=False, help_text="Of a whole programme that has several in Japanese.")
 
 
 class SkipSerializer(LeaseSerializer):
@@ -68,20 +69,21 @@ class Next(LabellingAPI):
         """Lease the next item for ten minutes. A caller who holds one gets it again. 204 when none is free."""
         sent = self.sent() if request.data else {}
         category = None
-        if self.project.task == Task.SEGMENTS and not sent.get("whole_programme"):
+        task = Task.SEGMENTS if sent.get("category") else self.task
+        if task == Task.SEGMENTS and not sent.get("whole_programme"):
             category = sent.get("category") or self.project.categories.first()
             if category is None:
                 raise InputError("This project has no categories.")
-        item = leases.next_item(self.project, category, besides=sent.get("besides", ()), by=self.user)
+        item = leases.next_item(self.project, task, category, besides=sent.get("besides", ()), by=self.user)
         return Response(item_data(item)) if item else Response(status=204)
 
 
 class ItemAPI(LabellingAPI):
-    def subject(self, sent: dict[str, Any]) -> Item | Cue | Programme:
-        if self.project.task == Task.DESCRIPTIONS:
-            return get_object_or_404(cues_in(self.project), pk=sent["id"])
+    def subject(self, sent: dict[str, Any]) -> Item | Cue | Track:
+        if self.task == Task.DESCRIPTIONS:
+            return get_object_or_404(cues_in(self.project, self.task), pk=sent["id"])
         if sent["whole_programme"]:
-            return get_object_or_404(self.project.programmes, pk=sent["id"])
+            return track_in(get_object_or_404(self.project.programmes, pk=sent["id"]), sent.get("track"), self.task)
         return get_object_or_404(Item, pk=sent["id"], queue__category__project=self.project)
 
 

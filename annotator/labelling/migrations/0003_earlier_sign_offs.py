@@ -19,22 +19,26 @@ def record_categories(apps, schema_editor):
         added = {category: _added_at(apps, category) for category in project.categories.all()}
         signings = project.events.filter(template="Signed %(title)s off as fully marked").order_by("pk")
         signed_at = {(event.by_id, event.values["title"]): event.at for event in signings}
-        for item in Item.objects.filter(programme__project=project, cue=None, turns__state="done").distinct():
-            programme, turns = item.programme, item.turns.filter(state="done")
-            if not programme.signed_off_at and turns.count() >= item.wanted:
-                # A correction took the sign-off away, and left the programme out of the queue.
+        for item in Item.objects.filter(track__project=project, cue=None, turns__state="done").distinct():
+            track, turns = item.track, item.turns.filter(state="done")
+            if not track.signed_off_at and turns.count() >= item.wanted:
+                # A correction took the sign-off away, and left the track out of the queue.
                 Item.objects.filter(pk=item.pk).update(vacancies=F("vacancies") + turns.count())
                 turns.delete()
             for reader in turns.values_list("user", flat=True):
-                at = programme.signed_off_at or signed_at.get((reader, programme.title), project.created_at)
+                at = track.signed_off_at or signed_at.get((reader, track.programme.title), project.created_at)
                 SignOff.objects.bulk_create(
-                    SignOff(programme=programme, category=category, reader_id=reader)
+                    SignOff(track=track, category=category, reader_id=reader)
                     for category, since in added.items()
                     if since and since <= at
                 )
 
 
-class Migration(migrations.Migration):
-    dependencies = [("labelling", "0002_sign_off"), ("runs", "0001_initial")]
+def name_tasks(apps, schema_editor):
+    apps.get_model("labelling", "Queue").objects.filter(project__task="descriptions").update(task="descriptions")
 
-    operations = [migrations.RunPython(record_categories, migrations.RunPython.noop)]
+
+class Migration(migrations.Migration):
+    dependencies = [("labelling", "0002_tracks"), ("runs", "0001_initial")]
+
+    operations = [migrations.RunPython(name_tasks), migrations.RunPython(record_categories)]

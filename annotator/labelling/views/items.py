@@ -10,13 +10,14 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import User
+from annotator.corpus.finding import track_asked
 from annotator.corpus.segments import sentences_in
 from annotator.labelling import payloads
 from annotator.labelling.guidelines import guidelines_of
 from annotator.labelling.history import history_of
 from annotator.labelling.marking import rivals_of
 from annotator.labelling.models import Label, Mark, Standing
-from annotator.labelling.progress import disputed_labels
+from annotator.labelling.progress import labels_for
 from annotator.labelling.services import add_comment, settle_caption, settle_mark
 from annotator.labelling.settling import readers_of
 from annotator.labelling.views.base import return_to, visibility_of
@@ -47,16 +48,16 @@ def _after_settling(request: PageRequest, was_in_dispute: bool, here: str) -> Ht
     messages.success(request, _("Settled"))
     if not was_in_dispute:
         return redirect(here)
-    following = disputed_labels(request.project, visibility_of(request).blind_in).first()
-    return redirect(following) if following else redirect("teamwork:disputes", request.project.pk)
+    following = labels_for(request.project, request.task).disputed(visibility_of(request).blind_in).first()
+    return redirect(following) if following else redirect(request.project.page_url("teamwork:disputes", request.task))
 
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse:
-    cue, visibility = get_object_or_404(payloads.cues_in(project), pk=cue_id), visibility_of(request)
+    cue, visibility = get_object_or_404(payloads.cues_in(project, request.task), pk=cue_id), visibility_of(request)
     rivals, sees_all = (
-        list(visibility.descriptions(cue.programme).filter(cue=cue)),
-        visibility.sees_all_in(cue.programme_id),
+        list(visibility.descriptions(cue.track).filter(cue=cue)),
+        visibility.sees_all_in(cue.track_id),
     )
     in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
     chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
@@ -67,25 +68,25 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
             settle_caption(cue, sentences, by=request.user)
             return _after_settling(request, in_dispute, request.path)
     context = {
-        "programme": cue.programme,
+        "track": cue.track,
         "cue": cue,
-        "around": payloads.caption_data(cue.pk, cue.programme),
+        "around": payloads.caption_data(cue),
         "rivals": rivals,
         "in_dispute": in_dispute,
         "sees_all": sees_all,
         "form": form,
         "lines": history_of(cue, cue, visibility)[:LINES_SHOWN],
-        "guidelines": guidelines_of(project),
+        "guidelines": guidelines_of(project, request.task),
     }
     return render(request, "labelling/caption.html", context)
 
 
 @project_page(Can.VIEW, task=Task.SEGMENTS)
 def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
-    mark = get_object_or_404(Mark, pk=mark_id, programme__project=project, programme__published=True)
+    mark = get_object_or_404(Mark, pk=mark_id, track__project=project, track__published=True)
     visibility = visibility_of(request)
-    sees_all = visibility.sees_all_in(mark.programme_id)
-    visible = set(visibility.marks(mark.programme).values_list("pk", flat=True))
+    sees_all = visibility.sees_all_in(mark.track_id)
+    visible = set(visibility.marks(mark.track).values_list("pk", flat=True))
     if mark.pk not in visible:
         raise Http404
     rivals = [rival for rival in rivals_of(mark) if rival.pk in visible]
@@ -94,11 +95,11 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
     if chosen and request.POST.get("label") in Label.values:
         ruling = settle_mark(chosen, request.POST["label"], by=request.user)
         return _after_settling(request, in_dispute, ruling.get_absolute_url())
-    silent = readers_of(mark.programme_id) - {rival.author_id for rival in rivals} if in_dispute else set()
+    silent = readers_of(mark.track_id) - {rival.author_id for rival in rivals} if in_dispute else set()
     first = min((rival.first_cue for rival in rivals), key=lambda cue: cue.position)
     last = max((rival.last_cue for rival in rivals), key=lambda cue: cue.position)
     context = {
-        "programme": mark.programme,
+        "track": mark.track,
         "cue": mark.first_cue,
         "mark": mark,
         "context": [(one, any(map(one.overlaps, rivals))) for one in sentences_in(mark, context=2)],
@@ -108,19 +109,19 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
         "sees_all": sees_all,
         "labels": Label.choices,
         "lines": history_of(first, last, visibility)[:LINES_SHOWN],
-        "guidelines": guidelines_of(project),
+        "guidelines": guidelines_of(project, request.task),
     }
     return render(request, "labelling/mark.html", context)
 
 
 @project_page(Can.VIEW, task=Task.DESCRIPTIONS)
 def captions(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme, visibility = get_object_or_404(project.programmes, pk=programme_id), visibility_of(request)
-    shown, sees_all = visibility.descriptions(programme), visibility.sees_all_in(programme.pk)
+    track, visibility = track_asked(request, project, programme_id, request.task), visibility_of(request)
+    shown, sees_all = visibility.descriptions(track), visibility.sees_all_in(track.pk)
     if sees_all:
         shown = shown.filter(standing__in=[Standing.SETTLED, Standing.DISPUTED])
-    page = page_of(request, programme.cues.prefetch_related(Prefetch("descriptions", shown, "shown")), 200)
-    context = {"programme": programme, "tab": "captions", "page": page, "sees_all": sees_all}
+    page = page_of(request, track.cues.prefetch_related(Prefetch("descriptions", shown, "shown")), 200)
+    context = {"track": track, "tab": "captions", "page": page, "sees_all": sees_all}
     return render(request, "labelling/captions.html", context)
 
 

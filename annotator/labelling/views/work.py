@@ -11,12 +11,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.models import Category, Programme
+from annotator.corpus.finding import track_asked
+from annotator.corpus.models import Category, Track, tracks_for
 from annotator.jobs.models import ACTIVE
 from annotator.labelling import keys, leases, negatives, payloads, ranking, services
 from annotator.labelling.guidelines import guidelines_of
 from annotator.labelling.models import Assignment, Turn
-from annotator.labelling.progress import balance_of, progress_of
+from annotator.labelling.progress import labels_for
 from annotator.labelling.queues import hints_hidden
 from annotator.labelling.sign_offs import has_signed_off, unfinished_categories
 from annotator.labelling.views.base import return_to, visibility_of
@@ -38,6 +39,7 @@ def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given:
         "api": reverse("api-next", args=[project.pk]).removesuffix("next/"),
         "history": reverse("labelling:history", args=[project.pk]),
         "user": user.pk,
+        "task": request.task,
         # The time tells this project from one with the same id in an earlier database at the same address.
         "scope": f"{user.pk}-{project.pk}-{project.created_at.timestamp():.0f}",
     }
@@ -45,31 +47,42 @@ def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given:
         "given": given,
         "script": f"js/labelling/{script}.js",
         "keys": page_keys,
-        "guidelines": guidelines_of(project),
-        "has_programmes": project.programmes.exists(),
+        "guidelines": guidelines_of(project, request.task),
+        "has_programmes": tracks_for(project, request.task).exists(),
     }
+
+
+def _to_start(request: PageRequest) -> HttpResponse:
+    return redirect(request.project.page_url("labelling:start", request.task))
 
 
 def balance_rows(request: PageRequest) -> list[tuple[Any, ...]]:
     """For labelling/balance.html."""
     return [
         (category, counts, negatives.random_negatives(category, request.user).count())
-        for category, counts in zip(request.project.categories.all(), balance_of(request.project), strict=False)
+        for category, counts in zip(
+            request.project.categories.all(), labels_for(request.project, Task.SEGMENTS).balance(), strict=False
+        )
     ]
 
 
 @project_page(Can.ANNOTATE)
 def start(request: PageRequest, project: Project) -> HttpResponse:
-    if project.task == Task.DESCRIPTIONS:
+    if request.task == Task.DESCRIPTIONS:
         context = _desk(request, "describe", keys.DESCRIBE, cue=id_in(request.GET, "cue"))
         return render(request, "labelling/describe.html", context)
     turns = Turn.objects.filter(queue__project=project, item__cue=None, user=request.user)
     assigned = Assignment.objects.filter(user=request.user)
-    own = project.programmes.filter(
-        Q(pk__in=assigned.values("programme")) | Q(pk__in=turns.values("item__programme")), signed_off_at=None
-    ).exclude(pk__in=turns.exclude(state=Turn.State.HELD).values("item__programme"))
-    page = page_of(request, own.annotate(assigned=Exists(assigned.filter(programme=OuterRef("pk")))))
-    done, total = progress_of(project)
+    own = (
+        tracks_for(project, request.task)
+        .select_related("programme")
+        .filter(
+            Q(programme__in=assigned.values("programme")) | Q(pk__in=turns.values("item__track")), signed_off_at=None
+        )
+        .exclude(pk__in=turns.exclude(state=Turn.State.HELD).values("item__track"))
+    )
+    page = page_of(request, own.annotate(assigned=Exists(assigned.filter(programme=OuterRef("programme")))))
+    done, total = labels_for(project, request.task).progress()
     context = {"page": page, "done": done, "total": total, "balance": balance_rows(request)}
     return render(request, "labelling/start.html", context)
 
@@ -77,33 +90,34 @@ def start(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.ANNOTATE, task=Task.SEGMENTS)
 @require_POST
 def next_programme(request: PageRequest, project: Project) -> HttpResponse:
-    if item := leases.next_item(project, by=request.user):
-        return redirect("labelling:transcript", project.pk, item.programme_id)
+    if item := leases.next_item(project, request.task, by=request.user):
+        return redirect(item.track.page_url("labelling:transcript"))
     messages.info(request, _("Every programme is fully marked, skipped by you, or in a colleague's hands."))
-    return redirect("labelling:start", project.pk)
+    return _to_start(request)
 
 
 @project_page(Can.VIEW, task=Task.SEGMENTS)
 def transcript(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme, user = get_object_or_404(project.programmes, pk=programme_id), request.user
-    rows = programme.sentence_set.select_related("first_cue", "last_cue")
+    track, user = track_asked(request, project, programme_id, request.task), request.user
+    rows = track.sentence_set.select_related("first_cue", "last_cue")
     page, asked = page_of(request, rows, SENTENCES_A_PAGE), None
-    if "page" not in request.GET and (cue := programme.cues.filter(pk=id_in(request.GET, "cue")).first()):
+    if "page" not in request.GET and (cue := track.cues.filter(pk=id_in(request.GET, "cue")).first()):
         asked = rows.filter(first_cue=cue).first() or rows.filter(last_cue__position__gte=cue.position).first()
         page = page.paginator.get_page(asked.position // SENTENCES_A_PAGE + 1 if asked else 1)
     categories = list(project.categories.all())
-    context = {"programme": programme, "tab": "transcript", "page": page, "categories": categories}
+    context = {"track": track, "tab": "transcript", "page": page, "categories": categories}
     if page and categories:
         writable = Can.ANNOTATE in request.granted
         names = [category.name for category in categories]
-        holders, visibility = _holders(programme), visibility_of(request)
+        holders, visibility = _holders(track), visibility_of(request)
         context |= _desk(
             request,
             "transcript",
             keys.TRANSCRIPT if writable else keys.READING,
-            programme=programme.pk,
-            title=programme.title,
-            media=media_source(programme),
+            programme=track.programme_id,
+            track=track.pk,
+            title=track.programme.title,
+            media=media_source(track.programme),
             writable=writable,
             holding=user.username in holders,
             category=request.GET["category"] if request.GET.get("category") in names else names[0],
@@ -111,41 +125,41 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             asked=asked is not None,
             cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
             sentences=[payloads.sentence_data(sentence) for sentence in page],
-            marks=payloads.transcript_marks(programme, visibility),
-            hints=payloads.transcript_hints(programme),
-            commented=payloads.commented_cues(programme, visibility),
+            marks=payloads.transcript_marks(track, visibility),
+            hints=payloads.transcript_hints(track),
+            commented=payloads.commented_cues(track, visibility),
         )
         context |= {
-            "signed": has_signed_off(programme, user),
-            "unfinished": list(unfinished_categories(programme)),
-            "hints_hidden": hints_hidden(programme),
+            "signed": has_signed_off(track, user),
+            "unfinished": list(unfinished_categories(track)),
+            "hints_hidden": hints_hidden(track),
         }
         if writable and holders and user.username not in holders:
             context["warning"] = _("%(names)s is marking this programme.") % {"names": ", ".join(holders)}
     return render(request, "labelling/transcript.html", context)
 
 
-def _holders(programme: Programme) -> list[str]:
-    turns = Turn.objects.filter(item__programme=programme, item__cue=None, expires_at__gt=timezone.now())
+def _holders(track: Track) -> list[str]:
+    turns = Turn.objects.filter(item__track=track, item__cue=None, expires_at__gt=timezone.now())
     return list(turns.values_list("user__username", flat=True))
 
 
 @project_page(Can.ANNOTATE, task=Task.SEGMENTS)
 @require_POST
 def sign_off(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    programme = get_object_or_404(project.programmes, pk=programme_id)
-    services.sign_off(programme, "withdraw" not in request.POST, by=request.user)
+    track = track_asked(request, project, programme_id, request.task)
+    services.sign_off(track, "withdraw" not in request.POST, by=request.user)
     if "withdraw" in request.POST:
-        return redirect("labelling:transcript", project.pk, programme.pk)
-    messages.success(request, _("You have signed %(title)s off.") % {"title": programme.title})
-    return redirect("labelling:start", project.pk)
+        return redirect(track.page_url("labelling:transcript"))
+    messages.success(request, _("You have signed %(title)s off.") % {"title": track.programme.title})
+    return _to_start(request)
 
 
 @project_page(Can.ANNOTATE, task=Task.SEGMENTS)
 def quick(request: PageRequest, project: Project) -> HttpResponse:
     category = project.categories.filter(pk=id_in(request.GET, "category")).first() or project.categories.first()
     if category is None:
-        return redirect("labelling:start", project.pk)
+        return _to_start(request)
     context = _desk(request, "quick", keys.QUICK, category=category.name) | _training(category)
     return render(request, "labelling/quick.html", context)
 

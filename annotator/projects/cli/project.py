@@ -11,11 +11,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, dest="action")
     adding = actions.add_parser("add", help="add a project and print its id")
     adding.add_argument("name")
-    adding.add_argument("--task", required=True, choices=Task.values)
+    adding.add_argument("--task", required=True, choices=Task.values, action="append", help="give it twice for both")
     adding.set_defaults(run=add)
     listing = actions.add_parser("list", help="print every project")
-    listing.set_defaults(run=lambda _: Project.objects.order_by("pk").values("id", "name", "task"))
+    listing.set_defaults(run=list_projects)
 
 
 def add(arguments: Namespace) -> list[dict[str, Any]]:
-    return [{"id": add_project(arguments.name, arguments.task, by=None).pk}]
+    return [{"id": add_project(arguments.name, *arguments.task, by=None).pk}]
+
+
+def list_projects(arguments: Namespace) -> list[dict[str, Any]]:
+    projects = Project.objects.order_by("pk")
+    return [{"id": one.pk, "name": one.name, "task": one.task, "tasks": one.tasks} for one in projects]

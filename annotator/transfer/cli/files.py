@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.files import File
 
+from annotator.corpus.models import TrackKind
 from annotator.corpus.services import find_programme
 from annotator.formats.archives import is_litter
 from annotator.projects.cli import find_project
@@ -23,6 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--fully-marked", action="store_true", help="sign the programmes off for the categories that the marks cover"
     )
     parser.add_argument("--corrects", metavar="ARCHIVE_ID", help="the programme whose text the one file replaces")
+    parser.add_argument(
+        "--kind", choices=TrackKind.values, default="", help="of the tracks; by default their language says"
+    )
     parser.set_defaults(run=run)
 
 
@@ -48,4 +52,4 @@ def run(arguments: Namespace) -> Iterator[dict[str, Any]]:
     project = find_project(arguments.project)
     corrects = find_programme(project, arguments.corrects) if arguments.corrects else None
     options = {"preview": arguments.preview, "fully_marked": arguments.fully_marked, "corrects": corrects}
-    return summary_of(start_import(project, _opened(arguments.files), **options, by=None))
+    return summary_of(start_import(project, _opened(arguments.files), **options, kind=arguments.kind, by=None))

@@ -82,4 +82,4 @@ def clean(arguments: Namespace) -> Rows:
 def merge(arguments: Namespace) -> Rows:
     project = find_project(arguments.project)
     programme, corrects = (find_programme(project, name) for name in (arguments.programme, arguments.corrects))
-    return summary_of(services.start_merge(programme, corrects, preview=arguments.preview, by=None))
+    return summary_of(services.start_merge(programme.main_track, corrects, preview=arguments.preview, by=None))

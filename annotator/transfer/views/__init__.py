@@ -1,1 +1,1 @@
-"""The pages of imports, of unplaced work, and of exports."""
+"""The pages of imports and of unplaced work."""

@@ -6,6 +6,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from annotator.corpus.finding import track_asked
+from annotator.corpus.models import TrackKind
 from annotator.corpus.services import find_programme
 from annotator.formats import limits
 from annotator.jobs.running import run_job
@@ -19,6 +21,7 @@ from annotator.text.messages import InputError
 from annotator.transfer import services
 from annotator.transfer.forms import MergeForm
 from annotator.transfer.models import UNDO_DAYS, Import, Report
+from annotator.transfer.reading import usual_kind
 from annotator.transfer.removal import PEOPLES, work_held
 from annotator.transfer.undoing import check_undoable
 from annotator.transfer.unplaced import unplaced_in
@@ -28,6 +31,7 @@ INSTANT_PREVIEW_BYTES = 500_000
 
 COUNT_NAMES = {
     "programmes": _("Programmes"),
+    "tracks": _("Tracks of other programmes"),
     "cues": _("Cues"),
     "sentences": _("Sentences"),
     "marks": _("Marks"),
@@ -44,6 +48,7 @@ COUNT_NAMES = {
 }
 HELD_NAMES = {
     "programmes": _("Programmes"),
+    "tracks": _("Tracks of other programmes"),
     "marks": _("Marks by annotators"),
     "descriptions": _("Descriptions by annotators"),
     "imported": _("Labels from files"),
@@ -80,8 +85,9 @@ def imports(request: PageRequest, project: Project) -> HttpResponse:
         folders = request.POST.get("folders", "")  # One field, since Django allows a form only so many.
         files = services.in_folders(request.FILES.getlist("files"), folders.split("|") if folders else [])
         fully_marked = "fully_marked" in request.POST
+        kind = TrackKind.SPEECH if "all_speech" in request.POST else ""
         return _to_preview(
-            services.start_import(project, files, preview=True, fully_marked=fully_marked, by=request.user)
+            services.start_import(project, files, preview=True, fully_marked=fully_marked, kind=kind, by=request.user)
         )
     page = page_of(request, project.imports.select_related("job", "created_by"), 20)
     context = {
@@ -193,15 +199,17 @@ def clean(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.IMPORT)
 def correct(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     """The three ways to give one programme other text. Each leads to a preview."""
-    programme, user = get_object_or_404(project.programmes, pk=programme_id), request.user
+    track, user = track_asked(request, project, programme_id), request.user
+    programme = track.programme
     if files := request.FILES.getlist("files"):
-        return _to_preview(services.start_import(project, files, preview=True, corrects=programme, by=user))
+        kind = track.kind if track.kind != usual_kind(track.language, project.tasks) == TrackKind.PICTURE else ""
+        return _to_preview(services.start_import(project, files, preview=True, corrects=programme, kind=kind, by=user))
     if "clean" in request.POST:
         return _to_preview(services.start_cleaning(project, programme, preview=True, by=user))
     form = MergeForm(project, request.POST if "corrects" in request.POST else None)
     if form.is_valid():
         with errors_on(form):
-            return _to_preview(services.start_merge(programme, form.cleaned_data["corrects"], preview=True, by=user))
-    context = {"programme": programme, "tab": "correct", "form": form, "days": UNDO_DAYS}
-    context["unplaced"] = unplaced_in(project).filter(programme=programme).count()
+            return _to_preview(services.start_merge(track, form.cleaned_data["corrects"], preview=True, by=user))
+    context = {"track": track, "tab": "correct", "form": form, "days": UNDO_DAYS}
+    context["unplaced"] = unplaced_in(project).filter(track__programme=programme).count()
     return render(request, "transfer/correct.html", context)

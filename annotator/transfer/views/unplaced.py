@@ -16,8 +16,8 @@ from annotator.transfer.unplaced import discard_work, place_work, unplaced_in
 
 @project_page(Can.IMPORT)
 def unplaced(request: PageRequest, project: Project) -> HttpResponse:
-    rows = unplaced_in(project).select_related("programme", "author")
-    for name, field in (("import", "import_record"), ("programme", "programme")):
+    rows = unplaced_in(project).select_related("track__programme", "author")
+    for name, field in (("import", "import_record"), ("programme", "track__programme")):
         if name in request.GET:
             rows = rows.filter(**{field: id_in(request.GET, name)})
     return render(request, "transfer/unplaced.html", {"page": page_of(request, rows)})

@@ -15,7 +15,7 @@ to_change = project_page(Can.TRAIN, task=Task.DESCRIPTIONS)
 
 
 def ready_run(project: Project, run_id: int) -> Run:
-    return get_object_or_404(project.runs.ready(), pk=run_id)
+    return get_object_or_404(project.runs.ready().for_task(Task.DESCRIPTIONS), pk=run_id)
 
 
 def cleaned(form: Form) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def new_experiment(request: PageRequest, project: Project) -> HttpResponse:
         "main": [form[name] for name in form.main],
         "more": more,
         "more_is_open": any(field.errors for field in more),
-        "offer": model_app(project).offer(project),
+        "offer": model_app(request.task).offer(project),
     }
     return render(request, "evaluation/new_experiment.html", context)
 

@@ -4,7 +4,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from rewriter.evaluation import paraphrases
 from rewriter.evaluation.forms import TableForm, run_label
 from rewriter.evaluation.studies import standing_of, verdicts_of
@@ -13,7 +13,7 @@ from rewriter.evaluation.views.common import cleaned, measure_label, to_change, 
 
 @to_read
 def home(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, project.runs.ready(), 20)
+    page = page_of(request, project.runs.ready().for_task(Task.DESCRIPTIONS), 20)
     rows = []
     for run in page:
         score = run.ae_scores.filter(summary__isnull=False).defer("alignments").first()

@@ -12,7 +12,7 @@ from annotator.pages.charts import Chart, Series
 from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.runs.views import MOST_COMPARED
 from annotator.text.messages import InputError
 from rewriter.engine.evaluation.tables import METHOD_NAMES
@@ -38,7 +38,10 @@ def run_page(request: PageRequest, project: Project, run_id: int) -> HttpRespons
         "label": run_label(run),
         "score": shown,
         "scores": [(score, measure_label(score.measure)) for score in done if score.measure],
-        "others": [(other.pk, run_label(other)) for other in project.runs.ready().exclude(pk=run.pk)],
+        "others": [
+            (other.pk, run_label(other))
+            for other in project.runs.ready().for_task(Task.DESCRIPTIONS).exclude(pk=run.pk)
+        ],
         "retrieval": retrieval,
         "mrrs": [(METHOD_NAMES[row["method"]], row) for row in (retrieval and retrieval.results) or ()],
         "score_form": ScoreForm(),

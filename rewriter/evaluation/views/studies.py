@@ -29,7 +29,11 @@ def new_study(request: PageRequest, project: Project) -> HttpResponse:
         with errors_on(form):
             runs = list(form.cleaned_data.pop("runs"))
             return redirect(studies.add_study(project, runs, **form.cleaned_data, by=request.user))
-    return render(request, "evaluation/new_study.html", {"form": form, "has_runs": project.runs.ready().exists()})
+    return render(
+        request,
+        "evaluation/new_study.html",
+        {"form": form, "has_runs": project.runs.ready().for_task(Task.DESCRIPTIONS).exists()},
+    )
 
 
 @to_read
@@ -47,7 +51,9 @@ def study_page(request: PageRequest, project: Project, study_id: int) -> HttpRes
         "figures": figures,
         "rows": [(run, run_label(run), by_run.get(pk)) for pk, run in runs.items()],
         "comparisons": [(runs[row["first"]], runs[row["second"]], row) for row in figures["comparisons"]],
-        "others": [(run.pk, run_label(run)) for run in project.runs.ready().exclude(pk__in=runs)],
+        "others": [
+            (run.pk, run_label(run)) for run in project.runs.ready().for_task(Task.DESCRIPTIONS).exclude(pk__in=runs)
+        ],
         "aligners": aligners,
         "sides": [
             _side(aligners, "missed", _("Finding missed sentences")),

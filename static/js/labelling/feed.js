@@ -1,7 +1,7 @@
 // The item on screen, and the one after it, which is leased and fetched ahead so that nobody waits for it.
 
 import { flush, pending, showSignIn } from "./outbox.js";
-import { byId } from "./given.js";
+import { byId, given } from "./given.js";
 import { RETRY, reasonOf, request } from "./server.js";
 
 const LOOK_AGAIN = 15_000;
@@ -20,7 +20,7 @@ export function whileActive(renew) {
 
 /** Take or renew a lease. Gives the warning to show if the item is in other hands. */
 export async function hold(id, more = {}) {
-  const answer = await request("POST", "leases/", { id, ...more });
+  const answer = await request("POST", `leases/?task=${given.task}`, { id, ...more });
   return answer.status === 409 ? answer.data.detail : "";
 }
 
@@ -101,7 +101,7 @@ export class Feed {
           .filter(Boolean),
       ]),
     ];
-    this.#fetching ??= request("POST", "next/", { ...this.ask, besides }).then((answer) => {
+    this.#fetching ??= request("POST", `next/?task=${given.task}`, { ...this.ask, besides }).then((answer) => {
       this.#fetching = null;
       if (answer.status) showSignIn(answer.status === 401);
       if (answer.status === 200 && !inHand().includes(answer.data.id)) {

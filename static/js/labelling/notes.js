@@ -41,6 +41,6 @@ export async function comment(cue, quote) {
 export async function skip(id, quote, more = {}) {
   const reason = await askNote(`skip:${id}`, words.skip, quote);
   if (reason)
-    send({ route: "skips/", body: { id, reason, ...more }, subject: newId(), item: id, quote, said: [reason] });
+    send({ route: `skips/?task=${given.task}`, body: { id, reason, ...more }, subject: newId(), item: id, quote, said: [reason] });
   return Boolean(reason);
 }

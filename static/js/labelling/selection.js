@@ -22,6 +22,7 @@ export function selectedPassage() {
   const [first, last] = [sentences[view.first], sentences[view.last]];
   return {
     programme: given.programme,
+    track: given.track,
     category: view.category,
     first_cue: first.first_cue,
     start_offset: first.start_offset,

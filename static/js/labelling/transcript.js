@@ -35,7 +35,7 @@ import {
 import { reasonOf, request } from "./server.js";
 import { loadTerms, selectTerm, termsOf } from "./terms.js";
 
-const WHOLE = { whole_programme: true };
+const WHOLE = { whole_programme: true, track: given.track };
 const categories = [...byId("categories").children].map((button) => button.value);
 const undos = [];
 let holding = given.holding;
@@ -119,7 +119,7 @@ function remove() {
 async function correct(index, at) {
   await flush();
   const body = { position: given.offset + index, text: sentences[index].text, at };
-  const answer = await request("POST", `programmes/${given.programme}/${at ? "split" : "join"}/`, body);
+  const answer = await request("POST", `programmes/${given.programme}/${at ? "split" : "join"}/?track=${given.track}`, body);
   if (!answer.ok) return void showProblem(reasonOf(answer));
   replaceSentences(index, at ? 1 : 2, answer.data);
   moveTo(index);

@@ -23,6 +23,6 @@ def number_duplicates(apps, schema_editor):
 
 
 class Migration(migrations.Migration):
-    dependencies = [("corpus", "0005_time_bases"), ("projects", "0001_initial")]
+    dependencies = [("corpus", "0003_spoken"), ("projects", "0001_initial")]
 
     operations = [migrations.RunPython(number_duplicates, migrations.RunPython.noop)]
