@@ -9,6 +9,8 @@ from typing import Any
 
 from annotator.formats import read_segments
 from annotator.formats.reading import read_file
+from annotator.gazetteer.proposing import Proposer
+from annotator.gazetteer.subjects import PLACE
 from annotator.text.messages import InputError
 from annotator.text.progress import ConsoleProgress
 from classifier.engine.categories import CATEGORIES, Category
@@ -208,16 +210,21 @@ def run_scan(arguments: Namespace) -> Rows:
     classifier = _scanner(arguments.folder, arguments.category)
     for name in arguments.files:
         sentences = read_sentences(name)
+        proposer = Proposer(sentences)
         for found in scan(
             classifier, sentences, positive_share=arguments.positive_share, threshold=arguments.threshold
         ):
             within = sentences[found.first : found.last + 1]
             text = "".join(one.text if one.text.endswith("。") else f"{one.text} " for one in within).strip()
+            key, kind = as_written(found.key, text), classifier.category.name
+            subject = proposer.subject(kind, key, found.first, found.last)
             yield {
                 "file": name,
                 "start": within[0].start,
                 "end": max(sentence.end for sentence in within),
-                "key": as_written(found.key, text),
+                "key": key,
+                "name": subject.spelling,
+                **({"area": subject.area and subject.area.spelling} if kind == PLACE else {}),
                 "score": round(found.score, 6),
                 "text": text,
             }

@@ -1,0 +1,75 @@
+"""A place, person or other subject, as the gazetteer, a scan and an authority list describe one."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import Any
+
+from annotator.text.japanese import as_katakana
+
+PLACE, PERSON = "place", "person"
+JAPAN = "iso3166:JP"
+
+_UNWRITTEN = re.compile("[\\s・=゠「」『』“”\"'’.\\-\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_LINK = re.compile("(?<=[\u3400-\u9fff])(?:[ヶヵケガ]|([ノ之]))(?=[\u3400-\u9fff])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+class Level(StrEnum):
+    COUNTRY = "country"
+    PREFECTURE = "prefecture"
+    TOWN = "town"
+    WARD = "ward"
+
+
+@dataclass(frozen=True)
+class Subject:
+    """`ids` are written `scheme:value`. An `ambiguous` spelling is one that many subjects have."""
+
+    spelling: str
+    level: str = ""
+    parent: "Subject | None" = None
+    aliases: tuple[str, ...] = ()
+    readings: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    ambiguous: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.spelling, self.ids))
+
+    def lineage(self) -> Iterator["Subject"]:
+        """Itself, then each place that it lies in."""
+        yield self
+        if self.parent:
+            yield from self.parent.lineage()
+
+    def lies_in(self, wider: "Subject") -> bool:
+        return wider in self.lineage()
+
+    @property
+    def area(self) -> "Subject | None":
+        """Its prefecture, or its country if that is not Japan."""
+        return next((one for one in self.lineage() if is_area(one.level, one.ids)), None)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self, dict_factory=lambda fields: {name: value for name, value in fields if value})
+
+    @classmethod
+    def from_json(cls, values: Mapping[str, Any]) -> "Subject":
+        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+        return cls(**fields | {"parent": cls.from_json(values["parent"]) if "parent" in values else None})
+
+
+def is_area(level: str, ids: tuple[str, ...] | list[str]) -> bool:
+    return level == Level.PREFECTURE or (level == Level.COUNTRY and JAPAN not in ids)
+
+
+def plain(spelling: str) -> str:
+    """What two ways to write one spelling share: 関ヶ原 and 関ケ原, 勝 海舟 and 勝海舟, Ōtsu and otsu."""
+    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", spelling)))
+    text = as_katakana(_UNWRITTEN.sub("", text).casefold())
+    for foreign, usual in (("ヴァ", "バ"), ("ヴィ", "ビ"), ("ヴェ", "ベ"), ("ヴォ", "ボ"), ("ヴ", "ブ")):
+        text = text.replace(foreign, usual)
+    return _LINK.sub(lambda link: "ノ" if link[1] else "ケ", text)
