@@ -16,12 +16,12 @@ Weights = defaultdict[Subject, float]
 # A mention weighs 1 if it gives a town's full name in the course of a sentence, and 3 if it announces the town.
 _HALF_LIFE = 90.0  # seconds in which a mention loses half its weight
 _SENTENCE = 5.0  # seconds, where there are no times
-_LASTING = 0.1  # what is left of an announcement however long ago it was
+_LASTING = 0.15  # what is left of an announcement however long ago it was
 _SAME_SENTENCE, _LATER = 2.0, 0.4  # beside what was said in earlier sentences
 _OTHER_VOICE = 0.2  # the weight of dialogue for a passage of narration
 _SUPERSEDED = 0.3  # what is left of a mention when another area has been announced since
 _STATED = 10.0  # the weight of スイス in スイスのリギ山
-_ENOUGH, _SURE = 0.1, 1.0  # the weight that an area needs, and that a town needs
+_ENOUGH, _SURE = 0.15, 1.0  # the weight that an area needs, and that a town needs
 _LEAD, _CLEAR_LEAD = 1.5, 3.0  # how many times the next one's weight that must be
 _LARGE = 200_000  # people. A smaller town's short name gives way to a programme that is elsewhere.
 _GREAT = 1_000_000  # 京都 is the city, where 青森 is the prefecture.
@@ -38,7 +38,7 @@ class Locator:
 
     @cached_property
     def _mentions(self) -> list[tuple[int, Mention]]:
-        return [(index, one) for index, line in enumerate(self._lines) for one in mentions_in(normal(line.text))]
+        return mentions_in([normal(line.text) for line in self._lines])
 
     def place(self, key: str, index: int) -> Subject:
         """The place that sentence `index` calls `key`, with no parent if nothing shows where it is."""
@@ -48,7 +48,7 @@ class Locator:
         for at, mention in self._mentions:
             if at != index or mention.text == key or mention.start > start:
                 continue
-            if mention.end == start + len(key):
+            if mention.end == start + len(key) and mention.senses[0].form != Form.NEIGHBOURHOOD:
                 senses = mention.senses  # It ends an address.
             elif mention.start < start and (mention.end > start or _LIES_IN.fullmatch(text, mention.end, start)):
                 _add(around, mention.places, _STATED)
@@ -130,7 +130,7 @@ def _site(key: str, around: Weights, is_shared: bool) -> Subject:
     if stem != key and not site.ambiguous:
         for place, share in shares([one for one in gazetteer().senses(stem) if one.form != Form.CITY]).items():
             weights[place] += share * _SURE / 2 + (areas[place.area] if place.area else 0)
-    towns = gazetteer().towns_with(stem)
+    towns = [] if _BUILT.fullmatch(stem) else gazetteer().towns_with(stem)
     for town in towns:
         weights[town] += 3 * _ENOUGH / len(towns) ** 2
     for home in {town.area for town in towns if town.area}:

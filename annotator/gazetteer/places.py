@@ -17,6 +17,7 @@ class Form(Enum):
     CITY = auto()  # abroad
     REGION = auto()
     LANDMARK = auto()
+    NEIGHBOURHOOD = auto()
 
 
 class Sense(NamedTuple):
@@ -42,6 +43,8 @@ class Gazetteer:
             self._add(Sense(place, Form.FULL, population), place.spelling)
             if (short := sources.short_form(place.spelling)) != place.spelling:
                 self._add(Sense(place, Form.SHORT, population), short)
+            if district := re.match(f"{place.area and place.area.spelling}(.+?郡).+[町村]$", address):
+                self._add(Sense(Subject(district[1], parent=place.area), Form.FULL), district[1])
         for city in cities:
             if city.country != "JP" and (country := countries.get(city.country)):
                 # GeoNames prefers none of a city's spellings, and some are its old names, so none is another's alias.
@@ -52,11 +55,12 @@ class Gazetteer:
             for address, *spellings in sources.listed(name):
                 for spelling in spellings:
                     self._add(Sense(Subject(spelling, parent=self._by_address[address]), form), spelling)
+        self.famous = {name for line in sources.listed("famous") for name in line}
         self._commonplace = tuple(plain(word) for line in sources.listed("commonplace") for word in line)
 
     def _add(self, sense: Sense, *spellings: str) -> None:
         for spelling in {_key(spelling) for spelling in spellings}:
-            if not any(one.place.ids == sense.place.ids != () for one in self._senses[spelling]):
+            if not any(one.place == sense.place or one.place.ids == sense.place.ids != () for one in self._senses[spelling]):
                 self._senses[spelling].append(sense)
         if (place := sense.place).ids and place.ids[0] not in self._by_id:
             self._by_id |= dict.fromkeys(place.ids, place)
