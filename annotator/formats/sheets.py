@@ -7,7 +7,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from typing import Any
@@ -55,6 +55,8 @@ _JAPANESE_TIMES = {32, 33}
 _ONLY_TIMES = ({"start", "end"}, {"start", "duration"}, {"start", "end", "duration"})
 
 NumberedRow = tuple[int, list[str]]
+# For a table of something other than timed text: the place of each known column, if a row is its header.
+Header = Callable[[list[str]], dict[str, int]]
 
 
 @dataclass
@@ -67,17 +69,17 @@ class Table:
     delimiter: str = ""
 
 
-def delimited_table(text: str, name: str) -> Table | None:
+def delimited_table(text: str, name: str, header: Header | None = None) -> Table | None:
     """The table under whichever separator makes a header of one of the first rows."""
     limits.check_count(name, text.count("\n") // 4)
     head = text[:100_000]
     for has_header in (True, False):
         for delimiter in ",\t;|":
             try:
-                found = find_table(_delimited_rows(head, delimiter, name, strict=False), has_header=has_header)
+                found = find_table(_delimited_rows(head, delimiter, name, strict=False), header, has_header)
             except InputError:
                 continue
-            if found and (table := find_table(_delimited_rows(text, delimiter, name), has_header=has_header)):
+            if found and (table := find_table(_delimited_rows(text, delimiter, name), header, has_header)):
                 table.delimiter = delimiter
                 return table
     return None
@@ -104,7 +106,7 @@ def _delimited_rows(text: str, delimiter: str, name: str, strict: bool = True) -
         ) from None
 
 
-def workbook_tables(data: bytes, name: str) -> Iterator[tuple[str, Table | None]]:
+def workbook_tables(data: bytes, name: str, header: Header | None = None) -> Iterator[tuple[str, Table | None]]:
     """The title of each visible sheet that holds anything, and its table if any. A formula gives its last result."""
     import openpyxl
 
@@ -130,7 +132,7 @@ def workbook_tables(data: bytes, name: str) -> Iterator[tuple[str, Table | None]
         raise _damaged(name) from None
     for sheet in workbook.worksheets:
         if sheet.sheet_state == "visible" and (first := next(rest := rows(sheet), None)):
-            yield sheet.title, find_table(chain([first], rest))
+            yield sheet.title, find_table(chain([first], rest), header)
 
 
 def _refuse_entities(data: bytes) -> None:
@@ -177,20 +179,24 @@ def _cell_text(cell: object) -> str:
     return str(cell).replace("_x000D_", "")
 
 
-def column_of(heading: str) -> str | None:
+def plain_heading(heading: str) -> str:
     plain = unicodedata.normalize("NFKC", heading[:80]).lower()
-    return _COLUMN_OF.get(re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|m?sec|seconds)$| - (?:hh:|ss\.).*|[\W_]", "", plain))
+    return re.sub(r"[(\[][^)\]]*[)\]]|[_\s](?:m?s|m?sec|seconds)$| - (?:hh:|ss\.).*|[\W_]", "", plain)
 
 
-def find_table(rows: Iterable[NumberedRow], *, has_header: bool | None = None) -> Table | None:
+def column_of(heading: str) -> str | None:
+    return _COLUMN_OF.get(plain_heading(heading))
+
+
+def find_table(rows: Iterable[NumberedRow], header: Header | None = None, has_header: bool | None = None) -> Table | None:
     """Unless `has_header` says which it is, a table is taken to have none only if none is found."""
     filled = ((line, row) for line, row in rows if any(cell.strip() for cell in row))
     top = list(islice(filled, _TITLE_ROWS))
     for at, (_, row) in enumerate(top if has_header is not False else ()):
-        if columns := _header(row):
+        if columns := (header or _header)(row):
             return Table(columns, row, chain(top[at + 1 :], filled))
     above: list[str] = []
-    for at, (_, row) in enumerate(top if not has_header else ()):
+    for at, (_, row) in enumerate(() if has_header or header else top):
         if columns := _bare_columns(row) or _elan_columns(row):
             # Under a heading such as "speaker", the last column is not the text: the table lacks one.
             heading = above[columns["text"]] if columns["text"] < len(above) else ""

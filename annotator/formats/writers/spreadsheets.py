@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -17,6 +17,10 @@ _WIDTHS = {
     "programme": 22,
     "title": 28,
     "key": 18,
+    "name": 22,
+    "aliases": 28,
+    "readings": 28,
+    "outside_ids": 32,
     "text": 70,
     "approved_at": 22,
     "start_timecode": 15,
@@ -54,27 +58,42 @@ def csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-@in_chunks
-def write_csv(entries: Iterable[EntryRecord]) -> Iterator[str]:
-    writer = csv.writer(_Echo())
-    yield "\ufeff" + writer.writerow(COLUMNS)  # Without the mark, Japanese Excel assumes Shift_JIS.
-    for entry in entries:
-        yield writer.writerow(map(csv_cell, entry.values()))
+def csv_text(cell: str) -> str:
+    """What `csv_cell` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def write_csv(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
+    return csv_table(COLUMNS, (entry.values() for entry in entries))
 
 
 def write_xlsx(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
+    return xlsx_table(COLUMNS, (entry.values() for entry in entries), "entries")
+
+
+@in_chunks
+def csv_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
+    writer = csv.writer(_Echo())
+    yield "\ufeff" + writer.writerow(columns)  # Without the mark, Japanese Excel assumes Shift_JIS.
+    for row in rows:
+        yield writer.writerow(map(csv_cell, row))
+
+
+def xlsx_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str) -> Iterator[bytes]:
     """Written here because openpyxl and XlsxWriter finish the whole file before they give its first byte."""
-    return zipped(_workbook(iter(entries)))
+    return zipped(_workbook(columns, iter(rows), title))
 
 
-def _workbook(entries: Iterator[EntryRecord]) -> Iterator[tuple[str, Iterable[bytes]]]:
-    count, first = 0, list(islice(entries, 1))
+def _workbook(
+    columns: Sequence[str], rows: Iterator[Sequence[Any]], title: str
+) -> Iterator[tuple[str, Iterable[bytes]]]:
+    count, first = 0, list(islice(rows, 1))
     while first or not count:
         count += 1
-        yield f"xl/worksheets/sheet{count}.xml", _sheet(chain(first, islice(entries, SHEET_ROWS - 1)))
-        first = list(islice(entries, 1))
+        yield f"xl/worksheets/sheet{count}.xml", _sheet(columns, chain(first, islice(rows, SHEET_ROWS - 1)))
+        first = list(islice(rows, 1))
     numbers = range(1, count + 1)
-    sheets = "".join(f'<sheet name="entries{n if n > 1 else ""}" sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
+    sheets = "".join(f'<sheet name="{title}{n if n > 1 else ""}" sheetId="{n}" r:id="rId{n}"/>' for n in numbers)
     parts = {"workbook": "sheet.main", "styles": "styles"} | {f"worksheets/sheet{n}": "worksheet" for n in numbers}
     types = "".join(
         f'<Override PartName="/xl/{part}.xml" ContentType="{_TYPE}.{kind}+xml"/>' for part, kind in parts.items()
@@ -100,14 +119,14 @@ def _relations(targets: list[tuple[str, str]]) -> str:
 
 
 @in_chunks
-def _sheet(entries: Iterable[EntryRecord]) -> Iterator[str]:
+def _sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     yield f'{_DECLARATION}<worksheet xmlns="{_MAIN}"><sheetViews><sheetView workbookViewId="0">'
     yield '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews><cols>'
-    for number, column in enumerate(COLUMNS, 1):
+    for number, column in enumerate(columns, 1):
         yield f'<col min="{number}" max="{number}" width="{_WIDTHS.get(column, 12)}" customWidth="1"/>'
-    yield f"</cols><sheetData>{_row(1, COLUMNS, style=1)}"
-    for number, entry in enumerate(entries, 2):
-        yield _row(number, entry.values(), style=2)
+    yield f"</cols><sheetData>{_row(1, columns, style=1)}"
+    for number, row in enumerate(rows, 2):
+        yield _row(number, row, style=2)
     yield "</sheetData></worksheet>"
 
 
