@@ -47,6 +47,7 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
     _("Metadata"): [
         Section(_("Review"), "review:suggestions", "inbox", Can.SEE_ALL),
         Section(_("Entries"), "review:entries", "list"),
+        Section(_("Names"), "names:names", "globe", task="segments"),
         Section(_("Export"), "exports:entries", "download", Can.EXPORT),
     ],
     _("Project"): [

@@ -12,6 +12,7 @@ PROJECT_APPS = [
     "rewriter",
     "rewriter.evaluation",
     "annotator.transfer",
+    "annotator.authority",
     "annotator.exports",
     "annotator.search",
     "annotator.review",

@@ -1,4 +1,5 @@
-"""The one order in which a transaction takes locks: the project, then tracks by id, then a labelling queue's row.
+"""The one order in which a transaction takes locks: the project, then tracks by id, then a labelling queue's row or
+the project's names.
 
 Whatever changes a track's text, labels, turns, suggestions or decisions holds that track, so people at work on
 different tracks never wait for each other. `Project.lock` is for what must be unique in a project. SQLite has one

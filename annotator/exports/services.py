@@ -14,7 +14,7 @@ from more_itertools import chunked
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme, Track
 from annotator.formats.writers import WRITERS
-from annotator.formats.writers.entries import EntryRecord, ProgrammeRecord
+from annotator.formats.writers.entries import EntryRecord, NameRecord, ProgrammeRecord
 from annotator.formats.writers.streams import file_name, in_chunks, to_json, zip_by_programme
 from annotator.labelling.settled import described_captions, settled_descriptions, settled_marks
 from annotator.projects.audit import audit
@@ -80,16 +80,29 @@ def _as_stored(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryR
     rows = entries.values_list(
         *("id", "track_id", "start", "end", "category__name", "key", "wording"),
         *("run__number", "score", "approver__username", "approved_at", "bulk"),
+        *("name_id", "name__spelling", "name__area__spelling", "name__outside_ids"),
     ).iterator(_CHUNK_ROWS)
     for chunk in chunked(rows, _CHUNK_ROWS):
         found = Track.with_unpublished.filter(pk__in={row[1] for row in chunk}).select_related("programme")
         programmes = {track.pk: _programme(track, programmes_url) for track in found}
-        for pk, track_id, start, end, kind, key, text, run, score, approver, when, bulk in chunk:
+        for pk, track_id, start, end, kind, key, text, run, score, approver, when, bulk, *name in chunk:
             if (programme := programmes.get(track_id)) is None:
                 continue  # deleted since the export began
             start, end = (0.0 if time is None else programme.clock.media(time) for time in (start, end))
             yield EntryRecord(
-                pk, programme, start, max(start, end), kind or ACTION, key, text, run, score, approver or "", when, bulk
+                pk,
+                programme,
+                start,
+                max(start, end),
+                kind or ACTION,
+                key,
+                text,
+                run,
+                score,
+                approver or "",
+                when,
+                bulk,
+                NameRecord(*name) if name[0] else None,
             )
 
 

@@ -14,12 +14,14 @@ from annotator.formats.writers.spreadsheets import csv_table, csv_text, xlsx_tab
 from annotator.gazetteer.subjects import PERSON, PLACE, Level
 from annotator.text.messages import InputError
 
+FORMATS = ("csv", "xlsx")
 MOST_ROWS = 100_000
 COLUMNS = ("id", "kind", "name", "aliases", "readings", "parent", "level", "outside_ids", "note", "area")
 HEADINGS = {
     "id": "id code no 番号 コード 管理番号 典拠id 典拠番号",
     "kind": "kind category type 種別 種類 区分 分類 カテゴリ カテゴリー",
-    "name": "name spelling preferredname preferredspelling preflabel 名前 名称 正式名称 統一名称 優先表記 表記 標目 見出し 氏名",
+    "name": "name spelling preferredname preferredspelling preflabel 名前 名称 正式名称 "
+    "統一名称 優先表記 表記 標目 見出し 氏名",
     "aliases": "aliases alias variants othernames altlabel 別名 別称 別表記 異表記",
     "readings": "readings reading kana 読み よみ ヨミ 読み方 読み仮名 よみがな ヨミガナ ふりがな フリガナ",
     "parent": "parent parentid broader 親 親id 上位 上位id 上位語 所在地",
@@ -33,7 +35,13 @@ _COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for headi
 _COLUMN_OF |= {scheme + ending: scheme for scheme in SCHEMES for ending in ("", "id")}
 _SEVERAL = ("aliases", "readings", "outside_ids")  # 別名1, 別名2 and so on
 _KINDS = dict.fromkeys(("地名", "場所"), PLACE) | dict.fromkeys(("人名", "人物"), PERSON)
-_LEVELS = {"国": Level.COUNTRY, "都道府県": Level.PREFECTURE, "市区町村": Level.TOWN, "市町村": Level.TOWN, "区": Level.WARD}
+_LEVELS = {
+    "国": Level.COUNTRY,
+    "都道府県": Level.PREFECTURE,
+    "市区町村": Level.TOWN,
+    "市町村": Level.TOWN,
+    "区": Level.WARD,
+}
 _SEPARATOR = re.compile("[;；|｜\n]")
 
 
@@ -144,7 +152,6 @@ def read_names(file: str, data: bytes) -> list[NameRow]:
 
 
 def write_names(rows: Iterable[NameRow], format_name: str) -> Iterator[bytes]:
-    """As `csv` or `xlsx`."""
     cells = ([getattr(row, column) for column in COLUMNS] for row in rows)
     table = ([join_values(cell) if isinstance(cell, tuple) else cell for cell in row] for row in cells)
     return xlsx_table(COLUMNS, table, "names") if format_name == "xlsx" else csv_table(COLUMNS, table)

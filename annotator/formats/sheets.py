@@ -188,7 +188,9 @@ def column_of(heading: str) -> str | None:
     return _COLUMN_OF.get(plain_heading(heading))
 
 
-def find_table(rows: Iterable[NumberedRow], header: Header | None = None, has_header: bool | None = None) -> Table | None:
+def find_table(
+    rows: Iterable[NumberedRow], header: Header | None = None, has_header: bool | None = None
+) -> Table | None:
     """Unless `has_header` says which it is, a table is taken to have none only if none is found."""
     filled = ((line, row) for line, row in rows if any(cell.strip() for cell in row))
     top = list(islice(filled, _TITLE_ROWS))

@@ -27,7 +27,9 @@ _LARGE = 200_000  # people. A smaller town's short name gives way to a programme
 _GREAT = 1_000_000  # 京都 is the city, where 青森 is the prefecture.
 
 _LIES_IN = re.compile("[ 、・]*(?:の|にある|に残る|に位置する)? ?")
-_NAMED_AFTER = re.compile("(..+?)(?:城跡?|駅|港|湾|温泉郷?|宿|空港|高校|海岸|高原|盆地|平野|半島|地方|州|省|島|湖|御所)")
+_NAMED_AFTER = re.compile(
+    "(..+?)(?:城跡?|駅|港|湾|温泉郷?|宿|空港|高校|海岸|高原|盆地|平野|半島|地方|州|省|島|湖|御所)"
+)
 _BUILT = re.compile(".+[城寺]")  # 大野城 and 永平寺 are not the towns that are named after them.
 _WIDE = re.compile(".*(?:川|山脈|山地|連峰|街道|半島|平野|盆地|湾|海|灘|海峡|諸島|地方|州|省)")
 

@@ -24,9 +24,15 @@ _KNOWN_IN_KANJI = 500_000  # The name of a smaller city in China or Korea more l
 _FEW_TOWNS = 3  # A neighbourhood's name that more have says nothing.
 _NEAR, _UNSUPPORTED = 6, 0.03  # sentences, and the weight of a meaning that none of them supports
 _ANNOUNCED, _PASSING = 3.0, 0.15
-_NO_PLACE = re.compile("[家氏藩軍勢守人語風製産式流派様殿屋]|さん|[法上天]皇|時代|[初前中後末]期|幕府|料理|大返|征伐|大学")
-_PASSES = re.compile("[」』]? ?(?:へ|から|詣|に参詣|まで|より|出身|生まれ|を(?:目指|離れ|出|去|発)|に(?:向か|戻|渡|帰|送|赴|逃|攻|上))")
-_ANNOUNCES = re.compile("[」』]? ?(?:[。!]|$|は|です|にある|に位置|にあり|にやって|に来|に到着|の?(?:[東西南北]|中心|中央|郊外))")
+_NO_PLACE = re.compile(
+    "[家氏藩軍勢守人語風製産式流派様殿屋]|さん|[法上天]皇|時代|[初前中後末]期|幕府|料理|大返|征伐|大学"
+)
+_PASSES = re.compile(
+    "[」』]? ?(?:へ|から|詣|に参詣|まで|より|出身|生まれ|を(?:目指|離れ|出|去|発)|に(?:向か|戻|渡|帰|送|赴|逃|攻|上))"
+)
+_ANNOUNCES = re.compile(
+    "[」』]? ?(?:[。!]|$|は|です|にある|に位置|にあり|にやって|に来|に到着|の?(?:[東西南北]|中心|中央|郊外))"
+)
 _HERE = re.compile("(?:ここ|現在の|今の|舞台は|たのは|するのは)[ 、]*$")
 # What may follow a short name in one compound and leave it a place: 小田原城, but not 鳥羽院 or 小松谷.
 _STILL_A_PLACE = re.compile(

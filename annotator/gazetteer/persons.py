@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from annotator.gazetteer.subjects import Subject, plain
 from annotator.gazetteer.words import Line, normal, words_of
@@ -27,7 +28,7 @@ def _full_names(text: str) -> Iterator[tuple[str, list[str]]]:
     for dotted in _DOTTED.findall(text):
         yield dotted, re.split("[・=]", dotted)
     words = words_of(text)
-    for family, given in zip(words, words[1:], strict=False):
+    for family, given in pairwise(words):
         if family.tag.endswith("人名,姓") and given.is_person and not given.tag.endswith("姓"):
             parts = [text[word.start : word.end] for word in (family, given)]
             yield "".join(parts), parts

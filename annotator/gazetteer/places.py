@@ -46,7 +46,8 @@ class Gazetteer:
             if district := re.match(f"{place.area and place.area.spelling}(.+?郡).+[町村]$", address):
                 self._add(Sense(Subject(district[1], parent=place.area), Form.FULL), district[1])
         for city in cities:
-            if city.country != "JP" and (country := countries.get(city.country)):
+            if city.country != "JP" and city.country in countries:
+                country = countries[city.country]
                 # GeoNames prefers none of a city's spellings, and some are its old names, so none is another's alias.
                 for spelling in city.spellings:
                     place = Subject(spelling, Level.TOWN, country, (city.english,), ids=(f"geonames:{city.id}",))
@@ -60,7 +61,9 @@ class Gazetteer:
 
     def _add(self, sense: Sense, *spellings: str) -> None:
         for spelling in {_key(spelling) for spelling in spellings}:
-            if not any(one.place == sense.place or one.place.ids == sense.place.ids != () for one in self._senses[spelling]):
+            if not any(
+                one.place == sense.place or one.place.ids == sense.place.ids != () for one in self._senses[spelling]
+            ):
                 self._senses[spelling].append(sense)
         if (place := sense.place).ids and place.ids[0] not in self._by_id:
             self._by_id |= dict.fromkeys(place.ids, place)
@@ -80,6 +83,10 @@ class Gazetteer:
         senses = sorted(self.senses(text), key=lambda one: (one.place.level != Level.PREFECTURE, -one.population))
         return list(dict.fromkeys([*(one.place for one in senses), *self._by_other_spelling.get(plain(text), [])]))
 
+    def is_division(self, spelling: str) -> bool:
+        """Whether a country, a prefecture or a town is called so."""
+        return any(sense.place.level for sense in self.senses(spelling))
+
     def is_commonplace(self, spelling: str) -> bool:
         """Like 八幡神社, of which one prefecture has hundreds."""
         return plain(spelling).startswith(self._commonplace)
@@ -95,14 +102,10 @@ class Gazetteer:
             # A town that was merged into another lives on at the head of its neighbourhoods: 真田町長, 真田町本原.
             for part in {name.removesuffix("町"), name.partition("町")[0]}:
                 towns[part].append(self._by_address[prefecture + town])
-        found: dict[str, list[Subject]] = {}
+        found: dict[str, list[Subject]] = defaultdict(list)
         for name, own in towns.items():
-            key = name if _ONLY_KANJI.fullmatch(name) else plain(name)
-            found[key] = list(dict.fromkeys([*found.get(key, ()), *own])) if len(own) > 1 or key in found else own
-        return found
-
-
-_ONLY_KANJI = re.compile("[\u4e00-\u4e4a\u4e4c-\u9fff]*")  # but for 之, these are plain already
+            found[plain(name)] += own
+        return {name: list(dict.fromkeys(own)) for name, own in found.items()}
 
 
 def _key(spelling: str) -> str:

@@ -7,6 +7,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any
 
+import joyokanji
+
 from annotator.text.japanese import as_katakana
 
 PLACE, PERSON = "place", "person"
@@ -54,12 +56,17 @@ class Subject:
         return next((one for one in self.lineage() if is_area(one.level, one.ids)), None)
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self, dict_factory=lambda fields: {name: value for name, value in fields if value})
+        return asdict(
+            self, dict_factory=lambda fields: {name: value for name, value in fields if value or name == "spelling"}
+        )
 
     @classmethod
     def from_json(cls, values: Mapping[str, Any]) -> "Subject":
-        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
-        return cls(**fields | {"parent": cls.from_json(values["parent"]) if "parent" in values else None})
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in values.items()
+        }
+        fields["parent"] = cls.from_json(values["parent"]) if "parent" in values else None
+        return cls(**fields)
 
 
 def is_area(level: str, ids: tuple[str, ...] | list[str]) -> bool:
@@ -69,7 +76,7 @@ def is_area(level: str, ids: tuple[str, ...] | list[str]) -> bool:
 def plain(spelling: str) -> str:
     """What two ways to write one spelling share: 関ヶ原 and 関ケ原, 勝 海舟 and 勝海舟, Ōtsu and otsu."""
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", spelling)))
-    text = as_katakana(_UNWRITTEN.sub("", text).casefold())
+    text = as_katakana(joyokanji.convert(_UNWRITTEN.sub("", text).casefold(), variants=True))
     for foreign, usual in (("ヴァ", "バ"), ("ヴィ", "ビ"), ("ヴェ", "ベ"), ("ヴォ", "ボ"), ("ヴ", "ブ")):
         text = text.replace(foreign, usual)
     return _LINK.sub(lambda link: "ノ" if link[1] else "ケ", text)

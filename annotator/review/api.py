@@ -108,7 +108,7 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     needs = Can.VIEW
     queryset = (
         Entry.objects.filter(track__published=True)
-        .select_related("category", "approver")
+        .select_related("category", "approver", "name__area")
         .prefetch_related("track__programme")
     )
     serializer_class = shapes.EntrySerializer

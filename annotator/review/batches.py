@@ -14,7 +14,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
-from annotator.review import overlaps
+from annotator.review import naming, overlaps
 from annotator.review.entries import store_entries
 from annotator.review.models import Batch, Decision, Verdict
 from annotator.review.precision import estimates
@@ -77,17 +77,24 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
     decisions = Decision.objects.bulk_create(
         decision_on(suggestion, Verdict.ACCEPT, batch.by, batch=batch) for suggestion in suggestions
     )
-    store_entries(
-        [
-            entry_of(decision, wording)
-            for decision, wording in zip(decisions, map(suggested_wording, suggestions), strict=True)
-            if wording
-        ]
-    )
+    entries = [entry_of(*pair) for pair in zip(decisions, map(suggested_wording, suggestions), strict=True)]
+    if run.category:
+        naming.name_entries(entries, run.category, naming.subjects_of(suggestions, run.category))
+    store_entries([entry for entry in entries if entry.wording])
     overlaps.close(decisions, run.category_id)
     batch.count += len(decisions)
     batch.save(update_fields=["count"])
     return True
+
+
+def _propose_missing(run: Run, suggestion_ids: list[int]) -> None:
+    """For suggestions from before there were names. It reads whole tracks, which is too slow for a transaction."""
+    if run.category and (
+        old := list(run.suggestions.filter(pk__in=suggestion_ids, subject__isnull=True).defer("evidence"))
+    ):
+        for suggestion, subject in zip(old, naming.subjects_of(old, run.category), strict=True):
+            suggestion.subject = subject.as_json()
+        Suggestion.objects.bulk_update(old, ["subject"])
 
 
 def fill(batch: Batch, last: int, progress: Progress) -> None:
@@ -95,6 +102,7 @@ def fill(batch: Batch, last: int, progress: Progress) -> None:
     done, reached = 0, 0
     while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.expected["waiting"])
+        _propose_missing(batch.run, [pk for pk, _ in rows])
         if not _accept_some(batch, rows):
             return
         done, reached = done + len(rows), rows[-1][0]

@@ -7,8 +7,10 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from annotator.corpus.segments import sentences_in
+from annotator.names.forms import NameField, Scope
 from annotator.pages.ids import IdFilter
 from annotator.projects.models import Project, Task
 from annotator.review.cards import SENTENCES_AROUND
@@ -57,6 +59,8 @@ class EntryFilter(Filter):
         choices=[("single", _("Reviewed one by one")), ("bulk", _("Accepted in bulk")), ("added", Verdict.ADD.label)],
         method="by_origin",
     )
+    name = IdFilter(help_text="A name's id.")
+    within = IdFilter("name__lineage__ancestor", help_text="A name's id: entries about it, or about anything in it.")
 
     class Meta:
         model = Entry
@@ -97,6 +101,14 @@ class CorrectionForm(forms.Form):
             self.fields["key"] = forms.CharField(
                 label=_("Key term"), initial=entry.key, max_length=200, widget=forms.TextInput(language)
             )
+            self.fields["name"] = NameField(
+                entry.project,
+                entry.kind,
+                Scope.ANY,
+                key=entry.key,
+                current=entry.name,
+                label=pgettext_lazy("subject", "Name"),
+            )
         if entry.category_id and (near := sentences_in(entry, SENTENCES_AROUND)):
             choices = [(one.position, Truncator(one.text).chars(40)) for one in near]
             inside = [one.position for one in near if one.overlaps(entry)]
@@ -116,6 +128,7 @@ class CorrectionForm(forms.Form):
         values, sentences = self.cleaned_data, self.cleaned_data["wording"].splitlines()
         return {
             "key": values.get("key"),
+            "name": values.get("name"),
             "span": (values["first"], values["last"]) if {"first", "last"} & set(self.changed_data) else None,
             "sentences": None if sentences == self.entry.wording.splitlines() else sentences,
         }

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.accounts.models import User
 from annotator.corpus.models import Category, Segment, Track
 from annotator.jobs.models import Job
+from annotator.names.models import Name
 from annotator.projects.models import Project
 from annotator.runs.models import Run, Suggestion
 
@@ -78,6 +79,8 @@ class Entry(Segment):
     decision = models.OneToOneField(Decision, models.CASCADE, related_name="entry")
     category = models.ForeignKey(Category, models.RESTRICT, null=True, related_name="entries")
     key = models.CharField(max_length=200, blank=True)
+    # A description has none, and nor has an entry from before there were names, until a job gives it one.
+    name = models.ForeignKey(Name, models.RESTRICT, null=True, related_name="entries")
     # What the entry says: the passage, as the editor left it, or the action sentences. A sentence a line.
     wording = models.TextField()
     run = models.ForeignKey(Run, models.RESTRICT, null=True, related_name="entries")

@@ -6,6 +6,8 @@ from rest_framework import serializers
 
 from annotator.corpus.api import SEGMENT_FIELDS, TIMED_FIELDS, CategoryField, InTrack, Timed
 from annotator.corpus.models import Programme
+from annotator.gazetteer.subjects import Subject
+from annotator.names.serializers import WithChoice
 from annotator.pages.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
 from annotator.review.queue import Order
@@ -62,17 +64,26 @@ class SuggestionSerializer(InTrack, serializers.ModelSerializer[Suggestion]):
     category = serializers.CharField(source="run.category.name", allow_null=True)
     waiting = serializers.SerializerMethodField(help_text="False once any decision covers the item.")
     decision = serializers.IntegerField(source="decision.pk", allow_null=True)
+    name = serializers.SerializerMethodField(help_text="The name that the scan proposed.")
+    area = serializers.SerializerMethodField(help_text="That name's prefecture, or its country if abroad.")
 
     class Meta:
         model = Suggestion
-        proposal = ["run", "category", "score", "key", "description", "flags", "evidence"]
+        proposal = ["run", "category", "score", "key", "name", "area", "description", "flags", "evidence"]
         fields = ["id", *SEGMENT_FIELDS, *proposal, "waiting", "decision"]
 
     def get_waiting(self, suggestion: Suggestion) -> bool:
         return hasattr(suggestion, "waiting")
 
+    def get_name(self, suggestion: Suggestion) -> str | None:
+        return suggestion.subject["spelling"] if suggestion.subject else None
 
-class EditSerializer(Plain):
+    def get_area(self, suggestion: Suggestion) -> str | None:
+        area = suggestion.subject and Subject.from_json(suggestion.subject).area
+        return area.spelling if area else None
+
+
+class EditSerializer(WithChoice):
     sentences = sentences_field('The wording. For a description, an empty list means "None".')
     key = serializers.CharField(required=False, allow_blank=True, max_length=200)
     span = span_field(required=False, help_text="The positions of the first and last sentence.")
@@ -83,7 +94,7 @@ class RejectionSerializer(Plain):
     note = serializers.CharField(required=False, allow_blank=True, max_length=500)
 
 
-class AdditionSerializer(Plain):
+class AdditionSerializer(WithChoice):
     programme = ProjectRow(queryset=Programme.objects.all())
     track = IdField(required=False, help_text="If left out, its speech with a category, and else its picture.")
     span = span_field(help_text="The positions of the first and last sentence, or twice that of a caption.")
@@ -108,11 +119,18 @@ class EntrySerializer(Timed, serializers.ModelSerializer[Entry]):
     text = serializers.CharField(source="wording", help_text="What the entry says, a sentence a line.")
     quote = serializers.CharField(source="text", help_text="What the cues say.")
     approver = serializers.CharField(source="approver.username", allow_null=True)
+    name = serializers.CharField(source="name.spelling", allow_null=True)
+    name_id = serializers.IntegerField(allow_null=True)
+    area = serializers.CharField(
+        source="name.area.spelling", allow_null=True, help_text="Its prefecture, or its country if abroad."
+    )
+    outside_ids = serializers.ListField(source="name.outside_ids", child=serializers.CharField(), default=list)
 
     class Meta:
         model = Entry
+        about = ["name", "name_id", "area", "outside_ids"]
         approval = ["run", "score", "approver", "approved_at", "bulk", "decision"]
-        fields = ["id", *SEGMENT_FIELDS, *TIMED_FIELDS, "quote", "kind", "key", *approval]
+        fields = ["id", *SEGMENT_FIELDS, *TIMED_FIELDS, "quote", "kind", "key", *about, *approval]
 
 
 class ThresholdSerializer(Plain):

@@ -11,10 +11,13 @@ from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Category, Cue, Segment, Sentence, Track
 from annotator.corpus.segments import segment_of_cue, segment_of_sentences
+from annotator.names.choices import Choice, chosen_name
+from annotator.names.proposing import Passage, propose_subjects
+from annotator.names.storing import lock_names
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
-from annotator.review import overlaps
+from annotator.review import naming, overlaps
 from annotator.review.entries import delete_decisions, save_entry, store_entries
 from annotator.review.models import Decision, Entry, OpenSuggestion, Reason, Verdict
 from annotator.runs.models import Suggestion
@@ -145,11 +148,26 @@ def _edit(entry: Entry, sentences: Sequence[str] | None, key: str | None, span: 
         entry.wording = _checked_wording(sentences)
 
 
+def _name(entry: Entry, choice: Choice | None, suggestion: Suggestion | None = None) -> Entry:
+    """Give it the chosen name, or else the one that its key term proposes."""
+    if (category := entry.category) is None:
+        if choice is not None:
+            raise InputError("A description has no name.")
+    elif choice is not None:
+        lock_names(entry.project_id)
+        entry.name = chosen_name(entry.project_id, category.name, choice)
+    elif suggestion and suggestion.key == entry.key:
+        naming.name_entries([entry], category, naming.subjects_of([suggestion], category))
+    else:
+        naming.name_entries([entry], category, propose_subjects([Passage(entry, category.name, entry.key)]))
+    return entry
+
+
 @transaction.atomic
 def accept_suggestion(suggestion: Suggestion, *, by: User | None) -> Decision:
     """Make an entry of the suggestion as it stands."""
     decision = _claim(suggestion, Verdict.ACCEPT, by)
-    return _store(decision, entry_of(decision, suggested_wording(suggestion)))
+    return _store(decision, _name(entry_of(decision, suggested_wording(suggestion)), None, suggestion))
 
 
 @transaction.atomic
@@ -159,11 +177,13 @@ def edit_suggestion(
     sentences: Sequence[str] | None = None,
     key: str | None = None,
     span: tuple[int, int] | None = None,
+    name: Choice | None = None,
     by: User | None,
 ) -> Decision:
-    """Accept with other wording, another key term, or other first and last sentences. What is left out stays.
+    """Accept with other wording, another key term or name, or other first and last sentences. What is left out stays.
 
-    An edit that changes nothing is an accept. For a description, no sentences means "None".
+    An edit that changes nothing, or only the name, is an accept: the run was right.
+    For a description, no sentences means "None".
     """
     decision = _claim(suggestion, Verdict.EDIT, by)
     entry = entry_of(decision, suggested_wording(suggestion))
@@ -172,7 +192,7 @@ def edit_suggestion(
         decision.verdict = Verdict.ACCEPT
     else:
         _check(entry)
-    return _store(decision, entry)
+    return _store(decision, _name(entry, name, suggestion))
 
 
 @transaction.atomic
@@ -192,6 +212,7 @@ def add_entry(
     category: Category | None = None,
     key: str = "",
     sentences: Sequence[str] | None = None,
+    name: Choice | None = None,
     by: User | None,
 ) -> Decision:
     """Add what the model missed. `span` is the positions of the first and last sentence, or twice a caption's."""
@@ -210,7 +231,7 @@ def add_entry(
     decision = Decision(**passage, project=project, category=category, key=key.strip(), verdict=Verdict.ADD, by=by)
     entry = entry_of(decision, wording)
     _check(entry)
-    return _store(decision, entry)
+    return _store(decision, _name(entry, name))
 
 
 @transaction.atomic
@@ -220,6 +241,7 @@ def correct_entry(
     sentences: Sequence[str] | None = None,
     key: str | None = None,
     span: tuple[int, int] | None = None,
+    name: Choice | None = None,
     by: User | None,
 ) -> Entry:
     """Change an entry as `edit_suggestion` would have, and return it as it now is. It keeps its id, run and score.
@@ -232,11 +254,18 @@ def correct_entry(
     if current is None:
         raise InputError("This entry is gone, because its decision was undone.")
     entry, decision, before, earlier_wording = current, current.decision, _content(current), current.wording
+    earlier_key = entry.key
     covered = overlaps.covered_by([entry], entry.category_id)
     _edit(entry, sentences, key, span)
-    if _content(entry) == before:
+    if _content(entry) != before:
+        _check(entry)
+    earlier_name = entry.name
+    if name is not None or (
+        entry.key != earlier_key and not (earlier_name and naming.still_fits(earlier_name, entry.key))
+    ):
+        _name(entry, name)
+    if _content(entry) == before and entry.name == earlier_name:
         return entry
-    _check(entry)
     if not entry.wording:
         raise InputError("Write at least one action sentence.")
     if decision.verdict == Verdict.ADD:

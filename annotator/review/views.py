@@ -102,7 +102,7 @@ def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[s
 def entries(request: PageRequest, project: Project) -> HttpResponse:
     rows = (
         project.entries.filter(track__published=True)
-        .select_related("category", "approver")
+        .select_related("category", "approver", "name__area")
         .prefetch_related("track__programme", "run")
     )
     filters = EntryFilter(request.GET, rows)

@@ -92,6 +92,7 @@ class Suggestion(Segment):
     run = models.ForeignKey(Run, models.CASCADE, related_name="suggestions")
     score = models.FloatField()  # from 0 to 1
     key = models.CharField(max_length=200, blank=True)
+    subject = models.JSONField(null=True)  # the name that it proposes, as `Subject.as_json` has it
     description = models.JSONField(null=True)  # a list of sentences; empty means "None"
     flags = models.JSONField(default=list)  # names from the model app's `flags`
     evidence = models.JSONField(default=dict)  # whatever the model app's `explain` needs

@@ -17,6 +17,7 @@ from annotator.corpus.publishing import tracks_published
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
 from annotator.jobs.services import split_job
+from annotator.names.proposing import Passage, propose_subjects
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.runs import archives
@@ -89,6 +90,10 @@ def scan_part(job: Job, progress: Progress) -> None:
     if not tracks:
         return
     suggestions = list(model_app(run.task).suggest(run, tracks, progress))
+    if run.category:
+        subjects = propose_subjects([Passage(one, run.category.name, one.key) for one in suggestions])
+        for suggestion, subject in zip(suggestions, subjects, strict=True):
+            suggestion.subject = subject.as_json()
     with transaction.atomic():
         # Meanwhile a track may have been deleted, or scanned by a second job.
         lock_tracks(job.parameters["tracks"])

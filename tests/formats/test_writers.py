@@ -55,7 +55,7 @@ def test_xlsx_holds_text_as_text_and_numbers_as_numbers():
     sheet = openpyxl.load_workbook(io.BytesIO(written("xlsx"))).active
     header, first, second = sheet.iter_rows(values_only=True)
     assert header == COLUMNS
-    assert first == ENTRIES[0].values()
+    assert first == (*ENTRIES[0].values()[:-1], None)  # no outside ids
     assert second[COLUMNS.index("text")] == HOSTILE.replace("\x0b", "")
     assert {cell.data_type for row in sheet.iter_rows() for cell in row} == {"s", "n", "b"}
 

@@ -103,6 +103,12 @@ def furnish(project, cast, api, run_jobs):
         post(manager, "categories/", {"name": HOSTILE, "key_label": "<b>"})
         place = {"first_cue": cue.pk, "start_offset": 0, "last_cue": cue.pk, "end_offset": len(cue.text)}
         mark = post(cast.annotator, "marks/", place | {"category": "place", "key": "尾道", "label": "negative"})
+        texts = {"spelling": HOSTILE, "aliases": [MARKUP], "readings": [HOSTILE], "outside_ids": [f"http://{HOSTILE}"]}
+        outer = post(cast.editor, "names/", texts | {"kind": HOSTILE, "note": HOSTILE})
+        ids["names"] = project.entries.last().name_id
+        inner = {"spelling": HOSTILE, "note": HOSTILE, "parent": outer["id"]}
+        api(manager).patch(f"/api/projects/{project.pk}/names/{ids['names']}/", inner)
+        ids |= dict.fromkeys(["name-changes", "history"], project.name_changes.first().pk)
         similar = start_similar(category, sentences[0], "尾道", by=manager)
         run_jobs()
         ids |= dict.fromkeys(["categories", "label", "quick"], category.pk) | {"similar": similar.pk, "subtrees": 1}

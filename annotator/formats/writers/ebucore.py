@@ -41,6 +41,17 @@ def _programme(programme: ProgrammeRecord) -> Iterator[str]:
 def _part(entry: EntryRecord) -> Iterator[str]:
     if entry.key:
         yield f"<subject><dc:subject>{xml(entry.key)}</dc:subject></subject>"
+    if about := entry.about:
+        yield (
+            f'<subject typeLabel="name"><dc:subject>{xml(about.spelling)}</dc:subject>'
+            f"<subjectCode>urn:togaki:name:{about.id}</subjectCode></subject>"
+        )
+        others = [("area", about.area), *(("outside_id", one) for one in about.outside_ids)]
+        yield from (
+            f'<subject typeLabel="{label}"><dc:subject>{xml(text)}</dc:subject></subject>'
+            for label, text in others
+            if text
+        )
     fields = entry.fields()
     for name in ("text", "run", "score", "approved_at", "bulk"):
         if fields[name] is not None:

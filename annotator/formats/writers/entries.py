@@ -36,6 +36,13 @@ class ProgrammeRecord:
         return urlunsplit([scheme, quote(host, _IN_URIS + "[]"), *(quote(part, _IN_URIS) for part in rest)])
 
 
+class NameRecord(NamedTuple):
+    id: int
+    spelling: str
+    area: str | None
+    outside_ids: list[str]
+
+
 class EntryRecord(NamedTuple):
     """Times are seconds into the media, negative in pre-roll. An entry that an editor added has no run or score."""
 
@@ -51,6 +58,7 @@ class EntryRecord(NamedTuple):
     approver: str
     approved_at: datetime.datetime
     bulk: bool = False
+    about: NameRecord | None = None
 
     @property
     def start(self) -> float:
@@ -72,7 +80,7 @@ class EntryRecord(NamedTuple):
 
     def values(self) -> tuple[Any, ...]:
         """In the order of `COLUMNS`."""
-        programme = self.programme
+        programme, about = self.programme, self.about
         return (
             self.id,
             programme.external_id,
@@ -92,6 +100,7 @@ class EntryRecord(NamedTuple):
             self.approver,
             self.approved,
             self.bulk,
+            *((about.spelling, about.id, about.area, about.outside_ids) if about else (None, None, None, [])),
         )
 
     def fields(self) -> dict[str, Any]:
@@ -117,4 +126,8 @@ COLUMNS = (
     "approver",
     "approved_at",
     "bulk",
+    "name",
+    "name_id",
+    "area",
+    "outside_ids",
 )

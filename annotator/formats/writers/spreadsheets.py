@@ -63,12 +63,16 @@ def csv_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
+def _cells(entry: EntryRecord) -> list[Any]:
+    return ["; ".join(value) if isinstance(value, list) else value for value in entry.values()]
+
+
 def write_csv(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
-    return csv_table(COLUMNS, (entry.values() for entry in entries))
+    return csv_table(COLUMNS, map(_cells, entries))
 
 
 def write_xlsx(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
-    return xlsx_table(COLUMNS, (entry.values() for entry in entries), "entries")
+    return xlsx_table(COLUMNS, map(_cells, entries), "entries")
 
 
 @in_chunks

@@ -65,6 +65,7 @@ def write_annotations(entries: Iterable[EntryRecord]) -> Iterator[str]:
 def _annotation(entry: EntryRecord) -> dict[str, Any]:
     programme = entry.programme
     bodies = {"classifying": entry.kind, "tagging": entry.key, "describing": entry.text}
+    bodies["identifying"] = entry.about.spelling if entry.about else ""
     end = max(entry.end, entry.start + _INSTANT)
     annotation = {
         "id": f"{programme.uri}#entry-{entry.id}",
@@ -86,5 +87,16 @@ def _annotation(entry: EntryRecord) -> dict[str, Any]:
         },
     }
     fields = entry.fields()
-    own = ("programme", "start_timecode", "end_timecode", "frame_rate", "run", "score", "bulk")
-    return annotation | {f"togaki:{name}": fields[name] for name in own if fields[name] is not None}
+    own = (
+        "programme",
+        "start_timecode",
+        "end_timecode",
+        "frame_rate",
+        "run",
+        "score",
+        "bulk",
+        "name_id",
+        "area",
+        "outside_ids",
+    )
+    return annotation | {f"togaki:{name}": fields[name] for name in own if fields[name] not in (None, [])}

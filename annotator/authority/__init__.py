@@ -1,0 +1,1 @@
+"""Editors' work on names: browsing, changing, merging, splitting and undoing, and the authority list."""

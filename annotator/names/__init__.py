@@ -1,0 +1,1 @@
+"""The records of what entries are about. Editors work on them in `annotator.authority`."""
