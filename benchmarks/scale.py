@@ -78,15 +78,15 @@ def suggest_and_accept() -> None:
     work()
     project.runs.update(is_promoted=True)
     run.refresh_from_db()
-    programmes = list(project.programmes.order_by("title"))
-    originals = programmes[: len(list(PROGRAMMES.glob("*.srt")))]
-    found = [list(model_app(project).suggest(run, [one], SILENT)) for one in originals]
-    for number, programme in enumerate(programmes):
-        cues = list(programme.cues.values_list("pk", flat=True))
+    tracks = list(project.tracks.order_by("programme__title"))
+    originals = tracks[: len(list(PROGRAMMES.glob("*.srt")))]
+    found = [list(model_app(run.task).suggest(run, [one], SILENT)) for one in originals]
+    for number, track in enumerate(tracks):
+        cues = list(track.cues.values_list("pk", flat=True))
         copies = [
             Suggestion(
                 **one.segment_fields()
-                | {"programme_id": programme.pk}
+                | {"track_id": track.pk}
                 | {"first_cue_id": cues[one.first_cue.position], "last_cue_id": cues[one.last_cue.position]},
                 **{name: getattr(one, name) for name in ("run", "score", "key", "evidence")},
             )

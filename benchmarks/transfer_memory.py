@@ -44,20 +44,24 @@ def step(name: str) -> None:
     from annotator.corpus.models import Cue
     from annotator.corpus.storing import insert_rows
     from annotator.exports.services import export_entries, export_labels
-    from annotator.projects.models import Project
+    from annotator.projects.models import Project, Task
     from annotator.review.models import Decision, Entry
 
     project = Project.objects.get()
     if name == "approve":
-        names = ["programme_id", "first_cue_id", "last_cue_id", "start", "end", "text"]
-        cues = list(Cue.objects.exclude(descriptions=None).values_list("programme", "pk", "id", "start", "end", "text"))
+        names = ["track_id", "first_cue_id", "last_cue_id", "start", "end", "text"]
+        cues = list(Cue.objects.exclude(descriptions=None).values_list("track", "pk", "id", "start", "end", "text"))
         shared = {"project": project, "start_offset": 0, "end_offset": 1}
         with transaction.atomic():
             decisions = insert_rows(Decision, names, cues, **shared, verdict="add")
             rows = [(*cue, pk) for cue, pk in zip(cues, decisions, strict=True)]
             insert_rows(Entry, [*names, "decision_id"], rows, **shared, wording="A man rows.")
     else:
-        download = export_labels(project, by=None) if name == "labels" else export_entries(project, name, by=None)
+        download = (
+            export_labels(project, Task.DESCRIPTIONS, by=None)
+            if name == "labels"
+            else export_entries(project, name, by=None)
+        )
         sys.stdout.buffer.writelines(download.chunks)
 
 

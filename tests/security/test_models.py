@@ -28,7 +28,7 @@ def test_a_researcher_names_only_what_the_operator_lists(request, cast, api, set
     def train():
         return api(cast.researcher).post(f"/api/projects/{project.pk}/runs/", {"options": {option: "/models/own"}})
 
-    assert model_app(project).options_form(project)[option].initial == default
+    assert model_app(project.task).options_form(project)[option].initial == default
     assert train().json()["detail"].startswith(f"{option}: Select a valid choice.")
     setattr(settings, setting, ["/models/own"])
     assert option not in train().json().get("detail", "")  # it starts, or goes on to ask for labels
