@@ -7,20 +7,23 @@ cuts the term differently alone and in its sentence, or that the term is only pa
 """
 
 import json
+import os
 from pathlib import Path
 
-from annotator.search.words import readings, tokenise
+from annotator.search.query import parse
+from annotator.search.words import substring, tokenise
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "ja"
 
 
 def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "togaki.settings"  # for the place of the table of readings
     rows = [json.loads(line) for name in ("places", "persons") for line in (DATA / f"{name}.jsonl").open("rb")]
-    missed = [
-        row["key"]
-        for row, tokens in zip(rows, tokenise("\n".join(row["sentences"]) for row in rows), strict=True)
-        if not all(any(f" {' '.join(one)} " in tokens for one in readings(term)) for term in row["key"].split())
-    ]
+    missed = []
+    for row in rows:
+        query, tokens = parse(row["key"]), tokenise("\n".join(row["sentences"])).text
+        if not query or not all(any(substring(one) in tokens for one in choice) for choice in query.wanted.choices):
+            missed.append(row["key"])
     print(json.dumps({"terms": len(rows), "found": len(rows) - len(missed), "missed": missed}, ensure_ascii=False))
 
 

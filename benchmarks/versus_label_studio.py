@@ -49,7 +49,7 @@ class Tool(Protocol):
     def new_project(self) -> int: ...
     def load(self, project: int, captions: list[str], labelled: bool) -> None: ...
     def annotator(self, project: int) -> tuple[Callable[[], int], Callable[[int], object]]: ...
-    def search(self, project: int) -> int: ...
+    def search(self, project: int, word: str = RARE_WORD) -> int: ...
     def export(self, project: int) -> bytes: ...
 
 
@@ -79,10 +79,8 @@ class TogakiTool:
             lambda cue: api.post("descriptions/", json={"cue": cue, "sentences": SENTENCES}),
         )
 
-    def search(self, project: int) -> int:
-        return int(
-            self.admin.get(f"projects/{project}/search/", params={"q": RARE_WORD, "page_size": 30}).json()["count"]
-        )
+    def search(self, project: int, word: str = RARE_WORD) -> int:
+        return int(self.admin.get(f"projects/{project}/search/", params={"q": word, "page_size": 30}).json()["count"])
 
     def export(self, project: int) -> bytes:
         return self.admin.get(f"projects/{project}/export/labels/").content
@@ -116,8 +114,8 @@ class LabelStudio:
             lambda task: api.post(f"tasks/{task}/annotations?project={project}", json={"result": self.ANSWER}),
         )
 
-    def search(self, project: int) -> int:
-        rule = {"filter": "filter:tasks:data.text", "operator": "contains", "type": "String", "value": RARE_WORD}
+    def search(self, project: int, word: str = RARE_WORD) -> int:
+        rule = {"filter": "filter:tasks:data.text", "operator": "contains", "type": "String", "value": word}
         query = json.dumps({"filters": {"conjunction": "and", "items": [rule]}})
         asked = {"project": str(project), "page": "1", "page_size": "30", "query": query}
         return int(self.admin.get("tasks", params=asked).json()["total"])

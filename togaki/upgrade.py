@@ -7,6 +7,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from annotator.jobs.broker import declare_queues
+from annotator.search.tasks import index_small_home
 
 
 def upgrade() -> None:
@@ -15,4 +16,5 @@ def upgrade() -> None:
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            index_small_home()
         declare_queues()

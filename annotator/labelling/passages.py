@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
+from django.dispatch import Signal
 
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
@@ -15,6 +16,9 @@ from annotator.labelling.queues import queue_again
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 from annotator.text.sentences import span_text
+
+# Sent with `track`, its new or changed `sentences` and the ids of those `gone`, in the transaction that does it.
+sentences_corrected = Signal()
 
 MOST_SENTENCES = 30
 LONGEST_SENTENCE = 2000
@@ -103,6 +107,7 @@ def split_sentence(track: Track, position: int, text: str, at: int, *, by: User 
     ]
     for half in halves:
         half.save()
+    sentences_corrected.send(Sentence, track=track, sentences=halves, gone=[])
     _end(track, halves, Activity.Action.SPLIT, by)
     return halves
 
@@ -119,9 +124,11 @@ def join_sentences(track: Track, position: int, text: str, *, by: User | None) -
     text = _quote(cues, start, end)
     if len(text) > LONGEST_SENTENCE:
         raise InputError("A sentence may have up to %(length)s characters.", length=LONGEST_SENTENCE)
+    gone = [second.pk]
     second.delete()
     joined = _corrected(first, cues, start, end, text)
     joined.save()
     Sentence.objects.filter(track=track, position__gt=position).update(position=F("position") - 1)
+    sentences_corrected.send(Sentence, track=track, sentences=[joined], gone=gone)
     _end(track, [joined], Activity.Action.JOINED, by)
     return [joined]

@@ -4,7 +4,8 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.urls import reverse
 
 from annotator.corpus.models import Cue, Segment, Sentence, Track
 from annotator.projects.models import Task
@@ -44,13 +45,19 @@ def lines_of(track: Track) -> QuerySet[Any]:
     return Sentence.objects.filter(track=track).select_related(*CUES)
 
 
-def position_of(cue: Cue) -> int:
-    """The line that a cue is read in. For one that is in no sentence, such as a sound, that is the next."""
+def opening_url(project_id: int, cue_id: int, offset: int) -> str:
+    """The address that leads to a passage's first line."""
+    return reverse("review:open", args=[project_id], query={"cue": cue_id} | ({"offset": offset} if offset else {}))
+
+
+def line_at(cue: Cue, offset: int) -> tuple[int, float | None]:
+    """The position and time of the line that a point of a cue is read in. If that is none, as for a sound, the next."""
     if cue.track.task == Task.DESCRIPTIONS:
-        return cue.position
-    positions = lines_of(cue.track).values_list("position", flat=True)
-    found = positions.filter(last_cue__position__gte=cue.position).first()
-    return (positions.last() or 0) if found is None else found
+        return cue.position, cue.start
+    lines = lines_of(cue.track).values_list("position", "start")
+    reaching = Q(last_cue__position__gt=cue.position) | Q(last_cue=cue, end_offset__gt=offset)
+    position, start = lines.filter(reaching).first() or lines.last() or (0, None)
+    return position, min((time for time in (start, cue.start) if time is not None), default=None)
 
 
 class Timeline:

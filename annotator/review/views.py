@@ -24,7 +24,7 @@ from annotator.review.cards import Card, card_of
 from annotator.review.forms import AdditionForm, CorrectionForm, DecisionFilter, EntryFilter, SelectionForm
 from annotator.review.models import Batch, Reason, Verdict
 from annotator.review.precision import ENOUGH, estimates
-from annotator.review.timeline import ROWS_A_PAGE, Timeline, lines_of, position_of
+from annotator.review.timeline import ROWS_A_PAGE, Timeline, line_at, lines_of
 from annotator.runs.interface import model_app
 from annotator.runs.models import Suggestion
 
@@ -118,7 +118,7 @@ def entry(request: PageRequest, project: Project, entry_id: int) -> HttpResponse
         with errors_on(form):
             corrected = services.correct_entry(entry, **form.changes(), by=request.user)
             messages.success(request, _("Saved."))
-            return redirect(_line_url(entry.track, position_of(corrected.first_cue)))
+            return redirect(_line_url(entry.track, line_at(corrected.first_cue, corrected.start_offset)[0]))
     return render(request, "review/entry.html", {"entry": entry, "form": form})
 
 
@@ -184,12 +184,13 @@ def _line_url(track: Track, position: int, query: str = "") -> str:
 
 @project_page(Can.VIEW)
 def open_cue(request: PageRequest, project: Project) -> HttpResponse:
-    """Leads from `?cue=` to its line of the timeline, with the media at its time."""
+    """Leads from `?cue=`, and `offset=` in its text, to that line of the timeline, with the media at its time."""
     cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), track__in=project.tracks.all()).first()
     if cue is None:
         raise Http404
-    seconds = cue.track.clock.times(cue.start, None)["media_start"]
-    return redirect(_line_url(cue.track, position_of(cue), "" if seconds is None else f"&t={seconds}"))
+    position, start = line_at(cue, min(id_in(request.GET, "offset"), len(cue.text)))
+    seconds = cue.track.clock.times(start, None)["media_start"]
+    return redirect(_line_url(cue.track, position, "" if seconds is None else f"&t={seconds}"))
 
 
 @project_page(Can.VIEW)

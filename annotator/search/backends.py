@@ -1,26 +1,53 @@
 """The two databases' inverted indexes. Each only finds documents that hold given words; the rest is shared."""
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db import connection
 
-from annotator.search.words import Phrase
+from annotator.search.query import Condition
+from annotator.search.words import GRAMMAR, OPEN, SIGNS, Phrase
+
+MOST_WORDS_A_PHRASE = 4
 
 
-class Match(NamedTuple):
+class Source(NamedTuple):
     """Pieces of a query in which the document is `d`."""
 
     tables: str
     id_column: str
-    condition: str
-    parameters: list[Any]
+    condition: str = "TRUE"
+    parameters: Sequence[Any] = ()
+
+
+def _telling_words(phrase: Phrase) -> frozenset[str]:
+    """A particle narrows little, and has the longest list to read."""
+    words = [word for word in phrase if not word.endswith(OPEN)]
+    telling = [word for word in words if not GRAMMAR.fullmatch(word.lstrip(SIGNS))] or words
+    return frozenset(sorted(telling, key=len)[-MOST_WORDS_A_PHRASE:])
+
+
+def _expression(condition: Condition, quote: str, both: str, either: str) -> str:
+    """It holds for whatever meets the condition, and for some more: the index knows no order. No word has a quote."""
+
+    def any_of(options: set[frozenset[str]]) -> str:
+        """A word that several spellings share is named once, since each naming reads its whole list."""
+        branches = []
+        for word, _ in Counter(sorted(chain(*options))).most_common():
+            if rests := {words - {word} for words in options if word in words}:
+                options = {words for words in options if word not in words}
+                branches.append(quote + word + quote + (both + any_of(rests) if all(rests) else ""))
+        return f"({either.join(branches)})"
+
+    return both.join(any_of(set(map(_telling_words, choice))) for choice in dict.fromkeys(condition.choices))
 
 
 class SQLite:
     schema = (
-        """CREATE VIRTUAL TABLE IF NOT EXISTS search_words
-           USING fts5(tokens, content='', tokenize='ascii', detail=none, columnsize=0)""",
+        f"""CREATE VIRTUAL TABLE IF NOT EXISTS search_words
+            USING fts5(tokens, content='', tokenize="ascii tokenchars '{SIGNS}'", detail=none, columnsize=0)""",
         """CREATE TRIGGER IF NOT EXISTS search_words_add AFTER INSERT ON search_document BEGIN
            INSERT INTO search_words(rowid, tokens) VALUES (new.id, new.tokens); END""",
         """CREATE TRIGGER IF NOT EXISTS search_words_remove AFTER DELETE ON search_document BEGIN
@@ -33,28 +60,21 @@ class SQLite:
         *schema,
     )
 
-    def match(self, terms: Sequence[Sequence[Phrase]]) -> Match:
-        def all_of(phrase: Phrase) -> str:
-            return "(" + " AND ".join(f'"{word}"' for word in phrase) + ")"  # a word holds no quotation mark
-
-        expression = " AND ".join(f"({' OR '.join(map(all_of, phrases))})" for phrases in terms)
+    def holding(self, condition: Condition, ids_only: bool = False) -> Source:
         # CROSS JOIN keeps the planner from starting at any other table.
-        tables = "search_words w CROSS JOIN search_document d ON d.id = w.rowid"
-        return Match(tables, "w.rowid", "search_words MATCH %s", [expression])
+        tables = "search_words w" + ("" if ids_only else " CROSS JOIN search_document d ON d.id = w.rowid")
+        return Source(tables, "w.rowid", "search_words MATCH %s", [_expression(condition, '"', " AND ", " OR ")])
 
 
 class PostgreSQL:
-    # An array, because what `to_tsvector` makes of Japanese depends on the server's locale.
-    schema = ("CREATE INDEX IF NOT EXISTS search_words ON search_document USING gin (string_to_array(tokens, ' '))",)
+    # Not `to_tsvector`, because what that makes of Japanese depends on the server's locale.
+    words = "array_to_tsvector(string_to_array(btrim(tokens), ' '))"
+    schema = (f"CREATE INDEX IF NOT EXISTS search_words ON search_document USING gin (({words}))",)
     empty = ("DELETE FROM search_document",)
 
-    def match(self, terms: Sequence[Sequence[Phrase]]) -> Match:
-        holds = "string_to_array(d.tokens, ' ') @> %s::text[]"
-        # One test for all the terms that have a single reading, since each test splits the text again.
-        certain = tuple(word for phrases in terms if len(phrases) == 1 for word in phrases[0])
-        terms = [phrases for phrases in terms if len(phrases) > 1] + ([[certain]] if certain else [])
-        condition = " AND ".join(f"({' OR '.join([holds] * len(phrases))})" for phrases in terms)
-        return Match("search_document d", "d.id", condition, [list(one) for phrases in terms for one in phrases])
+    def holding(self, condition: Condition, ids_only: bool = False) -> Source:
+        expression = _expression(condition, "'", " & ", " | ")
+        return Source("search_document d", "d.id", f"{self.words} @@ %s::tsquery", [expression])
 
 
 def backend() -> SQLite | PostgreSQL:

@@ -1,272 +1,176 @@
-"""Answers a query with a bounded amount of work, however large the archive."""
+"""Answers a search: a window of hits with their counts, or every hit."""
 
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain, repeat
-from operator import attrgetter, methodcaller
+from datetime import date
+from heapq import merge
+from itertools import chain, islice
 from typing import Any
 
-import numpy as np
-from django.db import connection
-from django.db.models import Value
+from django.db import models
+from django.db.models import Count
+from django.utils.translation import gettext_lazy as _
+from more_itertools import chunked
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Category, Cue, Programme, Track
-from annotator.projects.models import Project
-from annotator.projects.permissions import Can, granted
+from annotator.corpus.models import Category
+from annotator.projects.models import Project, Task
+from annotator.projects.permissions import Can, granted, require
 from annotator.review.models import Entry
-from annotator.review.services import suggested_wording
-from annotator.runs.models import Suggestion
-from annotator.search.backends import backend
-from annotator.search.models import Document, DocumentKind
-from annotator.search.words import Phrase, highlights, readings
+from annotator.search.hits import Hit, hits_of
+from annotator.search.matching import Match, Matcher
+from annotator.search.models import DocumentKind, UnindexedTrack
+from annotator.search.naming import about, with_names, within
+from annotator.search.query import Condition, Query, parse
+from annotator.search.words import speaker_word
 from annotator.text.messages import InputError
 
-# Of each kind, only so many matches are counted and ranked at a time, from the newest back.
+# Of each kind, so many hits are counted at a time.
 WINDOW = 1000
-MAX_TERMS, MAX_LENGTH = 12, 200
-TERM = re.compile(r'["“”＂「]([^"“”＂「」]*)["“”＂」]|(\S+)')
-# BM25's usual constants, and what people approved before what a model proposed, before what was merely said.
-K1, B = 1.2, 0.75
-WEIGHTS = {DocumentKind.ENTRY: 2.0, DocumentKind.SUGGESTION: 1.4, DocumentKind.CUE: 1.0}
-IN_ORDER_BONUS = 1.3
+ROWS_A_STATEMENT = 20_000
 
 
-@dataclass(slots=True)
-class Found:
-    relevance: float
-    kind: DocumentKind
-    id: int
-    track_id: int
-    programme_id: int
-    category_id: int | None
-    series: str
+class Sort(models.TextChoices):
+    RELEVANCE = "relevance", _("Best match")
+    NEWEST = "newest", _("Newest first")
+    OLDEST = "oldest", _("Oldest first")
 
 
 @dataclass(frozen=True)
-class Hit:
-    kind: str
-    id: int
-    track: Track
-    cue_id: int
-    start: float | None
-    end: float | None
-    category: Category | None
-    key: str
-    text: str
-    highlights: list[tuple[int, int]]
-    relevance: float
-    # These three are a cue's.
+class Search:
+    """What is asked for. An empty `q` browses. `kind` is "entry", "suggestion" or "cue"."""
+
+    q: str = ""
+    kind: str = ""
+    programme: int | None = None
+    category: Category | None = None
+    series: str = ""
     speaker: str = ""
-    narration: bool = False
-    readings: Sequence[Sequence[str]] = ()
+    name: str = ""  # these two are as `naming.names_meant` takes them
+    area: str = ""
+    date_from: date | None = None
+    date_to: date | None = None
+    sort: str = ""
 
     @property
-    def programme(self) -> Programme:
-        return self.track.programme
+    def shown(self) -> list[DocumentKind]:
+        return [DocumentKind[self.kind.upper()]] if self.kind else list(DocumentKind)
 
-    @property
-    def track_id(self) -> int:
-        return self.track.pk
 
-    @property
-    def title(self) -> str:
-        return self.programme.title
+class _Searcher:
+    def __init__(self, project: Project, asked: Search, by: User | None) -> None:
+        allowed = granted(by, project)
+        if Can.VIEW not in allowed:
+            require(by, Can.VIEW, project)
+        if asked.date_from and asked.date_to and asked.date_from > asked.date_to:
+            raise InputError("The first date is after the last.")
+        self.project, self.asked = project, asked
+        query = parse(asked.q, romaji=Task.SEGMENTS in project.tasks)
+        self.query = query and with_names(project.pk, query)
+        speakers = [((speaker_word(asked.speaker),),)] if asked.speaker else []
+        names = [words(project.pk, typed) for words, typed in ((about, asked.name), (within, asked.area)) if typed]
+        self.also = Condition((*speakers, *names))
+        self.phrases = self.query.phrases if self.query else []
+        self.kinds = [kind for kind in DocumentKind if kind != DocumentKind.SUGGESTION or Can.SEE_ALL in allowed]
 
-    @property
-    def speaker_name(self) -> str:
-        return self.speaker.strip("?")
+    def _matcher(self, kind: DocumentKind, query: Query, rows_a_statement: int) -> Matcher:
+        asked = self.asked
+        details = [("id", "=", asked.programme), ("series", "=", asked.series or None)]
+        dates = [("date", ">=", asked.date_from), ("date", "<=", asked.date_to)]
+        programmes = [test for test in (*details, *dates) if test[2] is not None]
+        category_id = asked.category.pk if asked.category else None
+        return Matcher(self.project.pk, kind, query, self.also, programmes, category_id, rows_a_statement)
 
-    @property
-    def pieces(self) -> list[tuple[str, bool]]:
-        """The text, cut where highlights begin and end, and whether each piece is one."""
-        cuts = [0, *(edge for span in self.highlights for edge in span), len(self.text)]
-        return [(self.text[cuts[index] : cuts[index + 1]], index % 2 == 1) for index in range(len(cuts) - 1)]
+    def matches(self, kind: DocumentKind, rows_a_statement: int, cursor: int | None = None) -> Iterator[Match]:
+        if self.query is None or (self.asked.category and kind == DocumentKind.CUE):
+            return iter(())
+        matcher = self._matcher(kind, self.query, rows_a_statement)
+        if self.query.groups and self.asked.sort in ("", Sort.RELEVANCE):
+            return matcher.best_first(cursor)
+        return matcher.by_date(self.asked.sort != Sort.OLDEST, cursor)
+
+    def in_order(self, matches_of: Callable[[DocumentKind], Iterable[Match]]) -> Iterator[Match]:
+        each = [matches_of(kind) for kind in self.asked.shown if kind in self.kinds]
+        if self.asked.sort in ("", Sort.RELEVANCE):
+            return chain(*each)
+        sign = 1 if self.asked.sort == Sort.OLDEST else -1
+        return merge(
+            *each, key=lambda one: (not one.date, sign * (one.date or date.min).toordinal(), sign * one.programme_id)
+        )
 
 
 class Results:
-    """Hits, best first. Slicing it reads them; a paginator can."""
+    """The first `WINDOW` hits of each kind, in order. Slicing it reads them; a paginator can."""
 
-    def __init__(
-        self,
-        project: Project,
-        terms: list[list[Phrase]],
-        found: dict[DocumentKind, list[Found]],
-        kind: DocumentKind | None,
-    ) -> None:
-        self.project, self.terms = project, terms
-        self.kinds = {each: (min(len(rows), WINDOW), len(rows) > WINDOW) for each, rows in found.items()}
-        shown = [each for each in found if kind in (None, each)]
-        # For each kind that has more matches, the `before` that gives the next of them.
-        self.older = {each.name.lower(): found[each][WINDOW - 1].id for each in shown if len(found[each]) > WINDOW}
-        windows = chain.from_iterable(found[each][:WINDOW] for each in shown)
-        self.ranked = sorted(windows, key=attrgetter("relevance"), reverse=True)
+    def __init__(self, searcher: _Searcher, before: int | None) -> None:
+        self.project, self.phrases, shown = searcher.project, searcher.phrases, searcher.asked.shown
+        found = {
+            kind: list(islice(searcher.matches(kind, WINDOW + 1, before if kind in shown else None), WINDOW + 1))
+            for kind in searcher.kinds
+        }
+        self.kinds = {kind: (min(len(rows), WINDOW), len(rows) > WINDOW) for kind, rows in found.items()}
+        # For each kind that has more hits, the `before` that gives the next of them.
+        self.older = {
+            kind.name.lower(): rows[WINDOW - 1].cursor
+            for kind, rows in found.items()
+            if kind in shown and rows[WINDOW:]
+        }
+        self.indexing = UnindexedTrack.objects.filter(track__project=self.project).exists()
+        self.matches = list(searcher.in_order(lambda kind: found[kind][:WINDOW]))
 
     def __len__(self) -> int:
-        return len(self.ranked)
-
-    @cached_property
-    def categories(self) -> dict[int | None, Category]:
-        if not any(row.category_id for row in self.ranked):
-            return {}
-        return {category.pk: category for category in self.project.categories.all()}
+        return len(self.matches)
 
     def __getitem__(self, part: slice) -> list[Hit]:
-        wanted = self.ranked[part]
-        rows = {kind: _rows(kind, [row.id for row in wanted if row.kind == kind]) for kind in DocumentKind}
-        tracks = self.project.tracks.select_related("programme").in_bulk({row.track_id for row in wanted})
-        phrases = [phrase for term in self.terms for phrase in term]
-        return [
-            Hit(
-                kind=found.kind.name.lower(),
-                id=found.id,
-                track=tracks[found.track_id],
-                category=self.categories.get(found.category_id),
-                highlights=highlights(row["text"], phrases),
-                relevance=round(found.relevance, 3),
-                **row,
-            )
-            for found in wanted
-            if found.track_id in tracks and (row := rows[found.kind].get(found.id))
-        ]
+        return hits_of(self.project, self.matches[part], self.phrases)
 
     def facets(self, most: int = 8) -> dict[str, list[dict[str, Any]]]:
-        """For each filter, its commonest values among the ranked hits."""
-        programmes = Counter(row.programme_id for row in self.ranked).most_common(most)
+        """For each filter, its commonest values among these hits. A `capped` count is the least that it can be."""
+
+        def values(counts: Iterable[tuple[Any, str, int]], capped: bool) -> list[dict[str, Any]]:
+            return [{"value": value, "label": label, "count": n, "capped": capped} for value, label, n in counts]
+
+        programmes = Counter(one.programme_id for one in self.matches).most_common(most)
         titles = dict(self.project.programmes.filter(pk__in=dict(programmes)).values_list("pk", "title"))
-        categories = Counter(self.categories.get(row.category_id) for row in self.ranked if row.category_id)
-        series = Counter(row.series for row in self.ranked if row.series)
+        series = Counter(one.series for one in self.matches if one.series).most_common(most)
+        counts = Counter(one.category_id for one in self.matches if one.category_id)
+        categories = self.project.categories.filter(pk__in=counts) if counts else ()
+        entries = Entry.objects.filter(pk__in=[one.row for one in self.matches if one.kind == DocumentKind.ENTRY])
+
+        def commonest(field: str) -> list[dict[str, Any]]:
+            rows = entries.filter(**{f"{field}__isnull": False}).values_list(field, f"{field}__spelling")
+            return values(rows.annotate(n=Count("pk")).order_by("-n", field)[:most], "entry" in self.older)
+
+        has_entries = bool(counts) and self.kinds[DocumentKind.ENTRY][0]
         return {
             "kind": [
                 {"value": kind.name.lower(), "count": count, "capped": capped}
                 for kind, (count, capped) in self.kinds.items()
             ],
-            "category": [{"value": one.name, "label": str(one), "count": n} for one, n in categories.items() if one],
-            "series": [{"value": name, "label": name, "count": n} for name, n in series.most_common(most)],
-            "programme": [{"value": pk, "label": titles.get(pk, ""), "count": n} for pk, n in programmes],
+            "category": values(
+                ((one.name, str(one), counts[one.pk]) for one in categories), bool(self.older.keys() - {"cue"})
+            ),
+            "area": commonest("name__area") if has_entries else [],
+            "name": commonest("name") if has_entries else [],
+            "series": values(((name, name, n) for name, n in series), bool(self.older)),
+            "programme": values(((pk, titles.get(pk, ""), n) for pk, n in programmes), bool(self.older)),
         }
 
 
-def _rows(kind: DocumentKind, ids: list[int]) -> dict[int, dict[str, Any]]:
-    if not ids:
-        return {}
-    spoken, shared = ("speaker", "narration", "readings"), ("pk", "start", "end")
-    names = ("start", "end", "cue_id", "text", "key", *spoken)
-    rows: list[Any]
-    if kind == DocumentKind.CUE:
-        cues = Cue.objects.filter(pk__in=ids).order_by().annotate(key=Value(""))
-        rows = list(cues.values_list(*shared, "id", "text", "key", *spoken))
-    elif kind == DocumentKind.ENTRY:
-        rows = list(Entry.objects.filter(pk__in=ids).values_list(*shared, "first_cue", "wording", "key"))
-    else:
-        rows = [
-            (one.pk, one.start, one.end, one.first_cue_id, suggested_wording(one), one.key)
-            for one in Suggestion.objects.filter(pk__in=ids).defer("evidence")
-        ]
-    return {pk: dict(zip(names, values, strict=False)) for pk, *values in rows}
+def search(project: Project, q: str = "", *, before: int | None = None, by: User | None, **filters: Any) -> Results:
+    """Entries, the promoted runs' undecided suggestions, and cues. Only those who may see suggestions find them.
 
-
-def parse(query: str) -> list[list[Phrase]]:
-    """A query's terms, each as the phrases that satisfy it. Spaces part terms, except between quotation marks."""
-    written = [quoted or bare for quoted, bare in TERM.findall(query[: MAX_LENGTH + 1])]
-    if len(query) > MAX_LENGTH or len(written) > MAX_TERMS:
-        raise InputError(
-            "Search for at most %(terms)s terms and %(characters)s characters.", terms=MAX_TERMS, characters=MAX_LENGTH
-        )
-    return [phrases for phrases in map(readings, written) if phrases]
-
-
-def _spaced(phrase: Phrase) -> str:
-    return f" {' '.join(phrase)} "
-
-
-def _matches(
-    project: Project,
-    kind: DocumentKind,
-    terms: Sequence[Sequence[Phrase]],
-    programme: int | None,
-    before: int | None,
-    filters: dict[str, Any],
-) -> list[tuple[Any, ...]]:
-    """The newest matches, one more than the window holds, as (id, track, programme, category, series, tokens)."""
-    first, last = low, high = kind.ids(project.pk)
-    if programme is not None:
-        ids = Document.objects.filter(track__programme=programme, pk__range=(first, last)).values_list("pk", flat=True)
-        low, high = ids.order_by("pk").first() or 0, ids.order_by("pk").last() or 0
-    if before is not None:
-        high = min(high, first + before - 1)
-    match = backend().match(terms)
-    conditions = [match.condition, f"{match.id_column} BETWEEN %s AND %s", "t.published"]
-    parameters = [*match.parameters, low, high]
-    for phrases in terms:
-        if any(len(phrase) > 1 for phrase in phrases):  # the index knows words, and not their order
-            conditions.append(f"({' OR '.join(['d.tokens LIKE %s'] * len(phrases))})")
-            parameters += [f"%{_spaced(phrase)}%" for phrase in phrases]
-    for column, value in filters.items():
-        if value is not None:
-            conditions.append(f"{column} = %s")
-            parameters.append(value)
-    if kind == DocumentKind.SUGGESTION:
-        conditions.append(
-            f"""EXISTS (SELECT 1 FROM review_opensuggestion q JOIN runs_run r ON r.id = q.run_id
-                WHERE q.suggestion_id = d.id - {first} AND r.is_promoted)"""
-        )
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"""SELECT d.id - {first}, d.track_id, p.id, d.category, p.series, d.tokens
-                FROM {match.tables} CROSS JOIN corpus_track t CROSS JOIN corpus_programme p
-                WHERE t.id = d.track_id AND p.id = t.programme_id AND {" AND ".join(conditions)}
-                ORDER BY {match.id_column} DESC LIMIT {WINDOW + 1}""",
-            parameters,
-        )
-        return cursor.fetchall()
-
-
-def _rank(kind: DocumentKind, rows: list[tuple[Any, ...]], terms: Sequence[Sequence[Phrase]]) -> list[Found]:
-    """BM25 without its inverse document frequency: every hit holds every term, and counting them is unbounded."""
-    if not rows:
-        return []
-    *columns, texts = zip(*rows, strict=True)
-
-    def occurrences(phrase: Phrase) -> np.ndarray:
-        return np.fromiter(map(methodcaller("count", _spaced(phrase)), texts), float)
-
-    lengths = np.fromiter(map(len, texts), float)
-    counts = np.array([sum(map(occurrences, phrases)) for phrases in terms])  # (term, document)
-    scores = (counts * (K1 + 1) / (counts + K1 * (1 - B + B * lengths / lengths.mean()))).sum(axis=0)
-    if len(terms) > 1:
-        scores[occurrences(tuple(word for phrases in terms for word in phrases[0])) > 0] *= IN_ORDER_BONUS
-    return list(map(Found, (WEIGHTS[kind] * scores).tolist(), repeat(kind), *columns))
-
-
-def search(
-    project: Project,
-    query: str,
-    *,
-    kind: str = "",
-    programme: int | None = None,
-    category: Category | None = None,
-    series: str = "",
-    before: int | None = None,
-    by: User | None,
-) -> Results:
-    """Entries, cues and the promoted runs' undecided suggestions that hold every term of the query.
-
-    `kind` is "entry", "suggestion" or "cue". Only those who may see suggestions find them.
-    `before` goes on to that kind's older matches, and comes from the `older` of the last results.
+    `filters` are the fields of `Search`. `before` goes on to a kind's next hits, and is from the last results' `older`.
     """
-    if before is not None and not kind:
-        raise InputError("Choose a kind to see its older matches.")
-    chosen = DocumentKind[kind.upper()] if kind else None
-    allowed, terms = granted(by, project), parse(query)
-    kinds = [one for one in DocumentKind if (Can.SEE_ALL if one == DocumentKind.SUGGESTION else Can.VIEW) in allowed]
-    filters = {"p.id": programme, "d.category": category and category.pk, "p.series": series or None}
-    found: dict[DocumentKind, list[Found]] = {one: [] for one in kinds}
-    for one in kinds:
-        if terms and not (category and one == DocumentKind.CUE):
-            rows = _matches(project, one, terms, programme, before if one == chosen else None, filters)
-            found[one] = _rank(one, rows, terms)
-    return Results(project, terms, found, chosen)
+    asked = Search(q, **filters)
+    if before is not None and not asked.kind:
+        raise InputError("Choose a kind to see its next hits.")
+    return Results(_Searcher(project, asked, by), before)
+
+
+def all_hits(project: Project, q: str = "", *, by: User | None, **filters: Any) -> Iterator[Hit]:
+    """Every hit of the same search, however many, read as they are taken. A bad search is refused at once."""
+    searcher = _Searcher(project, Search(q, **filters), by)
+    matches = searcher.in_order(lambda kind: searcher.matches(kind, ROWS_A_STATEMENT))
+    return chain.from_iterable(hits_of(project, some, searcher.phrases) for some in chunked(matches, WINDOW))

@@ -3,20 +3,21 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
 from django.db import connection
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme, Track
+from annotator.corpus.models import Cue, Programme, Track, TrackKind
 from annotator.corpus.publishing import hide_tracks
 from annotator.corpus.services import follow_clock
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.labelling.models import Description, Mark
 from annotator.labelling.sign_offs import sign_off_imported
 from annotator.labelling.storing import store_descriptions, store_marks
-from annotator.search.indexing import cue_tokens, index_cues
+from annotator.search.indexing import index_captions, index_sentences, line_tokens
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import ROWS, Pacer
@@ -29,8 +30,15 @@ from annotator.transfer.work import KINDS
 def add_tracks(record: Import, changes: Sequence[Change], pacer: Pacer, progress: Progress) -> None:
     """Store new tracks, unpublished."""
     # Tokenising happens outside transactions, and so fills the rests between them.
-    cues = [cue for change in changes for cue in change.text.cues]
-    tokens = (cue_tokens(batch) for batch in chunked(cues, ROWS))
+    cues = [(cue, change.target.kind) for change in changes for cue in change.text.cues]
+    sentences = [one for change in changes for one in change.text.sentences]
+    tokens: Iterator[Sequence[Any]] = chain(
+        (
+            [line_tokens(cue) if kind == TrackKind.PICTURE else None for cue, kind in some]
+            for some in chunked(cues, ROWS)
+        ),
+        (list(map(line_tokens, some)) for some in chunked(sentences, ROWS)),
+    )
     if len(cues) > ROWS:
         _store(record, changes, tokens, pacer, progress)
     else:
@@ -40,30 +48,34 @@ def add_tracks(record: Import, changes: Sequence[Change], pacer: Pacer, progress
 
 
 def _store(
-    record: Import, changes: Sequence[Change], tokens: Iterator[list[str]], pacer: Pacer, progress: Progress
+    record: Import, changes: Sequence[Change], tokens: Iterator[Sequence[Any]], pacer: Pacer, progress: Progress
 ) -> None:
+    """`tokens` has those of each batch of cues, where they are indexed, and then of each batch of sentences."""
     texts = [change.text for change in changes]
     with pacer.turn():
         ids = _insert_tracks(record, changes)
     for pk, text in zip(ids, texts, strict=True):
         text.track_id = pk
     cues = [(text.track_id, at, cue) for text in texts for at, cue in enumerate(text.cues)]
+    total = len(cues) + sum(len(text.sentences) for text in texts)
     cue_ids: list[int] = []
-    for batch, words in zip(chunked(cues, ROWS), tokens, strict=True):
+    for batch, words in zip(chunked(cues, ROWS), tokens, strict=False):
         with pacer.turn():
             new_ids = insert_cues(batch)
-            index_cues(record.project_id, zip(new_ids, (row[0] for row in batch), words, strict=True))
+            rows = zip(new_ids, (row[0] for row in batch), words, strict=True)
+            index_captions(record.project_id, (row for row in rows if row[2]))
         cue_ids += new_ids
-        progress.step(len(cue_ids), len(cues))
-    first = 0
+        progress.step(len(cue_ids), total)
+    done = 0
     for text in texts:
-        text.ids, first = cue_ids[first : first + len(text.cues)], first + len(text.cues)
-    for some in chunked(
-        [(text.track_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)], ROWS
-    ):
+        text.ids, done = cue_ids[done : done + len(text.cues)], done + len(text.cues)
+    sentences = [(text.track_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)]
+    for some, words in zip(chunked(sentences, ROWS), tokens, strict=True):
         with pacer.turn():
-            insert_sentences(some)
-        progress.step(1, 1)
+            index_sentences(
+                record.project_id, zip(insert_sentences(some), (row[0] for row in some), words, strict=True)
+            )
+        progress.step(done := done + len(some), total)
     _store_labels(record, changes, pacer)
 
 

@@ -12,7 +12,7 @@ from annotator.labelling.models import Activity, Description, Mark, SignOff
 from annotator.labelling.services import add_comment, save_description, save_mark, sign_off
 from annotator.review.models import Decision, Entry
 from annotator.review.services import add_entry, correct_entry
-from annotator.search.models import Document, DocumentKind
+from annotator.search.models import ROW_MASK, WHOLE_CUE, Document, DocumentKind
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT
 from annotator.text.sentences import span_text
@@ -202,11 +202,12 @@ class Story:
             )
             assert said == read
         assert set(self.project.programmes.all()) == {track.programme for track in self.project.tracks.all()}
-        for kind, model in ((DocumentKind.ENTRY, Entry), (DocumentKind.CUE, Cue)):
+        captions = {WHOLE_CUE + row.pk for row in self.files.shown(Cue).filter(track__kind="picture")}
+        for kind, model, more in ((DocumentKind.ENTRY, Entry, set()), (DocumentKind.CUE, Sentence, captions)):
             indexed = self.files.shown(Document).filter(pk__range=kind.ids(self.project.pk))
-            assert {row.pk - kind.first_id(self.project.pk) for row in indexed} == {
-                row.pk for row in self.files.shown(model)
-            }
+            assert sorted(row.pk & ROW_MASK for row in indexed) == sorted(
+                {row.pk for row in self.files.shown(model)} | more
+            )
 
 
 STEPS = {"import": 2, "correct": 7, "label": 5, "decide": 5, "undo": 3, "restore": 2, "place": 2}
