@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from more_itertools import map_reduce
+
 from annotator.formats import limits
 from annotator.formats.archives import is_workbook, open_zip
 from annotator.formats.decoding import decode
@@ -15,7 +17,7 @@ from annotator.gazetteer.subjects import PERSON, PLACE, Level
 from annotator.text.messages import InputError
 
 FORMATS = ("csv", "xlsx")
-MOST_ROWS = 100_000
+MOST_ROWS = 20_000  # An import is one transaction, which others may be waiting for.
 COLUMNS = ("id", "kind", "name", "aliases", "readings", "parent", "level", "outside_ids", "note", "area")
 HEADINGS = {
     "id": "id code no 番号 コード 管理番号 典拠id 典拠番号",
@@ -95,10 +97,9 @@ def _tables(file: str, data: bytes) -> list[Table]:
     return [table] if (table := delimited_table(text, file, _header)) else []
 
 
-def _row(file: str, line: int, cells: list[str], columns: dict[str, int]) -> NameRow:
+def _row(file: str, line: int, cells: list[str], places: dict[str, list[int]]) -> NameRow:
     def cells_of(column: str) -> list[str]:
-        places = (place for key, place in columns.items() if key.split()[0] == column and place < len(cells))
-        return [csv_text(cells[place]) for place in places]
+        return [csv_text(cells[place]) for place in places.get(column, ()) if place < len(cells)]
 
     def one(column: str) -> str:
         return " ".join("".join(cells_of(column)).split())
@@ -136,10 +137,13 @@ def read_names(file: str, data: bytes) -> list[NameRow]:
         raise InputError("No header row was found. A list of names needs the column name (名称).", file=file, line=1)
     lines_of: dict[str, int | None] = {}
     for table in tables:
+        places = map_reduce(table.columns, lambda key: key.split()[0], table.columns.__getitem__)
         for line, cells in table.rows:
             if len(rows) == MOST_ROWS:
-                raise InputError("The file holds more than the limit of %(limit)s names.", limit=MOST_ROWS, file=file)
-            rows.append(row := _row(file, line, cells, table.columns))
+                raise InputError(
+                    "The file holds more than the limit of %(limit)s names. Split it.", limit=MOST_ROWS, file=file
+                )
+            rows.append(row := _row(file, line, cells, places))
             if row.id in lines_of:
                 raise InputError(
                     "The id %(id)s is also on line %(other)s.", id=row.id, other=lines_of[row.id], file=file, line=line

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 import joyokanji
@@ -73,6 +74,7 @@ def is_area(level: str, ids: tuple[str, ...] | list[str]) -> bool:
     return level == Level.PREFECTURE or (level == Level.COUNTRY and JAPAN not in ids)
 
 
+@lru_cache(maxsize=4096)
 def plain(spelling: str) -> str:
     """What two ways to write one spelling share: 関ヶ原 and 関ケ原, 勝 海舟 and 勝海舟, Ōtsu and otsu."""
     text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", spelling)))

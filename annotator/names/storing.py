@@ -1,5 +1,6 @@
 """The one way in which a name is written, so that its aliases, lineage and area always follow from it."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from django.db.models import QuerySet
 from django.dispatch import Signal
 from more_itertools import chunked, unique_everseen
 
+from annotator.corpus.storing import insert_rows
 from annotator.gazetteer.subjects import is_area, plain
 from annotator.names.models import Alias, Lineage, Name, NameList, Role
 from annotator.text.messages import InputError
@@ -89,8 +91,7 @@ def store_names(project_id: int, names: Sequence[Name]) -> None:
         if not Name.objects.bulk_create(ready, 500):
             raise cycle_error([name.spelling for name in waiting])
         waiting = [name for name in waiting if name.pk is None]
-    for name in old:
-        name.save(update_fields=FIELDS)
+    _update(old, before)
     _index(project_id, names, [name.pk for name in old])
     seen_from_below = ("spelling", "level", "outside_ids", "parent_id", "is_removed")
     moved = [one.pk for one in old if any(getattr(one, at) != getattr(before[one.pk], at) for at in seen_from_below)]
@@ -100,6 +101,19 @@ def store_names(project_id: int, names: Sequence[Name]) -> None:
         names_added.send(Name, project_id=project_id, name_ids=[name.pk for name in new])
     if old:
         names_changed.send(Name, project_id=project_id, name_ids=sorted(below.union(before)))
+
+
+def _update(names: Sequence[Name], before: dict[int, Name]) -> None:
+    """One statement for all that change alike, as they do in a merge or when an import is undone."""
+    alike = defaultdict(list)
+    for name in names:
+        if name.parent_id is None and name.parent:
+            name.parent_id = name.parent.pk  # It has only just been stored.
+        changes = {field: value for field, value in state_of(name).items() if value != getattr(before[name.pk], field)}
+        alike[json.dumps(changes)].append(name.pk)
+    for text, ids in alike.items():
+        for some in chunked(ids, ROWS_A_QUERY):
+            Name.with_removed.filter(pk__in=some).update(**json.loads(text))
 
 
 def aliases_of(name: Name) -> set[tuple[str, str]]:
@@ -121,11 +135,8 @@ def _index(project_id: int, names: Sequence[Name], stored: Sequence[int]) -> Non
             raise InputError("The id %(id)s already belongs to %(name)s.", id=text, name=owners[text])
         owners[text] = spelling
     for batch in chunked(present, ROWS_A_QUERY):
-        Alias.objects.bulk_create(
-            Alias(project_id=project_id, name_id=name.pk, role=role, text=text)
-            for name in batch
-            for role, text in aliases_of(name)
-        )
+        rows = [(name.pk, *alias) for name in batch for alias in aliases_of(name)]
+        insert_rows(Alias, ["name_id", "role", "text"], rows, project_id=project_id)
 
 
 def with_parents(names: Iterable[Name]) -> dict[int, Name]:
@@ -159,7 +170,7 @@ def _trace(new: Sequence[Name], moved: set[int]) -> None:
     in_area = defaultdict(list)
     for batch in chunked(own, ROWS_A_QUERY):
         chains = list(map(_chain, batch))
-        Lineage.objects.bulk_create(Lineage(name_id=one[0].pk, ancestor_id=wider.pk) for one in chains for wider in one)
+        insert_rows(Lineage, ["name_id", "ancestor_id"], [(one[0].pk, wider.pk) for one in chains for wider in one])
         for chain in chains:
             area = next((one.pk for one in chain if is_area(one.level, one.outside_ids)), None)
             if area != chain[0].area_id:

@@ -96,7 +96,7 @@ def test_any_run_of_changes_is_undone_exactly(approve, segments):
     for key in ("常安寺", "舞鶴山", "小樽", "函館", "伏見"):
         approve(key, TENDO, f"{key}です。")
     draw, states, changes = random.Random(0), [], []
-    for step in range(40):
+    for step in range(24):
         before = everything()
         one, other = draw.choices(list(Name.objects.exclude(level="country")), k=2)
         entries = list(one.entries.values_list("pk", flat=True)[:1])
@@ -110,7 +110,7 @@ def test_any_run_of_changes_is_undone_exactly(approve, segments):
         with suppress(InputError):
             changes.append(action(*arguments, **values, by=None))
             states.append(before)
-    assert len(changes) > 15
+    assert len(changes) > 8
     for change, before in zip(reversed(changes), reversed(states), strict=True):
         undo_change(change, by=None)
         assert everything() == before

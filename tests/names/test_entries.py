@@ -3,8 +3,12 @@
 import csv
 import io
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from django.db import connection
 
 from annotator.jobs.workers import hour_passed
 from annotator.review.batches import accept_above
@@ -112,3 +116,17 @@ def test_exports_carry_the_name_its_area_and_its_ids(approve, editor):
         query = f"format={format_name}&programme={name.entries.get().track.programme_id}"
         text = editor("get", f"export/entries/?{query}").decode()
         assert all(part in text for part in ("小樽市", "北海道", *ids)), format_name
+
+
+def test_editors_at_work_together_add_a_town_once(segments, cast, transactional_db):
+    tracks, place = [track_of(segments, ["北海道小樽市。"]) for _ in range(4)], segments.categories.get(name="place")
+    together = threading.Barrier(len(tracks))
+
+    def approve(track):
+        together.wait()
+        with closing(connection):
+            return add_entry(track, (0, 0), category=place, key="小樽市", by=cast.editor).entry.name_id
+
+    with ThreadPoolExecutor(len(tracks)) as pool:
+        assert len(set(pool.map(approve, tracks))) == 1
+    assert segments.names.count() == 3
