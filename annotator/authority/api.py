@@ -81,19 +81,19 @@ class Names(ProjectAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[
     def perform_destroy(self, instance: Name) -> None:
         services.delete_name(instance, by=self.user)
 
-    @extend_schema(request=shapes.MergeSerializer, responses={201: shapes.NameChangeSerializer})
+    @extend_schema(request=shapes.NameMergeSerializer, responses={201: shapes.NameChangeSerializer})
     @action(["post"], detail=True)
     def merge(self, request: Request, pk: str) -> Response:
         """Give its entries, spellings, ids and inner places to another name, and remove it."""
         source = self.get_object()
-        target = present_name(self.project.pk, self.sent(shapes.MergeSerializer)["into"])
+        target = present_name(self.project.pk, self.sent(shapes.NameMergeSerializer)["into"])
         return Response(shapes.NameChangeSerializer(services.merge_names(source, target, by=self.user)).data, 201)
 
-    @extend_schema(request=shapes.SplitSerializer, responses={201: shapes.NameChangeSerializer})
+    @extend_schema(request=shapes.NameSplitSerializer, responses={201: shapes.NameChangeSerializer})
     @action(["post"], detail=True)
     def split(self, request: Request, pk: str) -> Response:
         """Give some of its entries another name, or else a new one of the same spelling."""
-        source, sent = self.get_object(), self.sent(shapes.SplitSerializer)
+        source, sent = self.get_object(), self.sent(shapes.NameSplitSerializer)
         change = services.split_name(source, sent["entries"], sent.get("name"), by=self.user)
         return Response(shapes.NameChangeSerializer(change).data, 201)
 

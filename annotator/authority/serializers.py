@@ -51,11 +51,11 @@ class NameAdditionSerializer(NameEditSerializer):
     spelling = serializers.CharField()
 
 
-class MergeSerializer(Plain):
+class NameMergeSerializer(Plain):
     into = IdField(help_text="The name that stays.")
 
 
-class SplitSerializer(WithChoice):
+class NameSplitSerializer(WithChoice):
     entries = serializers.ListField(child=IdField())
 
 
