@@ -36,7 +36,6 @@ SCHEMES = ("wikidata", "geonames", "viaf", "ndl", "isni")
 _COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings.split()}
 _COLUMN_OF |= {scheme + ending: scheme for scheme in SCHEMES for ending in ("", "id")}
 _SEVERAL = ("aliases", "readings", "outside_ids")  # 別名1, 別名2 and so on
-_KINDS = dict.fromkeys(("地名", "場所"), PLACE) | dict.fromkeys(("人名", "人物"), PERSON)
 _LEVELS = {
     "国": Level.COUNTRY,
     "都道府県": Level.PREFECTURE,
@@ -44,6 +43,8 @@ _LEVELS = {
     "市町村": Level.TOWN,
     "区": Level.WARD,
 }
+_KINDS = dict.fromkeys(("地名", "場所", "places", "location", *_LEVELS, *Level), PLACE)
+_KINDS |= dict.fromkeys(("人名", "人物", "個人名", "persons", "people"), PERSON)
 _SEPARATOR = re.compile("[;；|｜\n]")
 
 

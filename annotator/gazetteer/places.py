@@ -109,9 +109,9 @@ class Gazetteer:
 
 
 def _key(spelling: str) -> str:
-    """Katakana spells a long foreign name in several ways: マドリード and マドリッド, ヴェネツィア and ベネチア."""
+    """Katakana spells a long foreign name in several ways: マドリード and マドリッド."""
     key = plain(spelling)
-    loose = re.sub("[ーッ]", "", key).replace("ツィ", "チ")
+    loose = re.sub("[ーッ]", "", key)
     return loose if len(loose) > 3 else key
 
 

@@ -1,23 +1,20 @@
 """A place, person or other subject, as the gazetteer, a scan and an authority list describe one."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from functools import lru_cache
 from typing import Any
 
-import joyokanji
-
+from annotator.text.folding import fold, fold_kana, without_accents
 from annotator.text.japanese import as_katakana
 
 PLACE, PERSON = "place", "person"
 JAPAN = "iso3166:JP"
 
-_UNWRITTEN = re.compile("[\\s・=゠「」『』“”\"'’.\\-\ufe00-\ufe0f\U000e0100-\U000e01ef]")
-_LINK = re.compile("(?<=[\u3400-\u9fff])(?:[ヶヵケガ]|([ノ之]))(?=[\u3400-\u9fff])")
-_ACCENT = re.compile("[\u0300-\u036f]")
+_UNWRITTEN = re.compile("[\\s・=゠「」『』“”\"'’.-]")
+_LATIN = re.compile("[\u00c0-\u036f\u1e00-\u1eff]+")
 
 
 class Level(StrEnum):
@@ -77,8 +74,5 @@ def is_area(level: str, ids: tuple[str, ...] | list[str]) -> bool:
 @lru_cache(maxsize=4096)
 def plain(spelling: str) -> str:
     """What two ways to write one spelling share: 関ヶ原 and 関ケ原, 勝 海舟 and 勝海舟, Ōtsu and otsu."""
-    text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", spelling)))
-    text = as_katakana(joyokanji.convert(_UNWRITTEN.sub("", text).casefold(), variants=True))
-    for foreign, usual in (("ヴァ", "バ"), ("ヴィ", "ビ"), ("ヴェ", "ベ"), ("ヴォ", "ボ"), ("ヴ", "ブ")):
-        text = text.replace(foreign, usual)
-    return _LINK.sub(lambda link: "ノ" if link[1] else "ケ", text)
+    text = _UNWRITTEN.sub("", fold(spelling)).casefold()
+    return fold_kana(as_katakana(_LATIN.sub(lambda word: without_accents(word[0]), text)))
