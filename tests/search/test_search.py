@@ -295,6 +295,10 @@ def test_a_tablet_searches_filters_and_opens_a_hit(spoken, cast, visit):
     expect(page.locator(".hit")).to_have_count(1)
     page.locator(".chip").click()
     expect(page.locator(".hit mark")).to_have_text(["灯台", "灯台"])
+    expect(page.locator(".facets a")).to_be_hidden()
+    page.locator(".facets summary").click()
+    page.locator(".facets a").click()
+    expect(page.locator(".chip")).to_have_text("Programme port")
     page.get_by_role("link", name="行きましょう").click()
     expect(page.locator(":target")).to_contain_text("行きましょう")
 
