@@ -153,4 +153,5 @@ def _pairs(project: Project) -> Iterator[dict[str, Any]]:
             "action": each.action or None,
             "caption": each.caption,
             "sentences": each.sentences,
+            "links": each.links or None,
         }

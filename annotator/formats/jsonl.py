@@ -106,7 +106,7 @@ def segment_from(row: Row, *, labelled: bool) -> Segment:
 
 
 def pair_from(row: Row, *, caption: bool, sentences: bool) -> Pair:
-    return Pair(
+    pair = Pair(
         row.text("id", required=True) or "",
         row.text("caption", required=caption, limit=limits.TEXT) or "",
         row.texts("sentences", required=sentences),
@@ -115,7 +115,25 @@ def pair_from(row: Row, *, caption: bool, sentences: bool) -> Pair:
         row.seconds("end"),
         row.text("action"),
         row.line,
+        row.values.get("links") if caption or "caption" in row.values else None,
     )
+    if pair.links is not None and not _links_fit(pair):
+        raise InputError(
+            '"links" needs a list for each sentence, of [start, end] ranges within the caption.',
+            file=row.file,
+            line=row.line,
+        )
+    return pair
+
+
+def _links_fit(pair: Pair) -> bool:
+    def is_range(span: Any) -> bool:
+        is_two_numbers = isinstance(span, list) and list(map(type, span)) == [int, int]
+        return is_two_numbers and 0 <= span[0] < span[1] <= len(pair.caption)
+
+    if not isinstance(pair.links, list) or len(pair.links) != len(pair.sentences or ()):
+        return False
+    return all(isinstance(spans, list) and all(map(is_range, spans)) for spans in pair.links)
 
 
 def read_segments(name: str, data: bytes, *, labelled: bool = True) -> list[Segment]:

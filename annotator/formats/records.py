@@ -51,7 +51,10 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A caption and its action sentences. No sentences means "None"; `sentences=None` means not yet described."""
+    """A caption and its action sentences. No sentences means "None"; `sentences=None` means not yet described.
+
+    `links` has, for each sentence, the code-point ranges of the caption that it came from.
+    """
 
     id: str
     caption: str
@@ -61,6 +64,7 @@ class Pair:
     end: float | None = None
     action: str | None = None
     line: int | None = field(default=None, compare=False)
+    links: list[list[list[int]]] | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -62,7 +62,7 @@ def store_descriptions(project: Project, descriptions: Sequence[Description]) ->
         if old is None:
             description.project_id, description.origin = project.pk, Origin.IMPORTED
             new.append(description)
-        elif old.sentences != description.sentences:
+        elif old.sentences != description.sentences or description.links not in (None, old.links):
             old.sentences, old.links, old.version = description.sentences, description.links, old.version + 1
             old.save(update_fields=["sentences", "links", "version", "updated_at"])
             changed += 1

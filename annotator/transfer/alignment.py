@@ -78,6 +78,14 @@ def follow_range(old: str, new: str, start: int, end: int) -> tuple[int, int]:
     return (found[0], found[-1]) if found else (0, 0)
 
 
+def follow_links(old: str, new: str, links: list[list[list[int]]]) -> list[list[list[int]]]:
+    """Each sentence's ranges of a caption, in its new version."""
+    if old == new:
+        return links
+    ranges = [[follow_range(old, new, *each) for each in sentence] for sentence in links]
+    return [[[start, end] for start, end in sentence if start < end] for sentence in ranges]
+
+
 def _best(blocks: list[Block], start: int, end: int) -> Match:
     """The run of these blocks that is most like the old letters from `start` to `end`."""
     best = Match(0)

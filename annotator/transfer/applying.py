@@ -175,4 +175,6 @@ def _unsaved(text: Transcript, label: NewLabel) -> Mark | Description:
             **place, category_id=label.category_id, key=label.key, label=label.verdict, external_id=label.external_id
         )
     cue_id = text.ids[label.span.start[0]]
-    return Description(track_id=text.track_id, cue_id=cue_id, sentences=label.verdict, external_id=label.external_id)
+    return Description(
+        track_id=text.track_id, cue_id=cue_id, sentences=label.verdict, links=label.links, external_id=label.external_id
+    )

@@ -310,7 +310,7 @@ class _Identifier:
         for part in parts:
             captions: list[Caption] = self.delivery.content(part)
             file_name, groups = stem(self.reports[part.file].name), defaultdict(list)
-            stored = self._cues_named([row.external_id for row, _ in captions])
+            stored = self._cues_named([row.external_id for row, _, _ in captions])
             for caption in captions:
                 row, known = caption[0], stored.get(caption[0].external_id, ())
                 same = [target for target, text in known if text == row.text] or [
@@ -331,7 +331,7 @@ class _Identifier:
                     self._give(target, own)
                 else:
                     target = self._add(f"{file_name} {group[0][0].external_id}"[:300], "", own)
-                    seen |= {(row.external_id, row.text): target for row, _ in group if in_several_files}
+                    seen |= {(row.external_id, row.text): target for row, _, _ in group if in_several_files}
 
     def _cues_named(self, ids: list[str]) -> dict[str, list[tuple[Target, str]]]:
         with connection.cursor() as cursor:  # The ORM takes longer to write so long a list than the database to answer.

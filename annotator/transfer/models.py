@@ -169,7 +169,7 @@ class Revision(models.Model):
     earlier = models.OneToOneField(Track, models.CASCADE, null=True, related_name="+")
     # Each of these three maps a name to its values before and after.
     places = models.JSONField(default=dict)  # of work, as `work.name_of` and `work.Place` have them
-    labels = models.JSONField(default=dict)  # of imported labels that were replaced
+    labels = models.JSONField(default=dict)  # of imported labels that were replaced; then a description's earlier links
     details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # see `planning.details_of`
     actions = models.JSONField(null=True)  # each cue's action label as it was, if only those changed
     absorbed = models.JSONField(default=list)  # the names of the work that a merge brought with it

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 
 from annotator.corpus.storing import CueRow
 from annotator.formats.records import Pair
+from annotator.labelling.describing import Links
+from annotator.transfer.alignment import follow_links
 
-# With its action sentences, or None if it is still to be described.
-Caption = tuple[CueRow, list[str] | None]
+# With its action sentences, or None if it is still to be described, and their links if the file has them.
+Caption = tuple[CueRow, list[str] | None, Links | None]
 
 
 def caption_of(pair: Pair) -> Caption:
     text = " ".join(pair.caption.split())
     row = CueRow(pair.start, pair.end, text, "" if text == pair.caption else pair.caption, pair.id, pair.action or "")
     if pair.sentences is None:
-        return row, None
-    return row, [" ".join(sentence.split()) for sentence in pair.sentences if sentence.strip()]
+        return row, None, None
+    kept = [at for at, sentence in enumerate(pair.sentences) if sentence.strip()]
+    links = follow_links(pair.caption, text, [pair.links[at] for at in kept]) if pair.links else None
+    return row, [" ".join(pair.sentences[at].split()) for at in kept], links
 
 
 def with_captions(stored: list[CueRow], rows: Sequence[CueRow]) -> tuple[list[CueRow], list[int]]:

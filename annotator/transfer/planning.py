@@ -44,6 +44,7 @@ class NewLabel(NamedTuple):
     key: str
     verdict: Any
     external_id: str
+    links: Any = None
 
 
 @dataclass(slots=True)
@@ -59,6 +60,12 @@ class Change:
     labels: list[NewLabel] = field(default_factory=list)  # those that it lacks, or that replace an imported one
     replaced: dict[str, list[Any]] = field(default_factory=dict)  # as in `Revision.labels`
     signed_off: set[int] = field(default_factory=set)  # for these categories
+
+
+def _says_the_same(row: Mark | Description, label: NewLabel) -> bool:
+    """New links alone change an imported description, and are no second opinion beside a person's."""
+    has_new_links = isinstance(row, Description) and work.is_imported(row) and label.links not in (None, row.links)
+    return work.verdict_of(row) == label.verdict and not has_new_links
 
 
 def batches_of(targets: Iterable[Target], most: int) -> Iterator[list[Target]]:
@@ -178,12 +185,12 @@ class _Planner:
 
     def _add_captions(self, parts: list[Part]) -> None:
         change, rows = self.change, self._rows(parts)
-        cues, places = with_captions(change.text.cues, [row for _, (row, _) in rows])
+        cues, places = with_captions(change.text.cues, [row for _, (row, _, _) in rows])
         if cues != change.text.cues:
             change.text = Transcript(cues, [])
         self.labels += [
-            NewLabel(file, change.text.whole_cues(at, at), None, "", sentences, row.external_id)
-            for (file, (row, sentences)), at in zip(rows, places, strict=True)
+            NewLabel(file, change.text.whole_cues(at, at), None, "", sentences, row.external_id, links)
+            for (file, (row, sentences, links)), at in zip(rows, places, strict=True)
             if sentences is not None
         ]
 
@@ -292,11 +299,13 @@ class _Planner:
                     )
         for label in {label[1:4]: label for label in self.labels}.values():
             rivals = present.get((label.span, label.category_id, words_only(label.key)), ()) if present else ()
-            if any(work.verdict_of(row) == label.verdict for row, _ in rivals):
+            if any(_says_the_same(row, label) for row, _ in rivals):
                 continue
             imported, key = next((rival for rival in rivals if work.is_imported(rival[0])), (None, label.key))
             if imported:
                 change.replaced[work.name_of(imported)] = [work.verdict_of(imported), label.verdict]
+                if isinstance(imported, Description):
+                    change.replaced[work.name_of(imported)].append(imported.links)
                 label = label._replace(key=key)
             kind = "relabelled" if imported else "marks" if label.category_id else "descriptions"
             self.reports[label.file].counts[kind] += 1

@@ -53,10 +53,11 @@ def undo(record: Import, progress: Progress) -> None:
 
 def _undo(record: Import, revision: Revision) -> None:
     track = revision.track
-    for name, (before, after) in revision.labels.items():
+    for name, (before, after, *links) in revision.labels.items():
         kind, pk = name.split()
         model, verdict = (Mark, "label") if kind == "mark" else (Description, "sentences")
-        model.objects.filter(pk=pk, **{verdict: after}).update(**{verdict: before}, version=F("version") + 1)
+        earlier = {verdict: before} | ({"links": links[0]} if links else {})
+        model.objects.filter(pk=pk, **{verdict: after}).update(**earlier, version=F("version") + 1)
     if revision.earlier:
         _bring_back_text(record, revision, revision.earlier)
     elif revision.actions:

@@ -17,7 +17,7 @@ from annotator.labelling.settling import weigh_descriptions, weigh_marks
 from annotator.review import overlaps
 from annotator.review.entries import save_entry
 from annotator.review.models import Decision, Entry
-from annotator.transfer.alignment import Alignment, follow_range
+from annotator.transfer.alignment import Alignment, follow_links, follow_range
 from annotator.transfer.anchors import Span, Transcript, as_spelt, store_sentences, words_only
 from annotator.transfer.models import Import, UnplacedWork
 
@@ -147,10 +147,8 @@ def _follow(row: Work, place: Place, alignment: Alignment) -> Place | None:
 
 def place_at(place: Place, transcript: Transcript, span: Span) -> Place:
     """Wording that is the passage's own follows it, and wording that an editor wrote stays."""
-    text, links = transcript.quote(span), place.links
-    if links and text != place.text:
-        ranges = [[follow_range(place.text, text, *each) for each in sentence] for sentence in links]
-        links = [[[start, end] for start, end in sentence if start < end] for sentence in ranges]
+    text = transcript.quote(span)
+    links = place.links and follow_links(place.text, text, place.links)
     return Place(span, text, place.key, text if place.wording == place.text != "" else place.wording, links)
 
 

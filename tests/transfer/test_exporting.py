@@ -6,10 +6,13 @@ import zipfile
 import pytest
 
 from annotator.exports.services import export_entries, export_labels
+from annotator.formats.jsonl import read_pairs
 from annotator.formats.writers import WRITERS
 from annotator.labelling.models import Mark
 from annotator.projects.services import add_project
 from annotator.runs.models import Run
+from annotator.text.messages import InputError
+from annotator.transfer.services import finish_import, import_files, undo_import
 
 
 def labels(project):
@@ -107,3 +110,21 @@ def test_annotators_and_outsiders_cannot_export_or_see_imports(segments, cast, a
         403,
         404,
     ]
+
+
+def test_links_follow_the_captions_spacing_and_are_replaced_and_undone_with_their_sentences(descriptions, files):
+    pair = {"id": "a", "caption": " A boy  runs and waves.", "sentences": ["", "A boy runs."], "links": [[], [[1, 12]]]}
+    files.counts(descriptions, {"a.jsonl": files.jsonl(pair)})
+    first = labels(descriptions)
+    assert json.loads(first)["links"] == [[[0, 10]]]
+    assert files.counts(descriptions, {"a.jsonl": first}) == {"unchanged": 1}
+    record = import_files(descriptions, {"a.jsonl": files.jsonl(json.loads(first) | {"links": [[[0, 5]]]})})
+    assert json.loads(labels(descriptions))["links"] == [[[0, 5]]]
+    finish_import(undo_import(record, by=None))
+    assert labels(descriptions) == first
+
+
+@pytest.mark.parametrize("links", [[], [[[0, 99]]], [[[3, 3]]], [[["0", 1]]], [[0, 1]], [None], "0-1"])
+def test_links_that_do_not_fit_name_their_line(files, links):
+    with pytest.raises(InputError, match='line 1: "links" needs'):
+        read_pairs("a.jsonl", files.jsonl({"id": "a", "caption": "A boy runs.", "sentences": ["Run."], "links": links}))
