@@ -6,6 +6,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Category
+from annotator.pages.forms import Versioned
 from annotator.projects.models import Project
 from annotator.runs.interface import ModelNameField, OptionsForm
 from classifier.engine.options import NUMBERS, Options
@@ -146,7 +147,7 @@ class WordsField(forms.Field):
         return words
 
 
-class CategoryForm(forms.Form):
+class CategoryForm(Versioned, forms.Form):
     name = forms.CharField(label=_("Name"), max_length=50, help_text=_("As files and the API spell it, such as dish."))
     terms = WordsField(
         label=_("Key terms"),

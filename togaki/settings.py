@@ -80,6 +80,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "togaki.middleware.FormAddresses",
     "togaki.middleware.FullDisk",
     "togaki.middleware.PageErrors",
 ]

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Programme, Track
 from annotator.corpus.services import DETAILS, TRACK_DETAILS, find_programme
+from annotator.pages.forms import Versioned
 from annotator.projects.models import Project
 from annotator.text.messages import InputError
 
@@ -24,7 +25,7 @@ class ProgrammeField(forms.CharField):
             raise forms.ValidationError(error.message.render(gettext)) from None
 
 
-class ProgrammeForm(forms.ModelForm[Programme]):
+class ProgrammeForm(Versioned, forms.ModelForm[Programme]):
     class Meta:
         model = Programme
         fields = DETAILS
@@ -39,7 +40,7 @@ class ProgrammeForm(forms.ModelForm[Programme]):
         return {name: self.cleaned_data[name] for name in self.changed_data}
 
 
-class TrackForm(forms.ModelForm[Track]):
+class TrackForm(Versioned, forms.ModelForm[Track]):
     class Meta:
         model = Track
         fields = TRACK_DETAILS

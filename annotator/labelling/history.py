@@ -3,18 +3,26 @@
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.labelling.models import Activity, Description, Mark
 from annotator.labelling.visibility import Visibility
+from annotator.pages.stale import Stale
 
 
-class Stale(Exception):
-    """An edit did not start from the stored label, which is `current`."""
+def lines_of(label: Mark | Description) -> list[str]:
+    """A label as a person reads it."""
+    if isinstance(label, Mark):
+        return [" · ".join(filter(None, [label.get_label_display(), label.key])), label.text]
+    return label.sentences or [_("None")]
 
-    def __init__(self, current: Mark | Description) -> None:
-        self.current = current
+
+def stale(current: Mark | Description, mine: Mark | Description | None = None) -> Stale:
+    return Stale(
+        current, current.version, current.author, theirs=lines_of(current), mine=lines_of(mine) if mine else ()
+    )
 
 
 def record(label: Mark | Description, action: Activity.Action, by: User | None) -> None:

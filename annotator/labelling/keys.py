@@ -31,11 +31,13 @@ TRANSCRIPT = [
     Key("extend", ("→", "L", "Shift+↓"), _("Take in the next sentence")),
     Key("shrink", ("←", "H"), _("Let go of the last sentence")),
     Key("extend-up", ("Shift+↑",), _("Take in the previous sentence")),
+    Key("shrink-down", ("W", "Shift+→"), _("Let go of the first sentence")),
     Key("forward", ("F",), _("Go to the next mark or hint")),
     Key("back", ("B",), _("Go to the previous mark or hint")),
     Key("first", ("Home",), _("First sentence")),
     Key("last", ("End",), _("Last sentence")),
     *LABELS,
+    Key("another", ("A",), _("Add another mark here")),
     Key("edit", ("E", "Enter"), _("Edit the mark here, or save the edit")),
     Key("cancel", ("Esc",), _("Cancel the edit or the selection")),
     Key("remove", ("D", "Delete"), _("Remove the mark here")),
@@ -49,7 +51,7 @@ TRANSCRIPT = [
     Key("sign-off", ("O",), _("Sign off as fully marked")),
     HELP,
 ]
-WRITES = {key.command for key in LABELS} | {"edit", "remove", "undo", "split", "join", "skip", "sign-off"}
+WRITES = {key.command for key in LABELS} | {"another", "edit", "remove", "undo", "split", "join", "skip", "sign-off"}
 READING = [key for key in TRANSCRIPT if key.command not in WRITES]
 QUICK = [*LABELS, UNDO, PLAY, COMMENT, SKIP, HELP]
 # The cursor is in a text field here, so commands use Alt, or arrows while nothing has been written.
@@ -60,7 +62,7 @@ DESCRIBE = [
     Key("copy", ("↓", "Alt+V"), _("Start from the caption")),
     Key("none", ("←", "Alt+N"), _("Save as None")),
     Key("link", ("Alt+L",), _("Correct the sentence's links")),
-    Key("undo", ("Alt+Z",), _("Back to the previous caption")),
+    UNDO._replace(keys=("Alt+Z",)),
     PLAY._replace(keys=("Alt+P",)),
     COMMENT._replace(keys=("Alt+C",)),
     SKIP._replace(keys=("Alt+X",)),

@@ -76,9 +76,10 @@ def _next(queue: Queue, besides: Collection[int], user: User) -> Item | None:
 def _reclaim(turns: QuerySet[Turn], user: User) -> list[Turn]:
     """Free what other people have let lapse. Renew and return the user's own leases that are still needed."""
     own, now = [], timezone.now()
-    held = turns.filter(Q(user=user) | Q(expires_at__lt=now), expires_at__isnull=False).select_related("item")
+    held = turns.filter(Q(user=user) | Q(expires_at__lt=now), expires_at__isnull=False).select_related("item__track")
     for turn in sorted(held, key=lambda turn: turn.pk):
-        if turn.user_id != user.pk or not turn.item.wanted or turn.item.vacancies < 0:
+        item = turn.item
+        if turn.user_id != user.pk or not item.wanted or item.vacancies < 0 or not item.track.published:
             _release(turn)
         elif (turn.expires_at or now) > now + LEASE - FRESH or _renew(turn):
             own.append(turn)

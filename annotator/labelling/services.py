@@ -12,8 +12,8 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Category, Cue, Track
-from annotator.labelling.describing import Links, change_from, check_links, tidy
-from annotator.labelling.history import Stale, record
+from annotator.labelling.describing import change_from, checked_links, tidy
+from annotator.labelling.history import record, stale
 from annotator.labelling.leases import end_turn, item_of, withdraw_turn
 from annotator.labelling.marking import candidates_under, checked_key, rivals_of, serve_again
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin, SignOff
@@ -58,7 +58,7 @@ def save_mark(
         return twin, False
     mark = named or twin
     if mark and mark.version != version:
-        raise Stale(mark)
+        raise stale(mark)
     created = mark is None
     if mark is None:
         if uuid and Mark.objects.filter(uuid=uuid).exists():
@@ -89,7 +89,7 @@ def remove_mark(mark: Mark, *, version: int | None = None, by: User) -> None:
     if (current := Mark.objects.filter(pk=mark.pk).first()) is None:
         return
     if version not in (None, current.version):
-        raise Stale(current)
+        raise stale(current)
     record(current, Activity.Action.REMOVED, by)
     left = candidates_under(current) if current.origin == Origin.ANNOTATED else []
     current.delete()
@@ -97,19 +97,33 @@ def remove_mark(mark: Mark, *, version: int | None = None, by: User) -> None:
     weigh_marks(mark.track_id, mark.category_id)
 
 
+def _check_replacing(stored: Mark | Description, ruling: Mark | Description, version: int | None) -> None:
+    if stored.version != version and (version is not None or stored.author_id != ruling.author_id):
+        raise stale(stored, ruling)
+
+
 @transaction.atomic
-def settle_mark(mark: Mark, label: str, *, by: User | None) -> Mark:
-    """Rule that this mark's passage and key term count, with the given label. Unsure keeps it out of training."""
+def settle_mark(mark: Mark, label: str, *, version: int | None = None, by: User | None) -> Mark:
+    """Rule that this mark's passage and key term count, with the given label. Unsure keeps it out of training.
+
+    To replace someone else's ruling, give its `version`. Otherwise `Stale` is raised.
+    """
     require(by, Can.SETTLE, mark.category.project)
     checked_key(mark.text, mark.key, label)
     lock_tracks([mark.track_id])
-    earlier = [rival for rival in rivals_of(mark) if rival.origin == Origin.RULING]
-    if earlier and (earlier[0].extent, earlier[0].key, earlier[0].label) == (mark.extent, mark.key, label):
-        return earlier[0]
-    Mark.objects.filter(pk__in=[ruling.pk for ruling in earlier]).delete()
-    ruling = Mark.objects.create(
+    ruling = Mark(
         **mark.segment_fields(), category=mark.category, key=mark.key, label=label, author=by, origin=Origin.RULING
     )
+    if earlier := [rival for rival in rivals_of(mark) if rival.origin == Origin.RULING]:
+        last = max(earlier, key=lambda rival: rival.updated_at)
+        if (last.extent, last.key, last.label) == (mark.extent, mark.key, label):
+            return last
+        _check_replacing(last, ruling, version)
+        Mark.objects.filter(pk__in=[rival.pk for rival in earlier if rival != last]).delete()
+        # It keeps its address, at which a colleague may have it open.
+        ruling.pk, ruling.uuid, ruling.created_at = last.pk, last.uuid, last.created_at
+        ruling.version = last.version + 1
+    ruling.save()
     weigh_marks(mark.track_id, mark.category_id)
     record(ruling, Activity.Action.SETTLED, by)
     return ruling
@@ -145,7 +159,7 @@ def save_description(
     cue: Cue,
     sentences: Sequence[str],
     *,
-    links: Links | None = None,
+    links: Sequence[list[list[int]] | None] | None = None,
     draft: list[str] | None = None,
     version: int | None = None,
     by: User,
@@ -153,12 +167,11 @@ def save_description(
     """Store the user's description of a caption, and say whether it is new. No lease is needed, so no work is refused.
 
     To change one, give the `version` that the edit started from. `Stale` is raised if that is not the stored one.
+    A sentence whose `links` are None gets the proposed ones.
     """
     require(by, Can.ANNOTATE, cue.track.project)
-    sentences = tidy(sentences)
-    if links is not None and sentences:
-        check_links(links, cue, len(sentences))
-    links = links if sentences else []
+    given, sentences = sentences, tidy(sentences)
+    links = checked_links(links, cue, given) if sentences else []
     with transaction.atomic():
         lock_tracks([cue.track_id])
         rivals = list(cue.descriptions.all())
@@ -169,7 +182,7 @@ def save_description(
                 own.save(update_fields=["links"])
             return own, False
         if own and own.version != version:
-            raise Stale(own)
+            raise stale(own)
         if own is None and (item := item_of(cue)):
             end_turn(item, by)
         saved = own or Description(project_id=cue.track.project_id, track=cue.track, cue=cue, author=by)
@@ -183,8 +196,28 @@ def save_description(
 
 
 @transaction.atomic
-def settle_caption(cue: Cue, sentences: Sequence[str], *, by: User | None) -> Description:
-    """Say which description of a caption counts. The annotators' own stay as they are."""
+def remove_description(cue: Cue, *, version: int | None = None, by: User) -> None:
+    """Take back the user's own, if there is one, so that the caption is served again."""
+    require(by, Can.ANNOTATE, cue.track.project)
+    lock_tracks([cue.track_id])
+    if (own := cue.descriptions.filter(author=by, origin=Origin.ANNOTATED).first()) is None:
+        return
+    if version not in (None, own.version):
+        raise stale(own)
+    item = item_of(cue)
+    record(own, Activity.Action.REMOVED, by)
+    own.delete()
+    weigh_descriptions(list(cue.descriptions.all()))
+    if item:
+        withdraw_turn(item, by)
+
+
+@transaction.atomic
+def settle_caption(cue: Cue, sentences: Sequence[str], *, version: int | None = None, by: User | None) -> Description:
+    """Say which description of a caption counts. The annotators' own stay as they are.
+
+    To replace someone else's ruling, give its `version`. Otherwise `Stale` is raised.
+    """
     require(by, Can.SETTLE, cue.track.project)
     sentences = tidy(sentences)
     lock_tracks([cue.track_id])
@@ -194,6 +227,8 @@ def settle_caption(cue: Cue, sentences: Sequence[str], *, by: User | None) -> De
         return ruling
     if ruling is None:
         ruling = Description(project_id=cue.track.project_id, track=cue.track, cue=cue, version=0)
+    else:
+        _check_replacing(ruling, Description(sentences=sentences, author=by), version)
     ruling.links = next((one.links for one in rivals if one.sentences == sentences), None)
     ruling.sentences, ruling.author, ruling.origin, ruling.version = sentences, by, Origin.RULING, ruling.version + 1
     ruling.save()

@@ -12,6 +12,7 @@ from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from annotator.pages.stale import Stale
 from annotator.pages.tags import message
 from annotator.text.messages import InputError
 
@@ -55,3 +56,27 @@ def handle_exception(exception: Exception, context: dict[str, Any]) -> Response 
     if isinstance(exception, InputError):
         return Response({"detail": exception.message.render(gettext)}, status=400)
     return exception_handler(exception, context)
+
+
+class VersionField(serializers.IntegerField):
+    def __init__(self, **kwargs: Any) -> None:
+        kwargs["help_text"] = "The stored version that this change started from."
+        super().__init__(min_value=0, max_value=2**63 - 1, required=False, allow_null=True, **kwargs)
+
+
+class VersionSerializer(serializers.Serializer[Any]):
+    version = VersionField()
+
+
+class ConflictSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+    current = serializers.DictField(help_text="What is stored.")
+    version = serializers.IntegerField(help_text="Send this to replace it.")
+    author = serializers.CharField()
+    lines = serializers.ListField(child=serializers.CharField(), help_text="What is stored, for a person to read.")
+    is_repeat = serializers.BooleanField(help_text="It is the caller's own, and says the same.")
+
+
+def conflict_data(stale: Stale, current: dict[str, Any]) -> dict[str, Any]:
+    known = {"version": stale.version, "author": stale.author, "lines": stale.theirs, "is_repeat": stale.is_repeat}
+    return {"detail": stale.message.render(gettext), "current": current, **known}

@@ -9,12 +9,16 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from annotator.accounts.models import User
+from annotator.pages.api import conflict_data
+from annotator.pages.stale import Stale
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, granted
 
@@ -83,11 +87,23 @@ class ProjectAPI(APIView):
         return super().dispatch(request, *args, **kwargs)
 
     def check_permissions(self, request: Request) -> None:
+        # A page names whose unsaved work it holds, so that it is not stored as the next person's to use the browser.
+        if request.headers.get("X-Togaki-User", str(request.user.pk)) != str(request.user.pk):
+            raise NotAuthenticated
         super().check_permissions(request)
         wanted = self.for_task or request.query_params.get("task", "")
         self.project, self.granted, self.task = _find(self.user, self.project_id, wanted)
         if (self.needs if request.method in SAFE_METHODS else self.needs_to_write) not in self.granted:
             raise PermissionDenied
+
+    def handle_exception(self, exc: Exception) -> Response:
+        if isinstance(exc, Stale):
+            return Response(conflict_data(exc, self.stored_data(exc.current)), status=409)
+        return super().handle_exception(exc)
+
+    def stored_data(self, current: Any) -> dict[str, Any]:
+        """How a 409 answer shows what is stored."""
+        return self.get_serializer(current).data  # type: ignore[attr-defined]
 
     def sent(self, shape: type[Serializer[Any]] | None = None) -> dict[str, Any]:
         """The request's body, checked by a serializer, which is the route's own unless one is given."""

@@ -1,6 +1,7 @@
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from annotator.pages.forms import Versioned
 from annotator.projects.models import Project, Role, Task
 
 
@@ -14,7 +15,7 @@ class NewProjectForm(forms.ModelForm[Project]):
         fields = ["name"]
 
 
-class SettingsForm(forms.ModelForm[Project]):
+class SettingsForm(Versioned, forms.ModelForm[Project]):
     class Meta:
         model = Project
         fields = ["name", "guidelines"]

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
-from drf_spectacular.utils import OpenApiResponse, extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from annotator.corpus.finding import track_in
+from annotator.pages.api import ConflictSerializer, VersionSerializer
 from annotator.pages.forms import form_problem
 from annotator.projects.access import ProjectAPI
 from annotator.projects.models import Task
@@ -22,12 +23,18 @@ from annotator.review.precision import estimates
 from annotator.review.queue import COLUMNS, Order, Selection, next_suggestions
 from annotator.runs.models import Suggestion
 
-DECIDED = {201: shapes.DecisionSerializer, 409: OpenApiResponse(description="The item has already been decided.")}
+DECIDED = {201: shapes.DecisionSerializer, 409: ConflictSerializer}
+UNDONE = {204: None, 409: ConflictSerializer}
 
 
 class ReviewAPI(ProjectAPI):
     needs = Can.SEE_ALL
     needs_to_write = Can.REVIEW
+
+    def stored_data(self, current: Decision | Entry) -> dict[str, Any]:
+        if isinstance(current, Entry):
+            return shapes.EntrySerializer(current).data
+        return shapes.DecisionSerializer(current).data
 
 
 class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
@@ -67,17 +74,17 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     def _decide(self, decide: Callable[..., Decision], **values: Any) -> Response:
         try:
             decision = decide(self.get_object(), **values, by=self.user)
-        except services.AlreadyDecided as error:
+        except services.SuggestionGone as error:
             response = self.handle_exception(error)
             response.status_code = 409
             return response
         return Response(shapes.DecisionSerializer(decision).data, 201)
 
-    @extend_schema(request=None, responses=DECIDED)
+    @extend_schema(request=VersionSerializer, responses=DECIDED)
     @action(["post"], detail=True)
     def accept(self, request: Request, pk: str) -> Response:
         """Make an entry of the suggestion as it stands."""
-        return self._decide(services.accept_suggestion)
+        return self._decide(services.accept_suggestion, **self.sent(VersionSerializer))
 
     @extend_schema(request=shapes.EditSerializer, responses=DECIDED)
     @action(["post"], detail=True)
@@ -90,7 +97,15 @@ class Suggestions(ReviewAPI, viewsets.ReadOnlyModelViewSet[Suggestion]):
     def reject(self, request: Request, pk: str) -> Response:
         return self._decide(services.reject_suggestion, **self.sent(shapes.RejectionSerializer))
 
+    @extend_schema(request=VersionSerializer, responses=UNDONE)
+    @action(["post"], detail=True)
+    def undo(self, request: Request, pk: str) -> Response:
+        """Take back the caller's decision on it. If a colleague has corrected that since, send its version."""
+        services.undo_own_decision(self.get_object(), **self.sent(VersionSerializer), by=self.user)
+        return Response(status=204)
 
+
+@extend_schema_view(destroy=extend_schema(parameters=[VersionSerializer], responses=UNDONE))
 class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Decision]):
     """Editors' decisions, newest first. Deleting one undoes it."""
 
@@ -99,9 +114,10 @@ class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewS
     filterset_class = DecisionFilter
 
     def perform_destroy(self, instance: Decision) -> None:
-        services.undo_decision(instance, by=self.user)
+        services.undo_decision(instance, **self.asked(VersionSerializer), by=self.user)
 
 
+@extend_schema_view(destroy=extend_schema(parameters=[VersionSerializer], responses=UNDONE))
 class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):
     """Approved metadata, newest first. Deleting one undoes its decision."""
 
@@ -124,7 +140,7 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
         decision = services.add_entry(track, **sent, by=self.user)
         return Response(self.get_serializer(decision.entry).data, 201)
 
-    @extend_schema(request=shapes.EditSerializer)
+    @extend_schema(request=shapes.EditSerializer, responses={200: serializer_class, 409: ConflictSerializer})
     def partial_update(self, request: Request, pk: str) -> Response:
         """Correct the entry. What is left out stays, and the caller becomes its approver."""
         entry = self.get_object()
@@ -132,7 +148,7 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
         return Response(self.get_serializer(entry).data)
 
     def perform_destroy(self, instance: Entry) -> None:
-        services.undo_decision(instance.decision, by=self.user)
+        services.undo_decision(instance.decision, **self.asked(VersionSerializer), by=self.user)
 
 
 class Batches(ReviewAPI, viewsets.ReadOnlyModelViewSet[Batch]):

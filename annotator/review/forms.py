@@ -11,12 +11,13 @@ from django.utils.translation import pgettext_lazy
 
 from annotator.corpus.segments import sentences_in
 from annotator.names.forms import NameField, Scope
+from annotator.pages.forms import HiddenVersion
 from annotator.pages.ids import IdFilter
 from annotator.projects.models import Project, Task
 from annotator.review.cards import SENTENCES_AROUND
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.queue import Order, Selection
-from annotator.review.services import MAX_CHARACTERS
+from annotator.review.wording import MAX_CHARACTERS
 
 
 def score_field(**options: Any) -> forms.FloatField:
@@ -109,7 +110,10 @@ class CorrectionForm(forms.Form):
                 current=entry.name,
                 label=pgettext_lazy("subject", "Name"),
             )
-        if entry.category_id and (near := sentences_in(entry, SENTENCES_AROUND)):
+        self.fields["version"] = HiddenVersion(entry.version)
+        near = sentences_in(entry, SENTENCES_AROUND) if entry.category_id else []
+        self.near = [one.text for one in near]
+        if near:
             choices = [(one.position, Truncator(one.text).chars(40)) for one in near]
             inside = [one.position for one in near if one.overlaps(entry)]
             for name, label, end in (("first", _("Starts with"), inside[0]), ("last", _("Ends with"), inside[-1])):
@@ -118,7 +122,7 @@ class CorrectionForm(forms.Form):
                 )
         self.fields["wording"] = forms.CharField(
             label=_("The entry's text") if entry.category_id else _("Action sentences, one a line"),
-            help_text=_("Unless it has been reworded, it follows the boundaries.") if entry.category_id else "",
+            help_text=_("It follows the boundaries, and keeps what you reword.") if entry.category_id else "",
             initial=entry.wording,
             widget=forms.Textarea({"rows": 6, **language}),
         )
@@ -127,6 +131,7 @@ class CorrectionForm(forms.Form):
         """Keyword arguments for `correct_entry`: only what the editor changed."""
         values, sentences = self.cleaned_data, self.cleaned_data["wording"].splitlines()
         return {
+            "version": values["version"],
             "key": values.get("key"),
             "name": values.get("name"),
             "span": (values["first"], values["last"]) if {"first", "last"} & set(self.changed_data) else None,

@@ -6,6 +6,7 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Category, Segment, Track
 from annotator.jobs.models import Job
 from annotator.names.models import Name
+from annotator.pages.stale import fingerprint
 from annotator.projects.models import Project
 from annotator.runs.models import Run, Suggestion
 
@@ -71,6 +72,11 @@ class Decision(Segment):
     def __str__(self) -> str:
         return f"{self.verdict}: {self.text}"
 
+    @property
+    def version(self) -> int:
+        """A correction of its entry gives it a new one."""
+        return fingerprint(self.pk, self.at.timestamp())
+
 
 class Entry(Segment):
     """An approved piece of metadata. One that an editor added has no run or score."""
@@ -95,6 +101,11 @@ class Entry(Segment):
 
     def __str__(self) -> str:
         return self.wording
+
+    @property
+    def version(self) -> int:
+        """The same as its decision's."""
+        return fingerprint(self.decision_id, self.approved_at.timestamp())
 
     @property
     def kind(self) -> str:

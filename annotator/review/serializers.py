@@ -8,6 +8,7 @@ from annotator.corpus.api import SEGMENT_FIELDS, TIMED_FIELDS, CategoryField, In
 from annotator.corpus.models import Programme
 from annotator.gazetteer.subjects import Subject
 from annotator.names.serializers import WithChoice
+from annotator.pages.api import VersionSerializer
 from annotator.pages.ids import IdField
 from annotator.review.models import Batch, Decision, Entry, Reason
 from annotator.review.queue import Order
@@ -83,13 +84,13 @@ class SuggestionSerializer(InTrack, serializers.ModelSerializer[Suggestion]):
         return area.spelling if area else None
 
 
-class EditSerializer(WithChoice):
+class EditSerializer(WithChoice, VersionSerializer):
     sentences = sentences_field('The wording. For a description, an empty list means "None".')
     key = serializers.CharField(required=False, allow_blank=True, max_length=200)
     span = span_field(required=False, help_text="The positions of the first and last sentence.")
 
 
-class RejectionSerializer(Plain):
+class RejectionSerializer(VersionSerializer):
     reason = serializers.ChoiceField(Reason.choices, default=Reason.WRONG.value)
     note = serializers.CharField(required=False, allow_blank=True, max_length=500)
 
@@ -110,7 +111,7 @@ class DecisionSerializer(InTrack, serializers.ModelSerializer[Decision]):
 
     class Meta:
         model = Decision
-        outcome = ["verdict", "reason", "note", "by", "at", "batch", "entry"]
+        outcome = ["verdict", "reason", "note", "by", "at", "batch", "entry", "version"]
         fields = ["id", *SEGMENT_FIELDS, "suggestion", "category", "key", "run", "score", *outcome]
 
 
@@ -129,7 +130,7 @@ class EntrySerializer(Timed, serializers.ModelSerializer[Entry]):
     class Meta:
         model = Entry
         about = ["name", "name_id", "area", "outside_ids"]
-        approval = ["run", "score", "approver", "approved_at", "bulk", "decision"]
+        approval = ["run", "score", "approver", "approved_at", "bulk", "decision", "version"]
         fields = ["id", *SEGMENT_FIELDS, *TIMED_FIELDS, "quote", "kind", "key", *about, *approval]
 
 

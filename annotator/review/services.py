@@ -1,6 +1,7 @@
 """What an editor does to one item."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from typing import Any
 
 from django.db import transaction
@@ -10,25 +11,23 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Category, Cue, Segment, Sentence, Track
-from annotator.corpus.segments import segment_of_cue, segment_of_sentences
+from annotator.corpus.segments import segment_of_cue, segment_of_sentences, sentences_in
 from annotator.names.choices import Choice, chosen_name
 from annotator.names.proposing import Passage, propose_subjects
 from annotator.names.storing import lock_names
 from annotator.projects.audit import audit
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
-from annotator.review import naming, overlaps
+from annotator.review import conflicts, naming, overlaps
 from annotator.review.entries import delete_decisions, save_entry, store_entries
 from annotator.review.models import Decision, Entry, OpenSuggestion, Reason, Verdict
+from annotator.review.wording import MAX_SENTENCES, checked_wording, follow
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError, gettext_noop
 
-MAX_SENTENCES = 200
-MAX_CHARACTERS = 20_000
 
-
-class AlreadyDecided(InputError):
-    """Someone was there first."""
+class SuggestionGone(InputError):
+    """Its programme was corrected or deleted while it was being decided."""
 
 
 def suggested_wording(suggestion: Suggestion) -> str:
@@ -52,13 +51,6 @@ def entry_of(decision: Decision, wording: str, **changes: Any) -> Entry:
     return Entry(**decision.segment_fields() | shared | approval | changes, decision=decision, wording=wording)
 
 
-def _refuse(cover: Decision | Entry) -> AlreadyDecided:
-    person = cover.approver if isinstance(cover, Entry) else cover.by
-    if person is None:
-        return AlreadyDecided(gettext_noop("This item has already been decided."))
-    return AlreadyDecided(gettext_noop("%(name)s has already decided this item."), name=person.username)
-
-
 def _store(decision: Decision, entry: Entry | None) -> Decision:
     """An accepted "None" is a decision without an entry."""
     decision.save()
@@ -78,26 +70,24 @@ def _claim(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: 
     require(by, Can.REVIEW, suggestion.run.project)
     lock_tracks([suggestion.track_id])
     if not Suggestion.objects.filter(pk=suggestion.pk, track__published=True).exists():
-        raise AlreadyDecided(gettext_noop("This suggestion is gone, because its programme was corrected or deleted."))
-    if cover := overlaps.decided_as([suggestion], suggestion.run.category_id)[0]:
-        raise _refuse(cover)
-    drawn_from = (
-        OpenSuggestion.objects.filter(pk=suggestion.pk, track__published=True)
-        .values_list("drawn_from", flat=True)
-        .first()
-    )
+        raise SuggestionGone(gettext_noop("This suggestion is gone, because its programme was corrected or deleted."))
+    drawn_from = OpenSuggestion.objects.filter(pk=suggestion.pk).values_list("drawn_from", flat=True).first()
     return decision_on(suggestion, verdict, by, drawn_from=drawn_from, **fields)
 
 
-def _checked_wording(sentences: Sequence[str]) -> str:
-    lines = [line.strip() for sentence in sentences for line in sentence.splitlines() if line.strip()]
-    if len(lines) > MAX_SENTENCES or sum(map(len, lines)) > MAX_CHARACTERS:
-        raise InputError(
-            "An entry holds at most %(sentences)s sentences and %(characters)s characters.",
-            sentences=MAX_SENTENCES,
-            characters=MAX_CHARACTERS,
-        )
-    return "\n".join(lines)
+def _make_way(suggestion: Suggestion, decision: Decision, entry: Entry | None, version: int | None) -> None:
+    """Undo the decision that already covers the item, if `version` names it. Otherwise raise `Stale`."""
+    category_id = suggestion.run.category_id
+    if (cover := overlaps.decided_as([suggestion], category_id)[0]) is None:
+        return
+    earlier = cover.decision if isinstance(cover, Entry) else cover
+    if earlier.version != version:
+        raise conflicts.AlreadyDecided(earlier, decision, entry)
+    if earlier.suggestion_id == suggestion.pk:
+        decision.drawn_from = earlier.drawn_from
+    undo_decision(earlier, by=decision.by)
+    if overlaps.decided_as([suggestion], category_id)[0]:
+        raise InputError("Several decisions cover this item. Undo them on its programme's timeline first.")
 
 
 def _passage(track: Track, first: int, last: int) -> dict[str, Any]:
@@ -133,19 +123,22 @@ def _move(segment: Segment, place: Mapping[str, Any]) -> None:
         setattr(segment, name, value)
 
 
+def _texts(segment: Segment) -> dict[int, str]:
+    return {sentence.position: sentence.text for sentence in sentences_in(segment)}
+
+
 def _edit(entry: Entry, sentences: Sequence[str] | None, key: str | None, span: tuple[int, int] | None) -> None:
-    """Wording that is the passage's own follows the boundaries, and wording that an editor wrote stays."""
+    """Without `sentences`, the wording follows the boundaries."""
     if entry.category_id is None and (span is not None or key):
         raise InputError("A description has no key term, and its boundaries are its caption's.")
     if span is not None:
-        passage = _passage(entry.track, *span)
-        if entry.wording == entry.text:
-            entry.wording = passage["text"]
-        _move(entry, passage)
+        is_reworded, old = entry.wording != entry.text, _texts(entry)
+        _move(entry, _passage(entry.track, *span))
+        entry.wording = follow(entry.wording, old, _texts(entry)) if is_reworded else entry.text
     if key is not None:
         entry.key = key.strip()
     if sentences is not None:
-        entry.wording = _checked_wording(sentences)
+        entry.wording = checked_wording(sentences, is_description=entry.category_id is None)
 
 
 def _name(entry: Entry, choice: Choice | None, suggestion: Suggestion | None = None) -> Entry:
@@ -164,10 +157,13 @@ def _name(entry: Entry, choice: Choice | None, suggestion: Suggestion | None = N
 
 
 @transaction.atomic
-def accept_suggestion(suggestion: Suggestion, *, by: User | None) -> Decision:
-    """Make an entry of the suggestion as it stands."""
-    decision = _claim(suggestion, Verdict.ACCEPT, by)
-    return _store(decision, _name(entry_of(decision, suggested_wording(suggestion)), None, suggestion))
+def accept_suggestion(suggestion: Suggestion, *, version: int | None = None, by: User | None) -> Decision:
+    """Make an entry of the suggestion as it stands.
+
+    If the item is already decided, `Stale` is raised, unless `version` names that decision, which is then undone.
+    The same holds for an edit and a rejection.
+    """
+    return edit_suggestion(suggestion, version=version, by=by)
 
 
 @transaction.atomic
@@ -178,6 +174,7 @@ def edit_suggestion(
     key: str | None = None,
     span: tuple[int, int] | None = None,
     name: Choice | None = None,
+    version: int | None = None,
     by: User | None,
 ) -> Decision:
     """Accept with other wording, another key term or name, or other first and last sentences. What is left out stays.
@@ -190,18 +187,21 @@ def edit_suggestion(
     _edit(entry, sentences, key, span)
     if _content(entry) == _content(suggestion):
         decision.verdict = Verdict.ACCEPT
-    else:
+    _make_way(suggestion, decision, entry, version)
+    if decision.verdict == Verdict.EDIT:
         _check(entry)
     return _store(decision, _name(entry, name, suggestion))
 
 
 @transaction.atomic
 def reject_suggestion(
-    suggestion: Suggestion, reason: str = Reason.WRONG, *, note: str = "", by: User | None
+    suggestion: Suggestion, reason: str = Reason.WRONG, *, note: str = "", version: int | None = None, by: User | None
 ) -> Decision:
     if reason not in Reason.values:
         raise InputError("The reason must be one of: %(known)s.", known=", ".join(Reason.values))
-    return _store(_claim(suggestion, Verdict.REJECT, by, reason=reason, note=note), None)
+    decision = _claim(suggestion, Verdict.REJECT, by, reason=reason, note=note)
+    _make_way(suggestion, decision, None, version)
+    return _store(decision, None)
 
 
 @transaction.atomic
@@ -223,9 +223,9 @@ def add_entry(
     if track.task == Task.SEGMENTS:
         if category is None or category.project_id != project.pk:
             raise InputError("Choose one of the project's categories.")
-        wording = passage["text"] if sentences is None else _checked_wording(sentences)
+        wording = passage["text"] if sentences is None else checked_wording(sentences, is_description=False)
     else:
-        category, key, wording = None, "", _checked_wording(sentences or [])
+        category, key, wording = None, "", checked_wording(sentences or [], is_description=True)
         if not wording:
             raise InputError("Write at least one action sentence.")
     decision = Decision(**passage, project=project, category=category, key=key.strip(), verdict=Verdict.ADD, by=by)
@@ -242,11 +242,13 @@ def correct_entry(
     key: str | None = None,
     span: tuple[int, int] | None = None,
     name: Choice | None = None,
+    version: int | None = None,
     by: User | None,
 ) -> Entry:
     """Change an entry as `edit_suggestion` would have, and return it as it now is. It keeps its id, run and score.
 
     Its decision becomes this editor's, and made one by one: it leaves its batch, and the next training reads it.
+    `Stale` is raised if a `version` is given that is not the stored one.
     """
     require(by, Can.REVIEW, entry.project)
     lock_tracks([entry.track_id])
@@ -256,9 +258,8 @@ def correct_entry(
     entry, decision, before, earlier_wording = current, current.decision, _content(current), current.wording
     earlier_key = entry.key
     covered = overlaps.covered_by([entry], entry.category_id)
+    stored = copy(entry)
     _edit(entry, sentences, key, span)
-    if _content(entry) != before:
-        _check(entry)
     earlier_name = entry.name
     if name is not None or (
         entry.key != earlier_key and not (earlier_name and naming.still_fits(earlier_name, entry.key))
@@ -266,6 +267,10 @@ def correct_entry(
         _name(entry, name)
     if _content(entry) == before and entry.name == earlier_name:
         return entry
+    if version not in (None, stored.version):
+        raise conflicts.stale_entry(stored, entry)
+    if _content(entry) != before:
+        _check(entry)
     if not entry.wording:
         raise InputError("Write at least one action sentence.")
     if decision.verdict == Verdict.ADD:
@@ -295,9 +300,17 @@ def remove(decisions: Sequence[Decision]) -> None:
 
 
 @transaction.atomic
-def undo_decision(decision: Decision, *, by: User | None) -> None:
-    """Take back any editor's decision. Its entry goes, and its suggestion waits again."""
+def undo_decision(decision: Decision, *, version: int | None = None, by: User | None) -> None:
+    """Take back any editor's decision. Its entry goes, and its suggestion waits again.
+
+    `Stale` is raised if a `version` is given that is not the stored one.
+    """
     require(by, Can.REVIEW, decision.project)
+    lock_tracks([decision.track_id])
+    if (current := Decision.objects.filter(pk=decision.pk).first()) is None:
+        return
+    if version not in (None, current.version):
+        raise conflicts.stale_undo(current)
     remove([decision])
     if decision.drawn_from is not None:
         OpenSuggestion.objects.filter(pk=decision.suggestion_id or 0).update(drawn_from=decision.drawn_from)
@@ -308,3 +321,14 @@ def undo_decision(decision: Decision, *, by: User | None) -> None:
         title=decision.track.programme.title,
         text=decision.text[:80],
     )
+
+
+@transaction.atomic
+def undo_own_decision(suggestion: Suggestion, *, version: int | None = None, by: User) -> None:
+    """Take back the decision on a suggestion, if it has one. If it has become someone else's, give its `version`."""
+    require(by, Can.REVIEW, suggestion.run.project)
+    lock_tracks([suggestion.track_id])
+    if decision := Decision.objects.filter(suggestion=suggestion).first():
+        if version is None and decision.by_id != by.pk:
+            raise conflicts.stale_undo(decision)
+        undo_decision(decision, version=version, by=by)

@@ -137,10 +137,10 @@ def decisions(request: PageRequest, project: Project) -> HttpResponse:
 @require_POST
 def undo(request: PageRequest, project: Project, decision_id: int) -> HttpResponse:
     if decision := project.decisions.filter(pk=decision_id, track__published=True).first():
-        services.undo_decision(decision, by=request.user)
-    messages.success(request, _("The decision was undone."))
-    origin = request.headers.get("Referer", "")
-    if url_has_allowed_host_and_scheme(origin, request.get_host()):
+        services.undo_decision(decision, version=id_in(request.POST, "version") or None, by=request.user)
+    messages.success(request, _("The decision was undone.") if decision else _("That decision was already gone."))
+    origin = request.POST.get("next") or request.headers.get("Referer", "")
+    if origin.startswith(("/", "http")) and url_has_allowed_host_and_scheme(origin, request.get_host()):
         return redirect(origin)
     return redirect("review:decisions", project.pk)
 

@@ -16,6 +16,7 @@ from annotator.labelling.queues import teamwork_of
 from annotator.labelling.views.base import visibility_of
 from annotator.labelling.views.work import balance_rows
 from annotator.labelling.visibility import NOTES
+from annotator.pages.forms import Versioned
 from annotator.pages.ids import ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
@@ -27,7 +28,7 @@ from annotator.teamwork.dashboard import dashboard_of
 from annotator.text.messages import InputError
 
 
-class TeamworkForm(forms.Form):
+class TeamworkForm(Versioned, forms.Form):
     overlap_percent = forms.IntegerField(
         label=gettext_lazy("Overlap, in per cent"),
         help_text=gettext_lazy("The share of items that several people label, blind to each other's work."),
@@ -68,7 +69,7 @@ def disputes(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.SEE_ALL)
 def notes(request: PageRequest, project: Project) -> HttpResponse:
     page = page_of(request, visibility_of(request).activity().filter(action__in=NOTES))
-    return render(request, "labelling/recent.html", {"page": page, "notes": True})
+    return render(request, "labelling/notes.html", {"page": page})
 
 
 @project_page(Can.MANAGE)

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
 from annotator.jobs.api import JobSerializer
+from annotator.pages.api import ConflictSerializer
 from annotator.pages.ids import id_in
 from annotator.projects.access import ProjectAPI
 from annotator.projects.models import Task
@@ -128,11 +129,14 @@ class Alignments(EvaluationAPI):
         sees_all = getattr(self, "swagger_fake_view", False) or Can.SEE_ALL in self.granted
         return rows if sees_all else rows.filter(author=self.user)
 
+    @extend_schema(responses={200: serializer_class, 201: serializer_class, 409: ConflictSerializer})
     def create(self, request: Request, *args: Any, **kwargs: Any) -> Response:
         """Store an item's links, as [reference, candidate] counted from 0. The same request again answers 200."""
         queue.require_aligner(self.user, self.project)
         sent = self.valid(self.serializer_class)
-        alignment, is_new = queue.save_alignment(self.project, sent["item"], sent["links"], by=self.user)
+        alignment, is_new = queue.save_alignment(
+            self.project, sent["item"], sent["links"], version=sent.get("version"), by=self.user
+        )
         return Response(self.get_serializer(alignment).data, 201 if is_new else 200)
 
     @extend_schema(request=None, responses={200: serializers.AlignmentItemSerializer, 204: None})

@@ -3,15 +3,18 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import product
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from annotator.accounts.models import User
+from annotator.pages.stale import Stale
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, granted
 from annotator.text.messages import InputError
@@ -29,6 +32,7 @@ class AlignmentItem:
     references: list[str]
     candidates: list[str]
     links: Links  # those already known
+    version: int = 0  # the id of the project's newest alignment when they were read
 
 
 def require_aligner(user: User | None, project: Project) -> None:
@@ -40,7 +44,7 @@ def require_aligner(user: User | None, project: Project) -> None:
 def next_item(project: Project, study: Study | None = None, *, by: User) -> tuple[AlignmentItem | None, int]:
     """The first unsettled item that nobody else holds, now leased to the caller, and how many are unsettled."""
     require_aligner(by, project)
-    newest = project.manual_alignments.values_list("pk", flat=True).first() or 0
+    newest = _newest(project)
     verdicts = verdicts_of(project)
     unsettled = {
         item.id: item
@@ -61,18 +65,28 @@ def next_item(project: Project, study: Study | None = None, *, by: User) -> tupl
         leases.filter(holder=by).delete()
         if item:
             leases.create(reference=_digest(item.references), holder=by, expires_at=now + LEASE)
-    return item, len(unsettled)
+    return item and replace(item, version=newest), len(unsettled)
+
+
+def _newest(project: Project) -> int:
+    return project.manual_alignments.values_list("pk", flat=True).first() or 0
 
 
 def find_item(project: Project, item_id: str) -> AlignmentItem:
+    newest = _newest(project)
     for item in _items(project, verdicts_of(project)):
         if item.id == item_id and item.references and item.candidates:
-            return item
+            return replace(item, version=newest)
     raise InputError("This rewrite is in no study. Its study may have been deleted.")
 
 
-def save_alignment(project: Project, item_id: str, links: Any, *, by: User | None) -> tuple[ManualAlignment, bool]:
-    """Store the links, and say whether they are new. Sending the same again stores nothing."""
+def save_alignment(
+    project: Project, item_id: str, links: Any, *, version: int | None = None, by: User | None
+) -> tuple[ManualAlignment, bool]:
+    """Store the links, and say whether they are new. Sending the same again stores nothing.
+
+    With the item's `version`, `Stale` is raised if a colleague has since judged one of its pairs otherwise.
+    """
     require_aligner(by, project)
     item = find_item(project, item_id)
     if not isinstance(links, list) or not all(_is_link(link, item) for link in links):
@@ -85,7 +99,28 @@ def save_alignment(project: Project, item_id: str, links: Any, *, by: User | Non
         if last and last.author == by and last.links == distinct == _known_links(project, item):
             return last, False
         sides = {"references": item.references, "candidates": item.candidates}
-        return project.manual_alignments.create(item=item.id, links=distinct, author=by, **sides), True
+        alignment = ManualAlignment(project=project, item=item.id, links=distinct, author=by, **sides)
+        if version is not None:
+            _check_unopposed(alignment, version)
+        alignment.save()
+        return alignment, True
+
+
+def _pairs(alignment: ManualAlignment) -> dict[tuple[str, str], bool]:
+    """Whether each two of its sentences are linked."""
+    linked = {(alignment.references[row], alignment.candidates[column]) for row, column in alignment.links}
+    return {pair: pair in linked for pair in product(alignment.references, alignment.candidates)}
+
+
+def _check_unopposed(alignment: ManualAlignment, version: int) -> None:
+    unseen = _pairs(alignment)
+    for later in alignment.project.manual_alignments.filter(pk__gt=version):
+        theirs = _pairs(later)
+        # Only the latest word on a pair stands.
+        differences = [unseen.pop(pair) != linked for pair, linked in theirs.items() if pair in unseen]
+        if any(differences) and later.author_id != alignment.author_id:
+            lines = [" ↔ ".join(pair) for pair, linked in theirs.items() if linked] or [gettext("Nothing is linked")]
+            raise Stale(later, _newest(alignment.project), later.author, theirs=lines)
 
 
 def _known_links(project: Project, item: AlignmentItem) -> list[list[int]]:

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from annotator.pages.api import MessageField
+from annotator.pages.api import MessageField, VersionField
 from annotator.pages.tags import message
 from annotator.projects.models import Task
 from annotator.runs.models import Run
@@ -122,15 +122,19 @@ class AlignmentItemSerializer(serializers.Serializer[Any]):
     references = serializers.ListField(child=serializers.CharField())
     candidates = serializers.ListField(child=serializers.CharField())
     links = serializers.JSONField(help_text="Those already known, as [reference, candidate] counted from 0.")
+    version = serializers.IntegerField(
+        help_text="Send it with the links, to get 409 if a colleague has judged otherwise."
+    )
 
 
 class ManualAlignmentSerializer(serializers.ModelSerializer[ManualAlignment]):
     author = serializers.CharField(read_only=True)
+    version = VersionField(write_only=True)
 
     class Meta:
         model = ManualAlignment
         read_only_fields = ["references", "candidates", "author", "created_at"]
-        fields = ["id", "item", "links", *read_only_fields]
+        fields = ["id", "item", "links", "version", *read_only_fields]
 
 
 class ExperimentSerializer(serializers.ModelSerializer[Experiment]):

@@ -1,12 +1,22 @@
 // The alignment queue: links sentences by key or click, and keeps the tally and the form up to date.
 
 import { drawLinks, sidesOf } from "./sentence-links.js";
+import { byId, same, words } from "./shared/dom.js";
+import { kept } from "./shared/drafts.js";
+import { bindKeys, itemShown, onceSeen } from "./shared/keys.js";
+import { go, onOutcome, pending, send } from "./shared/outbox.js";
+import { say, showState } from "./shared/status.js";
 
-const form = document.getElementById("align");
-const board = form.querySelector(".sentence-links");
+const page = byId("align");
+const { item, next, version } = page.dataset;
+const subject = `links:${item}`;
+const board = page.querySelector(".sentence-links");
 const [references, candidates] = sidesOf(board);
+const known = JSON.parse(byId("known-links").textContent);
 const history = [];
-let links = JSON.parse(document.getElementById("known-links").textContent);
+// The links that are on their way to the server. The next rewrite depends on them, so it waits until they are there.
+let submitted = pending().findLast((entry) => entry.subject === subject)?.body.links;
+let links = kept.get(subject)?.links ?? submitted ?? known;
 let current = Math.max(0, nextUnlinked(-1));
 
 function nextUnlinked(after) {
@@ -32,10 +42,21 @@ function linkInOrder() {
 
 function undo() {
   if (history.length) ({ links, current } = history.pop());
+  else say(words.nothingToUndo);
 }
 
 function move(step) {
   current = Math.min(Math.max(current + step, 0), references.length - 1);
+}
+
+function save() {
+  if (same(links, submitted)) return;
+  submitted = links;
+  const text = (side, position) => side[position].querySelector("[lang]").textContent;
+  const said = links.map(([row, column]) => `${text(references, row)} ↔ ${text(candidates, column)}`);
+  const quote = page.querySelector(".caption").textContent;
+  const body = { item, links, version: kept.get(subject)?.version ?? version };
+  send({ route: "alignments/", body, subject, quote, said: said.length ? said : [words.noLinks] });
 }
 
 function show() {
@@ -49,51 +70,34 @@ function show() {
     const pressed = links.some((link) => link[0] === current && link[1] === column);
     item.firstElementChild.setAttribute("aria-pressed", pressed);
   });
-  form.elements.missed.value = missed;
-  form.elements.surplus.value = surplus;
-  form.elements.ae.value = ((1 - missed / references.length) * (1 - surplus / candidates.length)).toFixed(2);
-  form.elements.undo.disabled = !history.length;
-  form.elements.links.value = board.dataset.links = JSON.stringify(links);
+  byId("missed").value = missed;
+  byId("surplus").value = surplus;
+  byId("ae").value = ((1 - missed / references.length) * (1 - surplus / candidates.length)).toFixed(2);
+  byId("undo").disabled = !history.length;
+  board.dataset.links = JSON.stringify(links);
   drawLinks(board);
+  const typing = !same(links, submitted ?? known);
+  kept.set(subject, typing && { version, ...kept.get(subject), links });
+  showState({ typing });
 }
 
-function onClick(element, action) {
-  // A click leaves the focus where it was, so that Enter still saves.
-  element.addEventListener("mousedown", (event) => event.preventDefault());
-  element.addEventListener("click", () => {
-    action();
-    show();
-  });
-}
-
-const KEYS = {
-  a: linkInOrder,
-  u: undo,
-  b: () => document.getElementById("previous")?.click(),
-  arrowup: () => move(-1),
-  arrowdown: () => move(1),
-  k: () => move(-1),
-  j: () => move(1),
-  enter: () => form.requestSubmit(),
+const commands = {
+  reference: (row) => (current = Number(row)),
+  link: (number) => toggle(number - 1),
+  "in-order": linkInOrder,
+  undo,
+  up: () => move(-1),
+  down: () => move(1),
+  // A second Enter from the page before must not save this rewrite unread, with nothing linked.
+  save: (...press) => (history.length ? save() : onceSeen({ save }).save(...press)),
 };
+const drawn = ([name, command]) => [name, (...press) => void (command(...press), show())];
+bindKeys({ ...Object.fromEntries(Object.entries(commands).map(drawn)), previous: () => byId("previous")?.click() });
 
-function actionFor(event) {
-  const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? undo : null;
-  if (event.altKey || (key === "enter" && event.target.closest("a, button"))) return null;
-  return /^[1-9]$/.test(key) ? () => toggle(key - 1) : KEYS[key];
-}
-
-document.addEventListener("keydown", (event) => {
-  // A held Enter would save the next rewrites unseen.
-  const action = event.isComposing || (event.repeat && event.key === "Enter") ? null : actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action();
-  show();
+onOutcome((entry, _, saved) => {
+  if (entry.subject !== subject || !submitted || !same(links, submitted)) return;
+  if (saved) go(next);
+  else go();
 });
-references.forEach((item, row) => onClick(item, () => (current = row)));
-candidates.forEach((item, column) => onClick(item, () => toggle(column)));
-onClick(form.elements["in-order"], linkInOrder);
-onClick(form.elements.undo, undo);
+itemShown(true, { midBurst: true });
 show();

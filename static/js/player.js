@@ -1,5 +1,7 @@
 // Drives labelling/player.html: it follows the passage that is being read, and plays just that.
 
+import { request } from "./shared/requests.js";
+
 // Holding an arrow key down must not send a request for every line passed.
 const SEEK_DELAY = 120;
 
@@ -23,12 +25,15 @@ export class Player {
   #end = null;
   #stopAt = null;
   #timer;
+  #failure = "";
+  #hasAsked = false;
 
   constructor(figure = document.getElementById("player")) {
     this.#figure = figure;
     this.#video = figure.querySelector("video");
-    this.#video.addEventListener("error", () => this.#showProblem(true));
+    this.#video.addEventListener("error", () => this.#explainFailure());
     this.#video.addEventListener("loadedmetadata", () => figure.classList.toggle("audio", !this.#video.videoWidth));
+    this.#video.addEventListener("durationchange", () => this.#showProblem());
     this.#video.addEventListener("pause", () => this.#video.paused && (this.#stopAt = null));
     // Unlike animation frames, this also fires in a tab that is out of sight.
     this.#video.addEventListener("timeupdate", () => this.#stopIfDue());
@@ -42,11 +47,9 @@ export class Player {
     if (source === this.#source && start === this.#start && end === this.#end) return;
     [this.#start, this.#end] = [start, end];
     this.#video.pause();
-    if (source !== this.#source) {
-      this.#source = source;
-      this.#showProblem(false);
-      if (source) this.#video.src = source;
-    }
+    this.#hasAsked = false;
+    if (source !== this.#source) this.#open(source);
+    this.#showProblem();
     clearTimeout(this.#timer);
     if (source && start !== null) this.#timer = setTimeout(() => (this.#video.currentTime = start), SEEK_DELAY);
   }
@@ -55,8 +58,13 @@ export class Player {
   toggle() {
     if (!this.#source) return;
     if (!this.#video.paused) return this.#video.pause();
+    // The connection may have come back, or the person may have signed in again.
+    if (this.#failure) this.#open(this.#source);
+    this.#hasAsked = true;
+    this.#showProblem();
+    if (this.#outOfReach) return;
     clearTimeout(this.#timer);
-    this.#video.currentTime = this.#start ?? 0;
+    this.#video.currentTime = this.#start;
     this.#stopAt = this.#end;
     this.#video.play().then(
       () => this.#watch(),
@@ -73,8 +81,39 @@ export class Player {
     if (this.#stopAt !== null && this.#video.currentTime >= this.#stopAt) this.#video.pause();
   }
 
-  #showProblem(failed) {
-    this.#figure.querySelector("figcaption").hidden = !failed;
-    this.#video.hidden = failed;
+  #open(source) {
+    [this.#source, this.#failure] = [source, ""];
+    if (source) this.#video.src = source;
+  }
+
+  /** Why the passage cannot be played, if it is not in the media. */
+  get #outOfReach() {
+    const [{ duration }, says] = [this.#video, this.#figure.dataset];
+    if (this.#start === null) return this.#hasAsked ? says.untimed : "";
+    if (this.#end === 0 && this.#hasAsked) return says.beforeStart;
+    if (!(this.#start >= duration)) return "";
+    return says.pastEnd.replace("{start}", clock(this.#start)).replace("{length}", clock(duration));
+  }
+
+  /** A browser reports a file that it could not fetch just as one that it cannot play, so ask the server which it is. */
+  async #explainFailure() {
+    const [source, says] = [this.#source, this.#figure.dataset];
+    let cause = says.elsewhere;
+    if (source.startsWith("/")) {
+      const { ok, status } = await request("HEAD", source);
+      cause = ok ? says.unplayable : ({ 404: says.missing, 401: says.signedOut }[status] ?? says.unreachable);
+    }
+    if (source !== this.#source || !this.#video.error) return;
+    this.#failure = cause;
+    this.#showProblem();
+  }
+
+  #showProblem() {
+    const [caption, problem] = [this.#figure.querySelector("figcaption"), this.#failure || this.#outOfReach];
+    if (caption.textContent !== problem) caption.textContent = problem;
+    caption.hidden = !problem;
+    this.#video.hidden = Boolean(this.#failure);
+    // The media's length may arrive after the key that played it.
+    if (problem && this.#hasAsked) this.#video.pause();
   }
 }

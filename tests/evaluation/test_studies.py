@@ -125,7 +125,7 @@ def test_aligning_by_api_names_no_run_and_can_be_repeated(cast, descriptions, ad
     studies.add_study(descriptions, [add_run(rewriting("bows"))], 1, by=None)
     client, base = api(cast.annotator), f"/api/projects/{descriptions.pk}/alignments/"
     item = client.post(f"{base}next/").json()
-    assert set(item) == {"id", "caption", "references", "candidates", "links"}
+    assert set(item) == {"id", "caption", "references", "candidates", "links", "version"}
     for links in ([[0, 1]], [[-1, 0]], [[0]], [[True, 0]], [[0.0, 0]], "0-0", {"0": 0}):
         assert client.post(base, {"item": item["id"], "links": links}).status_code == 400
     assert client.post(base, {"item": "unknown", "links": []}).status_code == 400

@@ -1,11 +1,13 @@
 from types import SimpleNamespace
 
 import pytest
+from playwright.sync_api import expect
 
 from annotator import formats
 from annotator.accounts.models import User
 from annotator.corpus.segments import sentences_of
 from annotator.projects.services import set_roles
+from annotator.runs.interface import segment_app
 from tests.making import add_track
 
 NARRATION = [
@@ -87,3 +89,19 @@ def mark(calls, track):
         return calls(track.project, user).post("marks/", **body)
 
     return post
+
+
+@pytest.fixture
+def parser(segments):
+    """Loading it can outlast a request on a busy machine."""
+    segment_app().key_terms(segments.categories.first(), ["尾道です。"])
+
+
+@pytest.fixture
+def open_transcript(visit, cast, track):
+    def open_page():
+        page = visit(cast.annotator, f"/projects/{track.project_id}/programmes/{track.programme_id}/transcript/")
+        expect(page.locator("#lines .selected")).to_be_visible()
+        return page
+
+    return open_page

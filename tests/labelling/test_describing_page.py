@@ -1,9 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
+from annotator.exports.services import export_labels
 from annotator.labelling.describing import draft_for
 from annotator.labelling.models import Activity, Description
 from annotator.labelling.services import save_description
+from annotator.projects.services import add_project
+from annotator.transfer.services import import_files
+from tests.browsing import double_click, hold, press, says, state
 
 
 @pytest.fixture
@@ -16,10 +20,6 @@ def page(visit, cast, descriptions, cues):
 
 def shows(page, cue):
     expect(page.locator("#caption")).to_have_text(cue.text)
-
-
-def state(page, name):
-    expect(page.locator("#save-state")).to_have_attribute("data-state", name)
 
 
 def submit(page, text):
@@ -58,7 +58,7 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     page.keyboard.press("ArrowLeft")
     shows(page, cues[3])
     page.keyboard.press("Alt+Z")
-    expect(page.locator("#was-none")).to_be_visible()
+    says(page, "Taken back: None")
     submit(page, "Someone rolls.")
     shows(page, cues[3])
     page.keyboard.press("Alt+X")
@@ -71,7 +71,7 @@ def test_a_morning_of_describing_by_keys_alone(page, cues):
     assert (accepted.sentences, accepted.draft_change) == (accepted.draft, 0)
     assert [cues[1].text[start:end] for start, end in written.links[0]] == ["She slices the bread"]
     assert 0 < written.draft_change < 1
-    assert (corrected.sentences, corrected.version) == (["Someone rolls."], 2)
+    assert (corrected.sentences, corrected.version) == (["Someone rolls."], 1)
     assert Activity.objects.get(action="skipped").note == "Too short"
 
 
@@ -156,7 +156,6 @@ def test_a_second_tab_shares_the_typing_and_a_stale_edit_shows_both_versions(pag
     shows(other, cues[0])
     page.keyboard.type("A woman bakes.")
     expect(other.locator("#sentences")).to_have_value("A woman bakes.")
-    expect(page.locator("#checks .quote").first).to_be_visible()  # or the links would follow in a save of their own
     page.keyboard.press("Control+Enter")
     shows(page, cues[1])
     state(page, "saved")
@@ -172,3 +171,120 @@ def test_a_second_tab_shares_the_typing_and_a_stale_edit_shows_both_versions(pag
     page.get_by_role("button", name="Keep this one").last.click()
     state(page, "saved")
     assert stored()[1] == ["She cuts."]
+
+
+def linked(description):
+    return [[description.cue.text[start:end] for start, end in spans] for spans in description.links]
+
+
+def test_a_double_click_or_a_held_key_describes_one_caption(page, cues):
+    double_click(page, page.get_by_role("button", name="← None"), lambda: shows(page, cues[1]))
+    hold(page, "ArrowLeft")
+    shows(page, cues[2])
+    page.keyboard.type("Someone rolls.\n")
+    hold(page, "Enter")
+    shows(page, cues[3])
+    state(page, "saved")
+    assert stored() == [[], [], ["Someone rolls."]]
+    expect(page.locator("#sentences")).to_have_value("")
+
+
+def test_a_rewritten_description_gets_links_for_its_new_text(visit, cast, descriptions, cues):
+    save_description(cues[0], ["A woman opens the oven."], links=[[[0, 22]]], by=cast.annotator)
+    page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/?cue={cues[0].pk}")
+    expect(page.locator("#checks .quote")).to_have_text("A woman opens the oven")
+    page.keyboard.press("Control+A")
+    page.keyboard.type("A woman takes out a tray.")
+    expect(page.locator("#checks .quote").last).to_contain_text("takes out a tray")
+    page.keyboard.press("Control+Enter")
+    state(page, "saved")
+    assert "oven" not in " ".join(linked(Description.objects.get())[0])
+
+
+def test_mending_a_sentence_keeps_the_words_that_the_person_linked(visit, cast, descriptions, cues):
+    save_description(cues[1], ["She sliced the bread."], links=[[[2, 22], [29, 37]]], by=cast.annotator)
+    page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/?cue={cues[1].pk}")
+    expect(page.locator("#checks .hint")).to_be_visible()
+    page.fill("#sentences", "She slices the bread.")
+    expect(page.locator("#checks .hint")).to_be_hidden()
+    expect(page.locator("#checks .quote")).to_have_text(["She slices the bread", "talking."])
+
+
+def test_a_sentence_typed_under_the_draft_none_is_the_only_one(visit, cast, descriptions, cues, browser_page):
+    browser_page.route("**/draft/", lambda route: route.fulfill(json={"sentences": []}))
+    page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/")
+    expect(page.locator("#draft-text")).to_have_text("None")
+    press(page, "ArrowRight")
+    submit(page, "A woman bakes.")
+    expect(page.locator("#draft-text")).to_be_visible()
+    press(page, "ArrowRight", "Enter")
+    shows(page, cues[2])
+    state(page, "saved")
+    assert stored() == [["A woman bakes."], []]
+
+
+def test_text_is_still_in_the_box_after_a_skip_a_none_and_a_line_that_is_too_long(page, cues):
+    box = page.locator("#sentences")
+    page.keyboard.type("A woman ba")
+    press(page, "Alt+X")
+    page.keyboard.type("Unclear\n")
+    shows(page, cues[1])
+    press(page, "Alt+Z")
+    expect(box).to_have_value("A woman ba")
+    press(page, "Alt+N")
+    shows(page, cues[1])
+    press(page, "Alt+Z")
+    expect(box).to_have_value("A woman ba")
+    submit(page, "k" * 1000)
+    expect(page.locator("#toast")).to_contain_text("1000 characters")
+    expect(box).to_have_value("A woman ba" + "k" * 1000)
+    shows(page, cues[0])
+
+
+def test_text_that_the_server_refuses_comes_back_to_be_corrected(page, cues):
+    submit(page, "A woman\0bakes.")
+    expect(page.locator("#versions-reason")).to_contain_text("NUL")
+    page.get_by_role("button", name="Correct it").click()
+    expect(page.locator("#sentences")).to_have_value("A woman\0bakes.")
+    shows(page, cues[0])
+
+
+def test_a_description_that_is_written_offline_gets_its_links(page):
+    page.context.set_offline(True)
+    submit(page, "A woman takes a tray.\nShe opens the oven.")
+    state(page, "offline")
+    page.context.set_offline(False)
+    state(page, "saved")
+    assert [quotes[-1] for quotes in linked(Description.objects.get())] == ["a tray", "opens the oven"]
+
+
+def test_undo_brings_back_what_stood_before_and_keeps_the_text(visit, cast, descriptions, cues):
+    save_description(cues[0], ["A woman bakes."], links=[[[0, 7]]], by=cast.annotator)
+    page = visit(cast.annotator, f"/projects/{descriptions.pk}/label/?cue={cues[0].pk}")
+    shows(page, cues[0])
+    submit(page, "She smiles.")
+    shows(page, cues[1])
+    press(page, "ArrowLeft")
+    state(page, "saved")
+    assert stored() == [["A woman bakes.", "She smiles."], []]
+    press(page, "Alt+Z", "Alt+Z")
+    expect(page.locator("#sentences")).to_have_value("A woman bakes.\nShe smiles.")
+    state(page, "typing")
+    assert list(Description.objects.values_list("sentences", "links")) == [(["A woman bakes."], [[[0, 7]]])]
+    press(page, "Control+Enter")
+    shows(page, cues[1])
+    state(page, "saved")
+    assert stored() == [["A woman bakes.", "She smiles."]]
+
+
+def test_corrected_links_are_exported_and_import_again(page, descriptions):
+    page.keyboard.type("A woman opens the oven.")
+    expect(page.locator("#checks .quote")).to_have_text("A woman opens the oven")
+    press(page, "Alt+L")
+    page.locator("#pick-text").evaluate("field => field.setSelectionRange(40, 41)")
+    press(page, "Enter", "Control+Enter")
+    state(page, "saved")
+    exported = b"".join(export_labels(descriptions, "descriptions", by=None).chunks)
+    elsewhere = add_project("Copy", "descriptions", by=None)
+    import_files(elsewhere, {"labels.jsonl": exported})
+    assert linked(elsewhere.descriptions.get()) == [["A woman opens the oven", "tray."]]

@@ -4,11 +4,11 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
 
+from annotator.review.conflicts import AlreadyDecided
 from annotator.review.models import Decision, Entry
 from annotator.review.queue import Selection, next_suggestions
 from annotator.review.results import training_examples
 from annotator.review.services import (
-    AlreadyDecided,
     accept_suggestion,
     add_entry,
     edit_suggestion,

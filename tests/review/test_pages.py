@@ -1,16 +1,24 @@
-import io
-import wave
-
 import pytest
-from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from annotator.media.files import set_media
 from annotator.pages.panels import Panel
 from annotator.review import views
 from annotator.review.models import Decision, Entry
-from annotator.review.services import accept_suggestion, reject_suggestion
+from annotator.review.services import accept_suggestion, correct_entry, reject_suggestion
 from annotator.runs.services import start_training
+from tests.browsing import (
+    choose,
+    double_click,
+    hanging,
+    hold,
+    says,
+    shows_both,
+    sign_in_elsewhere,
+    sign_out,
+    silence,
+    state,
+)
 from tests.review.making import NARRATION, track_of
 
 PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.6), (7, 7, "東京", 0.3)]
@@ -28,14 +36,6 @@ class NoEvidence:
 @pytest.fixture
 def untrained(monkeypatch):
     monkeypatch.setattr(views, "model_app", lambda task: NoEvidence())
-
-
-def silence(seconds):
-    file = io.BytesIO()
-    with wave.open(file, "wb") as sound:
-        sound.setparams((1, 1, 8000, 0, "NONE", ""))
-        sound.writeframes(b"\x80" * 8000 * seconds)
-    return ContentFile(file.getvalue(), "silence.wav")
 
 
 def press(page, *keys, answered):
@@ -73,38 +73,173 @@ def test_an_editor_accepts_edits_rejects_and_undoes_by_keyboard(stage, cast, vis
     edited = Entry.objects.first()
     assert (edited.key, edited.wording, edited.start) == ("奈良公園", "\n".join(NARRATION[4:6]), 20)
 
-    press(page, "u", answered="/decisions/")
+    press(page, "u", answered="/undo/")
     expect(heading).to_have_text("東京")
     expect(page.locator("#waiting")).to_have_text("1")
     assert [one.key for one in stage.waiting()] == ["東京"]
 
 
-def test_a_refused_decision_loses_nothing_and_a_late_one_names_who_was_first(stage, cast, visit, untrained):
-    kyoto, *_ = stage.suggest(*PASSAGES)
+@pytest.fixture
+def queue(stage, cast, visit, untrained):
+    stage.suggest(*PASSAGES)
     page = visit(cast.editor, f"/projects/{stage.project.pk}/review/")
-    heading = page.locator(".suggestion:visible h2")
-    expect(heading).to_have_text("京都")
-    reject_suggestion(kyoto, by=cast.manager)
-    page.keyboard.press("a")
-    expect(page.locator("#toast")).to_contain_text("manager has already decided")
+    shows(page, "京都")
+    return page
 
-    page.keyboard.press("e")
-    page.fill("[name=wording]:visible", "鹿の町。")
-    page.fill("[name=key]:visible", "")
-    press(page, "Control+Enter", answered="/edit/")
-    expect(page.locator("#toast")).to_contain_text("needs a key term")
-    expect(page.locator("[name=wording]:visible")).to_have_value("鹿の町。")
 
-    page.fill("[name=key]:visible", "奈良")
-    page.context.set_offline(True)
-    page.keyboard.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("cannot be reached")
-    expect(page.locator("#decided")).to_have_text("0")  # the toast may be about fetching ahead, which fails too
-    page.context.set_offline(False)
-    page.keyboard.press("j")
-    expect(heading).to_have_text("奈良")
-    press(page, "a", answered="/edit/")
-    assert Entry.objects.get().wording == "鹿の町。"
+def shows(page, key):
+    expect(page.locator(".suggestion:visible h2")).to_have_text(key)
+
+
+def verdicts(page):
+    state(page, "saved")
+    return list(Decision.objects.order_by("pk").values_list("verdict", "key"))
+
+
+def test_edits_outlive_a_reload_a_skip_escape_and_a_refusal(queue):
+    wording = queue.locator("[name=wording]:visible")
+    for key in "qe":
+        queue.keyboard.press(key)
+    wording.fill("千年の都。")
+    queue.fill("[name=key]:visible", "")
+    queue.reload()
+    for key in ["j", "k", "Escape"]:
+        queue.keyboard.press(key)
+    says(queue, "Dropped the edits")
+    queue.keyboard.press("u")
+    expect(wording).to_have_value("千年の都。")
+    queue.keyboard.press("a")
+    expect(queue.locator("#versions")).to_contain_text("needs a key term")
+    with queue.expect_navigation():
+        queue.get_by_role("button", name="Correct it").click()
+    expect(wording).to_have_value("千年の都。")
+    queue.fill("[name=key]:visible", "京都")
+    press(queue, "Enter", answered="/edit/")
+    assert Entry.objects.values_list("wording", "start").get() == ("千年の都。", 0)
+
+
+def test_decisions_made_while_the_connection_hangs_are_sent_after_a_reload(queue):
+    with hanging(queue, "**/api/**"):
+        for key in "aaur1":
+            queue.keyboard.press(key)
+        expect(queue.locator("#save-state")).to_have_text("Not saved: trying again (4)")
+        queue.reload()
+        shows(queue, "東京")
+    assert verdicts(queue) == [("accept", "京都"), ("reject", "奈良")]
+
+
+def test_a_double_click_or_a_held_key_decides_once(queue):
+    double_click(queue, queue.get_by_role("button", name="Accept A"))
+    hold(queue, "e")
+    expect(queue.locator("[name=key]:visible")).to_have_value("奈良")
+    hold(queue, "Enter")
+    assert verdicts(queue) == [("accept", "京都"), ("accept", "奈良")]
+    double_click(queue, queue.get_by_role("button", name="Undo"))
+    assert verdicts(queue) == [("accept", "京都")]
+    says(queue, "Taken back: Accepted · 奈良")
+
+
+def test_a_decision_leaves_the_queue_of_another_tab_and_of_back(queue):
+    other = queue.context.new_page()
+    other.goto(queue.url)
+    shows(other, "京都")
+    press(queue, "a", answered="/accept/")
+    shows(other, "奈良")
+    queue.get_by_role("link", name="Decisions").click()
+    queue.wait_for_url("**/decisions/")
+    queue.go_back()
+    shows(queue, "奈良")
+
+
+@pytest.mark.parametrize(("side", "verdict"), [("mine", "accept"), ("theirs", "reject")])
+def test_a_colleagues_decision_is_shown_before_it_is_replaced(queue, stage, cast, side, verdict):
+    reject_suggestion(stage.waiting()[0], note="Only passed through", by=cast.manager)
+    queue.keyboard.press("a")
+    shows_both(queue, "Accepted", "Only passed through")
+    expect(queue.locator("#version-author")).to_have_text("manager")
+    choose(queue, side)
+    assert verdicts(queue) == [(verdict, "京都")]
+    shows(queue, "奈良")
+
+
+def test_a_decision_whose_answer_is_lost_asks_nothing_and_its_undo_spares_a_colleagues_correction(queue, cast):
+    queue.route("**/accept/", lambda route: (route.fetch(), route.abort()), times=1)
+    queue.keyboard.press("a")
+    assert verdicts(queue) == [("accept", "京都")]
+    correct_entry(Entry.objects.get(), key="京の都", by=cast.manager)
+    queue.keyboard.press("u")
+    shows_both(queue, "Taken back", "京の都")
+    choose(queue, "theirs")
+    assert verdicts(queue) == [("edit", "京都")]
+    shows(queue, "奈良")
+
+
+def test_undo_in_a_stale_list_shows_the_colleagues_correction_first(stage, cast, visit):
+    entry = accept_suggestion(stage.suggest(*PASSAGES)[0], by=cast.editor).entry
+    page = visit(cast.editor, f"/projects/{stage.project.pk}/review/decisions/")
+    page.on("dialog", lambda dialog: dialog.accept())
+    correct_entry(entry, key="京の都", by=cast.manager)
+    page.get_by_role("button", name="Undo").click()
+    shows_both(page, "Undo", "京の都")
+    choose(page, "mine")
+    expect(page.get_by_text("No decisions yet")).to_be_visible()
+
+
+@pytest.fixture
+def correction(stage, cast, visit):
+    """The page for correcting an entry about 京都."""
+    entry = accept_suggestion(stage.suggest(*PASSAGES)[0], by=cast.editor).entry
+    return visit(cast.editor, f"/projects/{stage.project.pk}/entries/{entry.pk}/")
+
+
+def test_a_correction_outlives_a_reload_and_waits_for_the_sign_in(correction, cast):
+    address = correction.url
+    correction.fill("[name=wording]", "千年の都。")
+    correction.reload()
+    expect(correction.locator("[name=wording]")).to_have_value("千年の都。")
+    state(correction, "typing")
+    sign_out(correction)
+    double_click(correction, correction.get_by_role("button", name="Save"))
+    expect(correction.locator("#signed-out")).to_be_visible()
+    sign_in_elsewhere(correction, cast.editor)
+    expect(correction.get_by_text("Saved.")).to_have_count(1)
+    assert Entry.objects.get().wording == "千年の都。"
+    correction.goto(address)
+    state(correction, "saved")
+
+
+@pytest.mark.parametrize(("side", "key"), [("mine", "京都"), ("theirs", "京の都")])
+def test_two_corrections_of_one_entry_are_both_shown(correction, cast, side, key):
+    address = correction.url
+    correction.fill("[name=wording]", "千年の都。")
+    correct_entry(Entry.objects.get(), key="京の都", sentences=["古都。"], by=cast.manager)
+    correction.get_by_role("button", name="Save").click()
+    shows_both(correction, "千年の都。", "古都。")
+    choose(correction, side)
+    expect(correction.locator("#stale")).to_have_count(0)
+    correction.wait_for_load_state()
+    correction.goto(address)
+    state(correction, "saved")
+    expect(correction.locator("[name=key]")).to_have_value(key)
+
+
+def test_the_text_follows_the_passage_around_what_was_typed(correction):
+    correction.fill("[name=wording]", "\n".join([NARRATION[1], "千年の都。", NARRATION[3]]))
+    correction.select_option("[name=last]", "4")
+    correction.select_option("[name=first]", "2")
+    correction.get_by_role("button", name="Save").click()
+    expect(correction.get_by_text("Saved.")).to_be_visible()
+    assert Entry.objects.get().wording.split() == ["千年の都。", *NARRATION[3:5]]
+
+
+def test_a_correction_waits_for_the_connection(correction):
+    correction.fill("[name=key]", "都")
+    correction.context.set_offline(True)
+    correction.keyboard.press("Enter")
+    expect(correction.locator("#toast")).to_contain_text("goes on trying")
+    correction.context.set_offline(False)
+    expect(correction.get_by_text("Saved.")).to_be_visible()
+    assert Entry.objects.get().key == "都"
 
 
 def test_a_long_queue_of_real_rewrites_is_fetched_as_it_is_worked(descriptions, cast, visit, run_jobs):
@@ -134,6 +269,8 @@ def test_a_hit_opens_the_timeline_at_its_time_where_an_entry_is_added(stage, cas
     page.check("#line-6 input[type=checkbox]")
     page.check("#line-4 input[type=checkbox]")
     page.fill("[name=key]", "奈良")
+    page.reload()
+    expect(page.locator("#lines :checked")).to_have_count(3)
     page.click("text=Add the entry")
     expect(page.locator("#line-4 .item")).to_contain_text("奈良")
     assert Entry.objects.first().sentences == NARRATION[4:7]

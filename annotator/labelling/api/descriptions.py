@@ -9,11 +9,12 @@ from rest_framework.response import Response
 
 from annotator.corpus.models import Cue
 from annotator.labelling import describing, services
-from annotator.labelling.api.base import ConflictSerializer, CountField, CueField, LabellingAPI
+from annotator.labelling.api.base import CountField, CueField, LabellingAPI
 from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
 from annotator.labelling.api.queue import ItemSerializer
 from annotator.labelling.models import Description, Origin
 from annotator.labelling.payloads import caption_data, cues_in
+from annotator.pages.api import ConflictSerializer, VersionField, VersionSerializer
 from annotator.pages.ids import IdFilter
 from annotator.pages.tags import message
 from annotator.projects.models import Task
@@ -30,7 +31,7 @@ class SentencesField(serializers.ListField):
 class LinksField(serializers.ListField):
     def __init__(self, **kwargs: Any) -> None:
         span = serializers.ListField(child=CountField(), min_length=2, max_length=2)
-        spans = serializers.ListField(child=span, max_length=500)
+        spans = serializers.ListField(child=span, max_length=500, allow_null=True)
         super().__init__(child=spans, max_length=describing.MOST_SENTENCES, **kwargs)
 
 
@@ -38,10 +39,14 @@ class DescriptionSerializer(serializers.Serializer[Description]):
     id = serializers.IntegerField(read_only=True)
     cue = CueField()
     sentences = SentencesField(help_text='Empty means "None".')
-    links = LinksField(required=False, allow_null=True, help_text="Each sentence's code-point ranges of the caption.")
+    links = LinksField(
+        required=False,
+        allow_null=True,
+        help_text="Each sentence's code-point ranges of the caption, or null for the proposed ones.",
+    )
     draft = SentencesField(required=False, allow_null=True, help_text="The draft that the author was shown.")
     draft_change = serializers.FloatField(read_only=True, allow_null=True)
-    version = CountField(required=False, allow_null=True, help_text="To change a description: the stored version.")
+    version = VersionField()
     author = serializers.CharField(read_only=True, allow_null=True)
     origin = serializers.ChoiceField(Origin.choices, read_only=True)
     standing = StandingField()
@@ -74,6 +79,10 @@ class SentencesSerializer(serializers.Serializer[Any]):
     sentences = SentencesField()
 
 
+class CaptionRulingSerializer(SentencesSerializer):
+    version = VersionField()
+
+
 class CaptionSerializer(ItemSerializer):
     description = DescriptionSerializer(allow_null=True, help_text="The caller's own.")
 
@@ -94,12 +103,21 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
     def get_object(self) -> Cue:
         return get_object_or_404(cues_in(self.project, self.task), pk=self.kwargs["pk"])
 
+    def stored_data(self, current: Description) -> dict[str, Any]:
+        return DescriptionSerializer(current, context={"view": self}).data
+
     @extend_schema(responses=CaptionSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         cue = self.get_object()
         own = cue.descriptions.filter(author=self.user, origin=Origin.ANNOTATED).first()
-        description = own and DescriptionSerializer(own, context={"view": self}).data
-        return Response(caption_data(cue) | {"description": description})
+        return Response(caption_data(cue) | {"description": own and self.stored_data(own)})
+
+    @extend_schema(parameters=[VersionSerializer], responses={204: None, 409: ConflictSerializer})
+    @action(["delete"], detail=True, url_path="description")
+    def remove(self, request: Request, pk: str) -> Response:
+        """Take back the caller's description, so that the caption is served again."""
+        services.remove_description(self.get_object(), **self.asked(VersionSerializer), by=self.user)
+        return Response(status=204)
 
     @extend_schema(responses=inline_serializer("Draft", {"sentences": SentencesField(allow_null=True)}))
     @action(detail=True)
@@ -115,9 +133,8 @@ class Captions(LabellingAPI, viewsets.GenericViewSet[Any]):
         links = [app.word_links(caption, sentence) for sentence in sentences]
         return Response({"links": links, "hints": [list(map(message, app.hints(one))) for one in sentences]})
 
-    @extend_schema(responses=DescriptionSerializer)
-    @action(["post"], detail=True, needs_to_write=Can.SETTLE)
+    @extend_schema(responses={200: DescriptionSerializer, 409: ConflictSerializer})
+    @action(["post"], detail=True, needs_to_write=Can.SETTLE, serializer_class=CaptionRulingSerializer)
     def settle(self, request: Request, pk: str) -> Response:
-        """Rule that these sentences count."""
-        ruling = services.settle_caption(self.get_object(), self.sent()["sentences"], by=self.user)
-        return Response(DescriptionSerializer(ruling, context={"view": self}).data)
+        """Rule that these sentences count. To replace someone else's ruling, send its version."""
+        return Response(self.stored_data(services.settle_caption(self.get_object(), **self.sent(), by=self.user)))

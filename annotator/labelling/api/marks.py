@@ -10,7 +10,6 @@ from rest_framework.response import Response
 from annotator.corpus.api import CategoryField, InTrack
 from annotator.labelling import marking, negatives, passages, services
 from annotator.labelling.api.base import (
-    ConflictSerializer,
     CountField,
     CueField,
     ExtentField,
@@ -18,6 +17,7 @@ from annotator.labelling.api.base import (
 )
 from annotator.labelling.api.labels import LabelFilter, LabelsAPI, StandingField
 from annotator.labelling.models import Label, Mark, Origin
+from annotator.pages.api import ConflictSerializer, VersionField, VersionSerializer
 from annotator.projects.models import Task
 from annotator.projects.permissions import Can
 from annotator.runs.interface import segment_app
@@ -36,7 +36,7 @@ class MarkSerializer(InTrack):
     category = CategoryField()
     key = serializers.CharField(max_length=200, allow_blank=True, default="")
     label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
-    version = CountField(required=False, allow_null=True, help_text="To change a mark: the stored version.")
+    version = VersionField()
     author = serializers.CharField(read_only=True, allow_null=True)
     origin = serializers.ChoiceField(Origin.choices, read_only=True)
     standing = StandingField()
@@ -50,11 +50,7 @@ class MarkFilter(LabelFilter):
     label = django_filters.ChoiceFilter(choices=Label.choices)
 
 
-class VersionSerializer(serializers.Serializer[Any]):
-    version = CountField(required=False)
-
-
-class RulingSerializer(serializers.Serializer[Any]):
+class RulingSerializer(VersionSerializer):
     label = serializers.ChoiceField(Label.choices)  # type: ignore[assignment]
 
 
@@ -71,6 +67,9 @@ class Marks(LabelsAPI):
     lookup_field = "uuid"
     lookup_value_regex = "[0-9a-fA-F-]{32,36}"
 
+    def stored_data(self, current: Mark) -> dict[str, Any]:
+        return MarkSerializer(current, context={"view": self}).data
+
     @extend_schema(responses={201: MarkSerializer, 200: MarkSerializer, 409: ConflictSerializer})
     def create(self, request: Request) -> Response:
         """Mark a passage, or change one's mark. The same request again changes nothing."""
@@ -84,12 +83,14 @@ class Marks(LabelsAPI):
         services.remove_mark(self.get_object(), **self.asked(VersionSerializer), by=self.user)
         return Response(status=204)
 
-    @extend_schema(responses=MarkSerializer)
+    @extend_schema(responses={200: MarkSerializer, 409: ConflictSerializer})
     @action(["post"], detail=True, needs_to_write=Can.SETTLE, serializer_class=RulingSerializer)
     def settle(self, request: Request, uuid: str) -> Response:
-        """Rule that this mark's passage and key term count, with the given label."""
-        ruling = services.settle_mark(self.get_object(), self.sent()["label"], by=self.user)
-        return Response(MarkSerializer(ruling, context={"view": self}).data)
+        """Rule that this mark's passage and key term count, with the given label.
+
+        To replace someone else's ruling, send its version.
+        """
+        return Response(self.stored_data(services.settle_mark(self.get_object(), **self.sent(), by=self.user)))
 
 
 class KeyTermsSerializer(serializers.Serializer[Any]):

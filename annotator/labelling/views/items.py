@@ -1,5 +1,8 @@
 """One caption or passage: its labels side by side, its history, and settling it."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from django import forms
 from django.contrib import messages
 from django.db.models import Prefetch
@@ -16,19 +19,22 @@ from annotator.labelling import payloads
 from annotator.labelling.guidelines import guidelines_of
 from annotator.labelling.history import history_of
 from annotator.labelling.marking import rivals_of
-from annotator.labelling.models import Label, Mark, Standing
+from annotator.labelling.models import Description, Label, Mark, Origin, Standing
 from annotator.labelling.progress import labels_for
 from annotator.labelling.services import add_comment, settle_caption, settle_mark
 from annotator.labelling.settling import readers_of
 from annotator.labelling.views.base import return_to, visibility_of
-from annotator.pages.forms import errors_on, form_problem
+from annotator.pages.forms import HiddenVersion, errors_on, form_problem
 from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
+from annotator.text.messages import InputError
 
 LINES_SHOWN = 50
+
+L = TypeVar("L", Mark, Description)
 
 
 class RulingForm(forms.Form):
@@ -37,10 +43,27 @@ class RulingForm(forms.Form):
         help_text=gettext_lazy("One sentence a line, or the word None."),
         widget=forms.Textarea({"rows": 3, "lang": "en"}),
     )
+    version = HiddenVersion()
 
 
 class CommentForm(forms.Form):
     text = forms.CharField()
+
+
+def _chosen(request: PageRequest, rivals: Sequence[L]) -> L | None:
+    """The label that the form chose, if it is still as the page showed it."""
+    if "chosen" not in request.POST:
+        return None
+    chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
+    if chosen is None or request.POST.get("seen", str(chosen.version)) != str(chosen.version):
+        raise InputError("That label has changed since you opened the page. Nothing was settled: look at it again.")
+    return chosen
+
+
+def _ruling_version(rivals: Sequence[L]) -> int:
+    """Of the ruling that the page shows, or 0 without one."""
+    rulings = sorted((one for one in rivals if one.origin == Origin.RULING), key=lambda one: one.updated_at)
+    return rulings[-1].version if rulings else 0
 
 
 def _after_settling(request: PageRequest, was_in_dispute: bool, here: str) -> HttpResponse:
@@ -60,12 +83,12 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
         visibility.sees_all_in(cue.track_id),
     )
     in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
-    chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
-    form = RulingForm(request.POST if request.method == "POST" else None)
+    chosen, version = _chosen(request, rivals), _ruling_version(rivals)
+    form = RulingForm(request.POST if request.method == "POST" else None, initial={"version": version})
     if chosen or form.is_valid():
         with errors_on(form):
             sentences = chosen.sentences if chosen else form.cleaned_data["sentences"].splitlines()
-            settle_caption(cue, sentences, by=request.user)
+            settle_caption(cue, sentences, version=id_in(request.POST, "version") or None, by=request.user)
             return _after_settling(request, in_dispute, request.path)
     context = {
         "track": cue.track,
@@ -75,6 +98,7 @@ def caption(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
         "in_dispute": in_dispute,
         "sees_all": sees_all,
         "form": form,
+        "version": version,
         "lines": history_of(cue, cue, visibility)[:LINES_SHOWN],
         "guidelines": guidelines_of(project, request.task),
     }
@@ -91,9 +115,10 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
         raise Http404
     rivals = [rival for rival in rivals_of(mark) if rival.pk in visible]
     in_dispute = sees_all and any(one.standing == Standing.DISPUTED for one in rivals)
-    chosen = next((one for one in rivals if one.pk == id_in(request.POST, "chosen")), None)
-    if chosen and request.POST.get("label") in Label.values:
-        ruling = settle_mark(chosen, request.POST["label"], by=request.user)
+    if (chosen := _chosen(request, rivals)) and request.POST.get("label") in Label.values:
+        ruling = settle_mark(
+            chosen, request.POST["label"], version=id_in(request.POST, "version") or None, by=request.user
+        )
         return _after_settling(request, in_dispute, ruling.get_absolute_url())
     silent = readers_of(mark.track_id) - {rival.author_id for rival in rivals} if in_dispute else set()
     first = min((rival.first_cue for rival in rivals), key=lambda cue: cue.position)
@@ -108,6 +133,7 @@ def mark(request: PageRequest, project: Project, mark_id: int) -> HttpResponse:
         "in_dispute": in_dispute,
         "sees_all": sees_all,
         "labels": Label.choices,
+        "version": _ruling_version(rivals),
         "lines": history_of(first, last, visibility)[:LINES_SHOWN],
         "guidelines": guidelines_of(project, request.task),
     }
@@ -142,9 +168,3 @@ def comment(request: PageRequest, project: Project, cue_id: int) -> HttpResponse
         raise form_problem(form)
     add_comment(cue, form.cleaned_data["text"], by=request.user)
     return return_to(request, request.POST.get("next"))
-
-
-@project_page(Can.ANNOTATE)
-def recent(request: PageRequest, project: Project) -> HttpResponse:
-    own = visibility_of(request).activity().filter(by=request.user)
-    return render(request, "labelling/recent.html", {"page": page_of(request, own)})

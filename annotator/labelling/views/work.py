@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.finding import track_asked
-from annotator.corpus.models import Category, Track, tracks_for
+from annotator.corpus.models import Category, Sentence, Track, tracks_for
+from annotator.corpus.segments import sentences_in
 from annotator.jobs.models import ACTIVE
-from annotator.labelling import keys, leases, negatives, payloads, ranking, services
+from annotator.labelling import keys, leases, negatives, payloads, ranking
 from annotator.labelling.guidelines import guidelines_of
-from annotator.labelling.models import Assignment, Turn
+from annotator.labelling.models import Assignment, Mark, Turn
 from annotator.labelling.progress import labels_for
 from annotator.labelling.queues import hints_hidden
 from annotator.labelling.sign_offs import has_signed_off, unfinished_categories
@@ -34,15 +35,8 @@ SENTENCES_A_PAGE = 3000
 
 def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given: Any) -> dict[str, Any]:
     """What every labelling page needs. Its script reads `given`."""
-    project, user = request.project, request.user
-    given |= {
-        "api": reverse("api-next", args=[project.pk]).removesuffix("next/"),
-        "history": reverse("labelling:history", args=[project.pk]),
-        "user": user.pk,
-        "task": request.task,
-        # The time tells this project from one with the same id in an earlier database at the same address.
-        "scope": f"{user.pk}-{project.pk}-{project.created_at.timestamp():.0f}",
-    }
+    project = request.project
+    given |= {"history": reverse("labelling:history", args=[project.pk]), "task": request.task}
     return {
         "given": given,
         "script": f"js/labelling/{script}.js",
@@ -100,16 +94,17 @@ def next_programme(request: PageRequest, project: Project) -> HttpResponse:
 def transcript(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     track, user = track_asked(request, project, programme_id, request.task), request.user
     rows = track.sentence_set.select_related("first_cue", "last_cue")
+    visibility = visibility_of(request)
+    mark = visibility.marks(track).filter(pk=id_in(request.GET, "mark")).first()
     page, asked = page_of(request, rows, SENTENCES_A_PAGE), None
-    if "page" not in request.GET and (cue := track.cues.filter(pk=id_in(request.GET, "cue")).first()):
-        asked = rows.filter(first_cue=cue).first() or rows.filter(last_cue__position__gte=cue.position).first()
-        page = page.paginator.get_page(asked.position // SENTENCES_A_PAGE + 1 if asked else 1)
+    if "page" not in request.GET and (asked := _sentence_asked(request, track, mark)):
+        page = page.paginator.get_page(asked.position // SENTENCES_A_PAGE + 1)
     categories = list(project.categories.all())
     context = {"track": track, "tab": "transcript", "page": page, "categories": categories}
     if page and categories:
         writable = Can.ANNOTATE in request.granted
         names = [category.name for category in categories]
-        holders, visibility = _holders(track), visibility_of(request)
+        holders, category = _holders(track), mark.category.name if mark else request.GET.get("category")
         context |= _desk(
             request,
             "transcript",
@@ -120,9 +115,10 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
             media=media_source(track.programme),
             writable=writable,
             holding=user.username in holders,
-            category=request.GET["category"] if request.GET.get("category") in names else names[0],
+            category=category if category in names else names[0],
             offset=page.start_index() - 1,
             asked=asked is not None,
+            mark=mark and mark.uuid,
             cursor=asked.position % SENTENCES_A_PAGE if asked else 0,
             sentences=[payloads.sentence_data(sentence) for sentence in page],
             marks=payloads.transcript_marks(track, visibility),
@@ -139,20 +135,19 @@ def transcript(request: PageRequest, project: Project, programme_id: int) -> Htt
     return render(request, "labelling/transcript.html", context)
 
 
+def _sentence_asked(request: PageRequest, track: Track, mark: Mark | None) -> Sentence | None:
+    """The first of a mark, or of the cue that `?cue=` names."""
+    if mark:
+        return next(iter(sentences_in(mark)), None)
+    if (cue := track.cues.filter(pk=id_in(request.GET, "cue")).first()) is None:
+        return None
+    rows = track.sentence_set.all()
+    return rows.filter(first_cue=cue).first() or rows.filter(last_cue__position__gte=cue.position).first()
+
+
 def _holders(track: Track) -> list[str]:
     turns = Turn.objects.filter(item__track=track, item__cue=None, expires_at__gt=timezone.now())
     return list(turns.values_list("user__username", flat=True))
-
-
-@project_page(Can.ANNOTATE, task=Task.SEGMENTS)
-@require_POST
-def sign_off(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
-    track = track_asked(request, project, programme_id, request.task)
-    services.sign_off(track, "withdraw" not in request.POST, by=request.user)
-    if "withdraw" in request.POST:
-        return redirect(track.page_url("labelling:transcript"))
-    messages.success(request, _("You have signed %(title)s off.") % {"title": track.programme.title})
-    return _to_start(request)
 
 
 @project_page(Can.ANNOTATE, task=Task.SEGMENTS)

@@ -1,10 +1,8 @@
-import json
 from itertools import product
 from typing import Any
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -104,13 +102,6 @@ def align(request: PageRequest, project: Project) -> HttpResponse:
     """The queue, of one study or of all. `?item=` opens a rewrite again, to correct its links."""
     queue.require_aligner(request.user, project)
     study = project.studies.filter(pk=id_in(request.GET, "study")).first()
-    if request.method == "POST":
-        try:
-            links = json.loads(request.POST.get("links", ""))
-        except (ValueError, RecursionError):
-            links = None
-        queue.save_alignment(project, request.POST.get("item", ""), links, by=request.user)
-        return redirect(reverse("evaluation:align", args=[project.pk], query={"study": study.pk} if study else None))
     item, waiting = queue.next_item(project, study, by=request.user)
     if reopened := request.GET.get("item"):
         item = queue.find_item(project, reopened)

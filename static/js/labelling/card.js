@@ -1,8 +1,8 @@
 // What the two queues draw alike: where an item comes from, and the text around it.
 
 import { Player, shownTimes } from "../player.js";
+import { byId, element } from "../shared/dom.js";
 import { showHistory } from "./notes.js";
-import { byId, element } from "./given.js";
 
 export const player = new Player();
 

@@ -1,19 +1,26 @@
 // The page for writing descriptions.
 
+import { showProblem } from "../page.js";
+import { byId, element, fill, same, words } from "../shared/dom.js";
+import { kept } from "../shared/drafts.js";
+import { bindKeys, onceSeen } from "../shared/keys.js";
+import { flush, onGone, onOutcome, send } from "../shared/outbox.js";
+import { RETRY, pause, request } from "../shared/requests.js";
+import { say, showState } from "../shared/status.js";
 import { player, showCard } from "./card.js";
-import { check, correctLinks, field, linksOf, open, replaceText, sentencesOf } from "./editor.js";
+import { showHelp } from "./dialogs.js";
+import { check, correctLinks, field, open, replaceText, sentencesOf, withinLimits } from "./editor.js";
 import { Feed } from "./feed.js";
-import { bindKeys } from "./keys.js";
+import { given, trackOf } from "./given.js";
+import { linksOf } from "./links.js";
 import { comment, skip } from "./notes.js";
-import { flush, onSaved, send, setTyping } from "./outbox.js";
-import { byId, element, given, kept, same, words } from "./given.js";
-import { RETRY, request } from "./server.js";
 
 // A server that has just started may take a while over its first draft.
 const DRAFT_ATTEMPTS = 5;
 
-const done = [];
+let done = [];
 const feed = new Feed({ prepare, show });
+const isDone = (item) => done.some((step) => step.item === item);
 const lines = (sentences) => sentences.map((sentence) => `${sentence}\n`).join("");
 const savedText = (item) => lines(item.description?.sentences ?? []);
 
@@ -21,8 +28,8 @@ async function prepare(item) {
   // Sentences are the keys of `corrected`, and one may be "constructor".
   Object.assign(item, { checks: new Map(), corrected: Object.create(null), draft: null, draftShown: null });
   let answer;
-  for (let attempt = 0; attempt < DRAFT_ATTEMPTS && !answer?.ok && !done.includes(item); attempt++) {
-    if (attempt) await new Promise((resolve) => setTimeout(resolve, RETRY));
+  for (let attempt = 0; attempt < DRAFT_ATTEMPTS && !answer?.ok && !isDone(item); attempt++) {
+    if (attempt) await pause(RETRY);
     answer = await request("GET", `captions/${item.id}/draft/`);
   }
   item.draft = answer?.data?.sentences ?? null;
@@ -37,14 +44,14 @@ function show(item) {
   byId("was-none").hidden = item.description?.sentences.length !== 0;
   const typed = kept.get(`typed:${item.id}`);
   const { sentences = [], links } = item.description ?? {};
-  if (links) sentences.forEach((sentence, index) => (item.corrected[sentence] ??= links[index]));
+  if (links) sentences.forEach((sentence, index) => links[index] && (item.corrected[sentence] ??= links[index]));
   Object.assign(item.corrected, typed?.corrected);
   item.draftShown ??= typed?.draft ?? null;
   // Text that was typed over an older version must still meet the newer one as a conflict.
   item.base = typed ? typed.base : (item.description?.version ?? null);
   open(item, typed?.text ?? savedText(item));
   showDraft(item);
-  setTyping(Boolean(typed));
+  showState({ typing: Boolean(typed) });
 }
 
 /** Once something is written, the draft gives its place to the links and hints. */
@@ -57,56 +64,68 @@ function showDraft(item) {
   );
 }
 
+/** What it takes to put the box back as it is, or null if it is empty. */
+function typingIn(item) {
+  return field.value.trim() ? { text: field.value, corrected: item.corrected, base: item.base, draft: item.draftShown } : null;
+}
+
 function keepTyping() {
-  const item = feed.current;
-  const typing = field.value.trim() !== "";
-  if (typing)
-    kept.set(`typed:${item.id}`, {
-      text: field.value,
-      corrected: item.corrected,
-      base: item.base,
-      draft: item.draftShown,
-    });
-  else kept.remove(`typed:${item.id}`);
-  setTyping(typing);
-  showDraft(item);
+  const typed = typingIn(feed.current);
+  kept.set(`typed:${feed.current.id}`, typed);
+  showState({ typing: Boolean(typed) });
+  showDraft(feed.current);
 }
 
-function submit(item, sentences, version) {
-  const links = sentences.map((sentence) => linksOf(item, sentence));
-  const whole = links.every(Boolean);
-  const body = { cue: item.id, sentences, version, draft: item.draftShown };
-  body.links = links.some(Boolean) ? links.map((spans) => spans ?? []) : null;
-  send({
-    route: "descriptions/",
-    body,
-    subject: `cue:${item.id}`,
-    item: item.id,
-    quote: item.caption,
-    said: sentences,
-  });
-  return whole;
+/** Give an item this `description`, or with null none. Its version is foreseen, so that work goes on without the server. */
+function store(item, description, version, more) {
+  const entry = { subject: `cue:${item.id}`, track: trackOf(item), quote: item.caption, ...more };
+  if (description) {
+    const { sentences, links } = description;
+    const body = { cue: item.id, sentences, links, version, draft: item.draftShown };
+    const isSame = same(sentences, item.description?.sentences);
+    item.description = { sentences, links, version: isSame ? item.description.version : (version ?? 0) + 1 };
+    send({ route: "descriptions/", body, item: item.id, said: sentences, ...entry });
+  } else {
+    item.description = null;
+    const route = `captions/${item.id}/description/`;
+    send({ method: "DELETE", route, body: { version }, said: [words.removed], ...entry });
+  }
 }
 
-async function save(written) {
-  const item = feed.current;
-  const sentences = /^none\.*$/i.test(written.join("\n")) ? [] : written;
-  const unchanged = same(sentences, item.description?.sentences);
-  const linked = submit(item, sentences, item.base);
-  item.description = { sentences, version: unchanged ? item.description.version : (item.base ?? 0) + 1 };
-  leave(item);
-  if (linked) return;
-  // Saving never waits for the proposed links; they follow when they come.
-  await check(item, sentences);
-  const arrived = sentences.every((sentence) => linksOf(item, sentence));
-  if (arrived && same(item.description?.sentences, sentences)) submit(item, sentences, null);
+function save(sentences) {
+  if (!withinLimits(sentences)) return showProblem(field.dataset.tooLong);
+  const [item, typed, name] = [feed.current, typingIn(feed.current), `typed:${feed.current.id}`];
+  const earlier = item.description ?? null;
+  // Saving never waits for the proposed links. The server fills in those that have not come.
+  const links = sentences.map((sentence) => linksOf(item, sentence, sentences));
+  const draft = typed && { name, value: typed, page: pageOf(item) };
+  store(item, { sentences, links }, item.base, { draft });
+  kept.remove(name);
+  const takeBack = () => store(item, earlier, item.description.version, { takesBack: true });
+  leave({ item, typed, takeBack, what: sentences.join(" ") || words.none });
 }
 
-function leave(item) {
-  kept.remove(`typed:${item.id}`);
-  setTyping(false);
-  done.push(item);
+function pageOf(item) {
+  const page = new URL(location);
+  page.searchParams.set("cue", item.id);
+  return page.href;
+}
+
+function leave(step) {
+  showState({ typing: false });
+  done.push(step);
+  say(step.what);
   feed.advance();
+}
+
+/** What was saved is taken back, and is in the box again. */
+function undo() {
+  if (!done.length) return say(words.nothingToUndo);
+  const { item, typed, takeBack, what } = done.pop();
+  takeBack?.();
+  kept.set(`typed:${item.id}`, typed && { ...typed, base: item.description?.version ?? null });
+  feed.revisit(item);
+  say(fill(words.undone, { what }));
 }
 
 function acceptDraft() {
@@ -116,11 +135,11 @@ function acceptDraft() {
   replaceText(lines(item.draft.length ? item.draft : ["None"]));
 }
 
-/** An arrow is a command only while there is no text for it to move through. */
-const whenEmpty = (run) => (key) => (/^[←→↓]$/.test(key ?? "") && field.value.trim() ? false : void run());
+/** An arrow or a question mark is a command only while there is no text for it to act on. */
+const whenEmpty = (run) => (key) => (/^[←→↓?]$/.test(key ?? "") && field.value.trim() ? false : void run());
 
 const commands = {
-  save: () => void (sentencesOf(field.value).length && save(sentencesOf(field.value))),
+  save: () => void (field.value.trim() && save(sentencesOf(field.value))),
   enter(key) {
     const onEmptyLastLine = /\n\s*$/.test(field.value.slice(0, field.selectionStart));
     if (key && field.value.trim() && !(onEmptyLastLine && !field.value.slice(field.selectionStart).trim()))
@@ -132,28 +151,30 @@ const commands = {
   copy: whenEmpty(() => replaceText(feed.current.caption)),
   link: correctLinks,
   play: () => player.toggle(),
-  comment: () => comment(feed.current.id, feed.current.caption).then(() => field.focus()),
+  comment: () => comment(feed.current.id, feed.current.caption, trackOf(feed.current)).then(() => field.focus()),
   async skip() {
-    const item = feed.current;
-    if (await skip(item.id, item.caption)) leave(item);
-    else field.focus();
+    const [item, typed] = [feed.current, typingIn(feed.current)];
+    if (!(await skip(item.id, item.caption, trackOf(item))) || item !== feed.current) return field.focus();
+    kept.set(`typed:${item.id}`, typed && { ...typed, skipped: true });
+    leave({ item, typed, what: words.skipped });
   },
 };
-bindKeys({
-  ...Object.fromEntries(Object.entries(commands).map(([name, run]) => [name, (key) => feed.current && run(key)])),
-  undo: () => done.length && feed.revisit(done.pop()),
-});
+bindKeys({ ...onceSeen(commands), undo, help: (key) => (feed.current ? whenEmpty(showHelp)(key) : showHelp()) });
 
 field.addEventListener("input", keepTyping);
-onSaved((entry, description) => {
-  const item = [feed.current, ...done].find((one) => entry.subject === `cue:${one?.id}`);
+onOutcome((entry, description, saved) => {
+  const item = [feed.current, ...done.map((step) => step.item)].find((one) => entry.subject === `cue:${one?.id}`);
   if (item) item.description = description;
+  // What was given up, or removed in another tab, is not this page's to take back.
+  if (!saved || !description) done = done.filter((step) => step.item !== item || !step.takeBack);
 });
+onGone((track) => (done = done.filter(({ item }) => item.track !== track)));
 // Two tabs on one caption show one text, so neither can write over what was typed in the other.
 kept.watch((name) => name === `typed:${feed.current?.id}` && kept.get(name) && show(feed.current));
 
 // Unfinished text comes first, even if its lease has passed to someone else in the meantime.
-const resumed = new Set([given.cue, ...kept.names("typed:").map((name) => Number(name.split(":")[1]))].filter(Boolean));
-if (resumed.size) await flush();
+const unfinished = kept.names("typed:").filter((name) => !kept.get(name).skipped);
+const resumed = new Set([given.cue, ...unfinished.map((name) => Number(name.split(":")[1]))].filter(Boolean));
+if (resumed.size) await Promise.race([flush(), pause(RETRY)]);
 const answers = await Promise.all([...resumed].map((id) => request("GET", `captions/${id}/`)));
 feed.start(answers.filter((answer) => answer.ok).map((answer) => answer.data));

@@ -1,30 +1,11 @@
 // The questions that a labelling page asks. Each gives a promise of the answer.
 
-import { belongsToIme } from "./keys.js";
-import { byId, element, kept, words } from "./given.js";
+import { ask } from "../shared/dialogs.js";
+import { byId } from "../shared/dom.js";
+import { keepText, kept } from "../shared/drafts.js";
 import { pointsBefore } from "./spans.js";
 
-function ask(dialog, title) {
-  if (title) dialog.querySelector("h2").textContent = title;
-  dialog.showModal();
-  return new Promise((resolve) => {
-    // The close event comes a frame later, and so after the next key of a quick hand.
-    dialog.onsubmit = dialog.oncancel = (event) => {
-      event.preventDefault();
-      dialog.close();
-      resolve(event.submitter?.value ?? "");
-    };
-    dialog.onclose = () => dialog.open || resolve("");
-  });
-}
-
-for (const field of document.querySelectorAll("dialog textarea")) {
-  field.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || belongsToIme(event)) return;
-    event.preventDefault();
-    field.form.requestSubmit(field.form.querySelector(".primary"));
-  });
-}
+export const showHelp = () => byId("help").showModal();
 
 /** Let the person place the caret, or select, in a text that they cannot alter. Gives a span, or null. */
 export async function pickIn(text, title, advice, [start, end] = [0, 0]) {
@@ -44,8 +25,7 @@ export async function pickIn(text, title, advice, [start, end] = [0, 0]) {
 /** Ask for a comment or a reason. Until it is sent, the text is kept under `name`. */
 export async function askNote(name, title, quote) {
   const field = byId("note-text");
-  field.value = kept.get(`note:${name}`) ?? "";
-  field.oninput = () => (field.value ? kept.set(`note:${name}`, field.value) : kept.remove(`note:${name}`));
+  keepText(field, `note:${name}`);
   byId("note-quote").textContent = quote;
   if ((await ask(byId("note"), title)) !== "yes") return null;
   kept.remove(`note:${name}`);
@@ -57,17 +37,8 @@ export async function confirmed(title, text) {
   return (await ask(byId("confirm"), title)) === "yes";
 }
 
-/** Show this page's version beside the stored one, or beside the reason that it was refused. True keeps this page's. */
-export async function chooseVersion(quote, mine, theirs, reason) {
-  const dialog = byId("versions");
-  const list = (lines) => (lines.length ? lines : [words.none]).map((line) => element("p", "", line));
-  byId("versions-quote").textContent = quote;
-  byId("version-mine").replaceChildren(...list(mine));
-  byId("version-theirs").replaceChildren(...list(theirs ?? []));
-  byId("versions-reason").textContent = reason;
-  for (const part of dialog.querySelectorAll("[data-case]")) part.hidden = (part.dataset.case === "stale") !== !!theirs;
-  let answer;
-  // Escape must not choose for them.
-  while (!answer) answer = await ask(dialog, theirs ? words.stale : words.rejected);
-  return answer === "mine";
+/** A new mark touches `earlier`, and has its key term. Gives "both", "change", or anything else for neither. */
+export function askAboutOverlap(earlier) {
+  byId("overlap-text").textContent = earlier.text;
+  return ask(byId("overlap"));
 }

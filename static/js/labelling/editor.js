@@ -1,8 +1,9 @@
 // The sentences of one description, a line each, with their links to the caption and their hints.
 
+import { byId, element, words } from "../shared/dom.js";
+import { request } from "../shared/requests.js";
 import { pickIn } from "./dialogs.js";
-import { byId, element, words } from "./given.js";
-import { request } from "./server.js";
+import { linksOf, toCheck } from "./links.js";
 import { paint, selectedIn, slice, toggle, wholeWords } from "./spans.js";
 
 const CHECK_DELAY = 250;
@@ -12,18 +13,21 @@ const caption = byId("caption");
 let item;
 let timer;
 
-/** As the server stores them. */
+export const isNone = (line) => /^none\.*$/i.test(line.trim());
+
+/** As the server stores them. The word None is no sentence. */
 export const sentencesOf = (text) =>
   text
     .split("\n")
     .map((line) => line.trim().replace(/\s+/g, " "))
-    .filter(Boolean);
-export const linksOf = (of, sentence) => of.corrected[sentence] ?? of.checks.get(sentence)?.links;
+    .filter((line) => line && !isNone(line));
 
-/** Show an item, which has `checks` (the server's, by sentence) and `corrected` (the person's links, by sentence). */
+export const withinLimits = (sentences) =>
+  sentences.length <= field.dataset.most && sentences.every((one) => [...one].length <= field.dataset.longest);
+
 export function open(next, text) {
   item = next;
-  field.value = item.text = text;
+  field.value = text;
   field.focus();
   field.setSelectionRange(text.length, text.length);
   refresh(0);
@@ -38,7 +42,7 @@ export function replaceText(text) {
 
 /** Ask the server for the links and hints of sentences that it has not seen. */
 export async function check(of, sentences) {
-  const unseen = sentences.filter((sentence) => !of.checks.has(sentence));
+  const unseen = toCheck(of, sentences).filter((sentence) => !of.checks.has(sentence) && withinLimits([sentence]));
   if (!unseen.length) return;
   const { ok, data } = await request("POST", `captions/${of.id}/check/`, { sentences: unseen });
   if (!ok) return;
@@ -60,7 +64,7 @@ function activeIndex() {
 
 function draw() {
   const [sentences, active] = [sentencesOf(field.value), activeIndex()];
-  const spans = sentences.map((sentence) => linksOf(item, sentence) ?? []);
+  const spans = sentences.map((sentence) => linksOf(item, sentence, sentences) ?? []);
   const styles = spans.flatMap((links, index) => links.map((span) => [span, index === active ? "linked" : "used"]));
   paint(caption, item.caption, styles);
   byId("checks").replaceChildren(
@@ -75,17 +79,18 @@ function draw() {
 }
 
 function moveTo(index) {
-  const line = [...field.value.matchAll(/^.*\S.*$/gm)][index];
+  const line = [...field.value.matchAll(/^.*\S.*$/gm)].filter(([text]) => !isNone(text))[index];
   field.focus();
   field.setSelectionRange(line.index + line[0].length, line.index + line[0].length);
   draw();
 }
 
 function toggleLink(span) {
-  const sentence = sentencesOf(field.value)[activeIndex()];
+  const sentences = sentencesOf(field.value);
+  const sentence = sentences[activeIndex()];
   const chosen = span && wholeWords(item.caption, span);
   if (!sentence || !chosen) return;
-  item.corrected[sentence] = toggle(item.caption, linksOf(item, sentence) ?? [], chosen);
+  item.corrected[sentence] = toggle(item.caption, linksOf(item, sentence, sentences) ?? [], chosen);
   field.focus();
   field.dispatchEvent(new Event("input"));
 }
@@ -94,18 +99,7 @@ export async function correctLinks() {
   if (sentencesOf(field.value).length) toggleLink(await pickIn(item.caption, words.link, words.linkAdvice));
 }
 
-field.addEventListener("input", () => {
-  // Mending a sentence keeps the links that the person gave it.
-  const [before, after] = [sentencesOf(item.text), sentencesOf(field.value)];
-  const changed = after.filter((sentence, index) => sentence !== before[index]);
-  const was = before[after.indexOf(changed[0])];
-  if (before.length === after.length && changed.length === 1 && item.corrected[was]) {
-    item.corrected[changed[0]] = item.corrected[was];
-    if (!after.includes(was)) delete item.corrected[was];
-  }
-  item.text = field.value;
-  refresh(CHECK_DELAY);
-});
+field.addEventListener("input", () => refresh(CHECK_DELAY));
 for (const type of ["keyup", "click"]) field.addEventListener(type, () => item && draw());
 caption.addEventListener("pointerdown", () =>
   addEventListener("pointerup", () => toggleLink(selectedIn(caption)), { once: true }),

@@ -1,8 +1,10 @@
 // The item on screen, and the one after it, which is leased and fetched ahead so that nobody waits for it.
 
-import { flush, pending, showSignIn } from "./outbox.js";
-import { byId, given } from "./given.js";
-import { RETRY, reasonOf, request } from "./server.js";
+import { byId } from "../shared/dom.js";
+import { itemShown } from "../shared/keys.js";
+import { allSent, checkGone, onGone, pending } from "../shared/outbox.js";
+import { RETRY, reasonOf, request } from "../shared/requests.js";
+import { given, trackOf } from "./given.js";
 
 const LOOK_AGAIN = 15_000;
 const RENEW_AFTER = 60_000;
@@ -19,8 +21,9 @@ export function whileActive(renew) {
 }
 
 /** Take or renew a lease. Gives the warning to show if the item is in other hands. */
-export async function hold(id, more = {}) {
+export async function hold(id, track, more = {}) {
   const answer = await request("POST", `leases/?task=${given.task}`, { id, ...more });
+  if (answer.status === 404) checkGone(track);
   return answer.status === 409 ? answer.data.detail : "";
 }
 
@@ -33,17 +36,19 @@ export class Feed {
   current = null;
   #upcoming = [];
   #fetching = null;
+  // The ids that have been in hand since the last request for an item went out.
+  #met = new Set();
   #timer;
 
   /** `prepare(item)` may start to load what else it needs; `show(item)` draws it. */
   constructor({ ask = {}, prepare, show }) {
     Object.assign(this, { ask, prepare, show });
     whileActive(() => this.#renew());
+    onGone((track) => this.#drop(track));
   }
 
   /** Begin with these items, if any, and go on with the queue. */
   async start(items = []) {
-    flush();
     for (const item of items) this.prepare(item);
     this.#upcoming = items;
     await this.advance();
@@ -64,15 +69,25 @@ export class Feed {
     if (!this.#upcoming.length) this.#fetch();
   }
 
-  /** Go back to an item. The one on screen comes after it. */
+  /** Go back to an item, and take it again once it has been given up. The one on screen comes after it. */
   revisit(item) {
     clearTimeout(this.#timer);
     if (this.current) this.#upcoming.unshift(this.current);
     this.#put(item);
+    allSent().then(async () => {
+      const warning = item === this.current && (await hold(item.id, trackOf(item)));
+      if (warning && item === this.current) warn(warning);
+    });
+  }
+
+  #drop(track) {
+    this.#upcoming = this.#upcoming.filter((item) => item.track !== track);
+    if (this.current?.track === track) this.advance();
   }
 
   #put(item) {
     this.current = item;
+    this.#met.add(item.id);
     warn("");
     this.#display("work");
     this.show(item);
@@ -92,37 +107,32 @@ export class Feed {
   }
 
   #fetch() {
-    const inHand = () => [this.current, ...this.#upcoming].filter(Boolean).map((item) => item.id);
-    const besides = [
-      ...new Set([
-        ...inHand(),
-        ...pending()
-          .map((entry) => entry.item)
-          .filter(Boolean),
-      ]),
-    ];
-    this.#fetching ??= request("POST", `next/?task=${given.task}`, { ...this.ask, besides }).then((answer) => {
-      this.#fetching = null;
-      if (answer.status) showSignIn(answer.status === 401);
-      if (answer.status === 200 && !inHand().includes(answer.data.id)) {
-        this.prepare(answer.data);
-        this.#upcoming.push(answer.data);
-      }
-      return answer;
-    });
-    return this.#fetching;
+    return (this.#fetching ??= this.#fetchAnother().finally(() => (this.#fetching = null)));
+  }
+
+  async #fetchAnother() {
+    const inHand = [this.current, ...this.#upcoming].map((item) => item?.id);
+    this.#met = new Set([...inHand, ...pending().map((entry) => entry.item)].filter(Boolean));
+    const answer = await request("POST", `next/?task=${given.task}`, { ...this.ask, besides: [...this.#met] });
+    if (answer.status !== 200) return answer;
+    // An undo frees its item for a moment, in which the server may hand it out again.
+    if (this.#met.has(answer.data.id)) return this.#fetchAnother();
+    this.prepare(answer.data);
+    this.#upcoming.push(answer.data);
+    return answer;
   }
 
   async #renew() {
     const [current, ...ahead] = [this.current, ...this.#upcoming];
-    const warning = current && (await hold(current.id));
+    const warning = current && (await hold(current.id, trackOf(current)));
     if (warning && current === this.current) warn(warning);
     for (const item of ahead) {
-      if (await hold(item.id)) this.#upcoming = this.#upcoming.filter((other) => other !== item);
+      if (await hold(item.id, trackOf(item))) this.#upcoming = this.#upcoming.filter((other) => other !== item);
     }
   }
 
   #display(name) {
     for (const part of ["work", "waiting", "finished"]) byId(part).hidden = part !== name;
+    itemShown(name === "work");
   }
 }

@@ -1,7 +1,8 @@
 // Draws a transcript. A key press redraws only the lines that it touches, however long the programme is.
 
 import { shownTimes } from "../player.js";
-import { byId, element, given, words } from "./given.js";
+import { byId, element, words } from "../shared/dom.js";
+import { given } from "./given.js";
 import { find, paint } from "./spans.js";
 
 const list = byId("lines");
@@ -24,6 +25,7 @@ export function rangeOf(segment) {
 
 const selection = () => ({ extent: [sentences[view.first].extent[0], sentences[view.last].extent[1]] });
 export const marksHere = () => inCategory(marks.values()).filter((mark) => overlap(mark, selection()));
+export const ownMarksHere = () => marksHere().filter((mark) => mark.own);
 export const hintsHere = () => inCategory(given.hints).filter((hint) => overlap(hint, selection()));
 export const landmarks = () => inCategory([...marks.values(), ...given.hints]);
 export const indexOf = (node) => Array.prototype.indexOf.call(rows, node?.closest?.("#lines > li") ?? null);

@@ -1,8 +1,10 @@
 // Comments, skips, and the history beside the work.
 
+import { byId, newId, words } from "../shared/dom.js";
+import { allSent, send } from "../shared/outbox.js";
+import { request } from "../shared/requests.js";
 import { askNote } from "./dialogs.js";
-import { send } from "./outbox.js";
-import { byId, given, newId, words } from "./given.js";
+import { given } from "./given.js";
 
 // Passing over a line does not fetch its history.
 const DELAY = 400;
@@ -22,25 +24,23 @@ export function showHistory(first, last = first) {
 
 async function loadHistory() {
   const [address, load] = [shown, ++loads];
-  const response = await fetch(address, { redirect: "error" }).catch(() => null);
-  const html = response?.ok && (await response.text().catch(() => ""));
+  const { data: html } = await request("GET", address);
   if (html && address === shown && load === loads) byId("history").innerHTML = html;
 }
 
 /** Says whether a comment was written. */
-export async function comment(cue, quote) {
+export async function comment(cue, quote, track) {
   const text = await askNote(`comment:${cue}`, words.comment, quote);
   if (!text) return false;
-  send({ route: "comments/", body: { cue, text }, subject: newId(), quote, said: [text] }).then(
-    () => shown && loadHistory(),
-  );
+  send({ route: "comments/", body: { cue, text }, subject: newId(), track, quote, said: [text] });
+  allSent().then(() => shown && loadHistory());
   return true;
 }
 
 /** Says whether the item was skipped. */
-export async function skip(id, quote, more = {}) {
+export async function skip(id, quote, track, more = {}) {
   const reason = await askNote(`skip:${id}`, words.skip, quote);
-  if (reason)
-    send({ route: `skips/?task=${given.task}`, body: { id, reason, ...more }, subject: newId(), item: id, quote, said: [reason] });
+  const [route, body] = [`skips/?task=${given.task}`, { id, reason, ...more }];
+  if (reason) send({ route, body, subject: newId(), item: id, track, quote, said: [reason] });
   return Boolean(reason);
 }

@@ -1,25 +1,27 @@
 // Quick mode: one candidate at a time, for one key.
 
+import { byId, fill, words } from "../shared/dom.js";
+import { bindKeys, onceSeen } from "../shared/keys.js";
+import { onGone, onOutcome } from "../shared/outbox.js";
+import { say } from "../shared/status.js";
 import { player, showCard } from "./card.js";
-import { Feed, hold } from "./feed.js";
-import { bindKeys } from "./keys.js";
-import { removeMark, saveMark } from "./marks.js";
+import { showHelp } from "./dialogs.js";
+import { Feed } from "./feed.js";
+import { given, trackOf } from "./given.js";
+import { nameOfMark, removeMark, saveMark } from "./marks.js";
 import { comment, skip } from "./notes.js";
-import { onSaved } from "./outbox.js";
-import { byId, given } from "./given.js";
 import { find, paint, selectedIn } from "./spans.js";
 import { loadTerms, offer, selectTerm, termAt, termsOf } from "./terms.js";
 
 const passage = byId("caption");
-const done = [];
+let done = [];
 let offered = [];
 
 const feed = new Feed({
   ask: { category: given.category },
-  async prepare(item) {
+  prepare(item) {
     item.proposed = item.key;
-    await loadTerms(item.category, item.text.split("\n"));
-    if (item === feed.current) choose(item.key);
+    loadTerms(item.category, item.text.split("\n"), () => feed.current && choose());
   },
   show(item) {
     showCard(item, item.first_cue, item.last_cue);
@@ -34,18 +36,24 @@ function choose(key) {
   offered = offer([item.proposed, ...(termsOf(item.category, item.text.split("\n")) ?? [])], item.key);
 }
 
-function label(verdict) {
-  const { id, ...candidate } = feed.current;
-  const fields = { ...candidate, label: verdict };
-  done.push({ item: feed.current, mark: saveMark(fields, null, id) });
+function finish(mark) {
+  const what = mark ? nameOfMark(mark) : words.skipped;
+  done.push({ item: feed.current, mark, what });
+  say(what);
   feed.advance();
 }
 
+function label(verdict) {
+  const { id, ...candidate } = feed.current;
+  finish(saveMark({ ...candidate, label: verdict }, null, { item: id, track: trackOf(candidate) }));
+}
+
 function undo() {
-  if (!done.length) return;
-  const { item, mark } = done.pop();
+  if (!done.length) return say(words.nothingToUndo);
+  const { item, mark, what } = done.pop();
+  if (mark) removeMark(mark, { track: trackOf(item), takesBack: true });
   feed.revisit(item);
-  (mark ? removeMark(mark) : Promise.resolve()).then(() => hold(item.id));
+  say(fill(words.undone, { what }));
 }
 
 const commands = {
@@ -55,21 +63,19 @@ const commands = {
   term: (digit) => choose(offered[(digit ?? 1) - 1]),
   "select-term": async () => choose(await selectTerm(feed.current.text, feed.current.key)),
   play: () => player.toggle(),
-  comment: () => comment(feed.current.first_cue, feed.current.text),
+  comment: () => comment(feed.current.first_cue, feed.current.text, trackOf(feed.current)),
   async skip() {
-    if (!(await skip(feed.current.id, feed.current.text))) return;
-    done.push({ item: feed.current, mark: null });
-    feed.advance();
+    const item = feed.current;
+    if ((await skip(item.id, item.text, trackOf(item))) && item === feed.current) finish(null);
   },
 };
-bindKeys({
-  ...Object.fromEntries(Object.entries(commands).map(([name, run]) => [name, (key) => feed.current && run(key)])),
-  undo,
-});
+bindKeys({ ...onceSeen(commands), undo, help: showHelp });
 
 passage.addEventListener("pointerup", () => choose(termAt(feed.current.text, selectedIn(passage))));
-onSaved((entry, stored) => {
+onOutcome((entry, stored, saved) => {
   const step = done.find(({ mark }) => mark?.id === entry.subject);
-  if (step) step.mark = stored;
+  // A mark that was there already is not this page's to take back.
+  if (step && (!saved || stored?.id !== entry.subject)) done = done.filter((other) => other !== step);
 });
+onGone((track) => (done = done.filter(({ item }) => item.track !== track)));
 feed.start();

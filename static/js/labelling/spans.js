@@ -1,6 +1,6 @@
 // Stretches of text. They count code points, as the server does; JavaScript's own indices count UTF-16 units.
 
-import { element } from "./given.js";
+import { element } from "../shared/dom.js";
 
 export const pointsBefore = (text, index) => [...text.slice(0, index)].length;
 export const slice = (text, [start, end]) => [...text].slice(start, end).join("");

@@ -1,12 +1,14 @@
 // Key terms: fetching the proposed ones, and offering them under the keys 1 to 9.
 
+import { byId, element, words } from "../shared/dom.js";
+import { pause, request } from "../shared/requests.js";
 import { pickIn } from "./dialogs.js";
-import { byId, element, words } from "./given.js";
-import { request } from "./server.js";
 import { find, slice } from "./spans.js";
 
 const MOST = 9;
 const LONGEST = 200;
+// Keys that wait for the terms are not in the outbox yet, so they wait no longer than this.
+const PATIENCE = 8000;
 
 const known = new Map();
 const asked = new Map();
@@ -18,15 +20,18 @@ export function termsOf(category, sentences) {
   return lists.every(Boolean) ? lists.flat() : null;
 }
 
-export async function loadTerms(category, sentences) {
+/** `arrived()` is called when new terms have come, which may be after the promise has given up on them. */
+export async function loadTerms(category, sentences, arrived = () => {}) {
   const missing = [...new Set(sentences)].filter((sentence) => !asked.has(nameOf(category, sentence)));
   if (missing.length) {
-    const loading = request("POST", "key-terms/", { category, sentences: missing }).then(({ ok, data }) =>
+    const loading = request("POST", "key-terms/", { category, sentences: missing }).then(({ ok, data }) => {
       missing.forEach((sentence, index) =>
         ok ? known.set(nameOf(category, sentence), data.terms[index]) : asked.delete(nameOf(category, sentence)),
-      ),
-    );
-    for (const sentence of missing) asked.set(nameOf(category, sentence), loading);
+      );
+      if (ok) arrived();
+    });
+    const waited = Promise.race([loading, pause(PATIENCE)]);
+    for (const sentence of missing) asked.set(nameOf(category, sentence), waited);
   }
   await Promise.all(sentences.map((sentence) => asked.get(nameOf(category, sentence))));
 }

@@ -1,45 +1,65 @@
 // The page for marking a whole programme.
 
 import { showProblem } from "../page.js";
-import { confirmed, pickIn } from "./dialogs.js";
+import { byId, fill, same, words } from "../shared/dom.js";
+import { kept } from "../shared/drafts.js";
+import { bindKeys } from "../shared/keys.js";
+import { allSent, checkGone, flush, go, onGone, onOutcome, pending } from "../shared/outbox.js";
+import { reasonOf, request } from "../shared/requests.js";
+import { say, showState } from "../shared/status.js";
+import { askAboutOverlap, confirmed, pickIn, showHelp } from "./dialogs.js";
 import { hold, warn, whileActive } from "./feed.js";
-import { bindKeys } from "./keys.js";
+import { given, trackOf } from "./given.js";
 import {
   commented,
   draw,
   drawAll,
   marks,
   marksHere,
+  ownMarksHere,
   rangeOf,
   replaceSentences,
   reveal,
   sentences,
   view,
 } from "./lines.js";
-import { removeMark, sameMark, saveMark } from "./marks.js";
+import { nameOfMark, removeMark, sameMark, saveMark } from "./marks.js";
 import { comment, skip } from "./notes.js";
-import { flush, onSaved, pending, setTyping } from "./outbox.js";
-import { byId, given, kept, same, words } from "./given.js";
 import {
   choose,
   cursor,
   jump,
+  markInHand,
   moveTo,
+  passageOf,
   player,
   refresh,
   resize,
   select,
-  selectedPassage,
   selectedTexts,
 } from "./selection.js";
-import { reasonOf, request } from "./server.js";
+import { isSigned, setSigned } from "./sign-off.js";
 import { loadTerms, selectTerm, termsOf } from "./terms.js";
 
 const WHOLE = { whole_programme: true, track: given.track };
+const track = trackOf(given);
 const categories = [...byId("categories").children].map((button) => button.value);
-const undos = [];
+// Each has `what` was done, its `subject`, and `undo()`, which gives false if it failed.
+let steps = [];
 let holding = given.holding;
 let begun = false;
+
+function did(what, undo, subject) {
+  steps.push({ what, undo, subject });
+  say(what);
+}
+
+async function undo() {
+  const step = steps.pop();
+  if (!step) say(words.nothingToUndo);
+  else if ((await step.undo()) === false) steps.push(step);
+  else say(fill(words.undone, step));
+}
 
 function put(id, mark) {
   const earlier = marks.get(id);
@@ -49,67 +69,74 @@ function put(id, mark) {
 }
 
 /** Make a mark what `fields` say, or with null remove it. Returns its id. */
-function write(id, fields) {
+function write(id, fields, takesBack = false) {
   const earlier = marks.get(id);
-  const mark = fields && saveMark({ ...fields, id }, earlier);
-  if (!mark && earlier) removeMark(earlier);
+  const mark = fields && saveMark({ ...fields, id }, earlier, { track });
+  if (!mark && earlier) removeMark(earlier, { track, takesBack });
   put(mark?.id ?? id, mark);
   return mark?.id ?? id;
 }
 
 function change(earlier, fields) {
-  if (earlier && fields && sameMark(earlier, fields)) return;
+  if (earlier && fields && sameMark(earlier, fields)) return say(words.unchanged);
   const id = write(earlier?.id, fields);
-  undos.push(() => {
-    write(id, earlier ?? null);
+  const [was, now] = [earlier, fields].map((mark) => mark && nameOfMark(mark));
+  const text = !earlier ? words.marked : !fields ? words.unmarked : was === now ? words.moved : words.changed;
+  const takeBack = () => {
+    write(id, earlier ?? null, !earlier);
     const undone = earlier ?? fields;
     setCategory(undone.category);
-    select(...rangeOf(undone), undone.key);
-  });
+    moveTo(...rangeOf(undone), undone.key, !earlier);
+  };
+  did(fill(text, { was, now }), takeBack, id);
   // The first mark claims the programme, so that nobody else starts on it.
-  if (!begun) flush().then(renew);
+  if (!begun) allSent().then(renew);
   begun = holding = true;
 }
 
 async function label(verdict) {
-  const [passage, texts, { first, last }, editing] = [selectedPassage(), selectedTexts(), view, cursor.editing];
-  const own = marksHere().filter((mark) => mark.own);
-  let key = view.key;
-  const waiting = !key && !editing && !own.length && !termsOf(passage.category, texts);
+  const [range, texts, own, { category }] = [[view.first, view.last], selectedTexts(), ownMarksHere(), view];
+  let [earlier, key, place] = [markInHand(), view.key, passageOf(...range)];
+  const waiting = !key && !earlier && !termsOf(category, texts);
   if (waiting) {
     // A quick hand can outrun the proposed terms. The cursor moves on, and the mark follows when they come.
-    moveTo(last + 1);
-    setTyping(true);
-    await loadTerms(passage.category, texts);
-    setTyping(false);
-    key = termsOf(passage.category, texts)?.[0] ?? "";
+    moveTo(range[1] + 1);
+    showState({ typing: true });
+    await loadTerms(category, texts, refresh);
+    showState({ typing: false });
+    key = termsOf(category, texts)?.[0] ?? "";
   }
-  const earlier = editing ? marks.get(editing.id) : own.find((mark) => mark.key === key);
-  // A plain cursor within a mark changes its label. Only an edit or a selection moves its ends.
-  const stays =
-    earlier && (editing ? same([first, last], rangeOf(earlier)) : first === last) && earlier.text.includes(key);
-  const place = stays ? earlier : passage;
-  if (!place.text.includes(key)) key = "";
+  // Only an edit moves a mark's ends.
+  if (earlier && (!cursor.editing || same(range, rangeOf(earlier))))
+    place = earlier.text.includes(key) ? earlier : passageOf(...rangeOf(earlier));
   if (!key && verdict === "positive") key = await selectTerm(place.text, "");
   if (!key && verdict === "positive") return;
+  const twin = !earlier && own.find((mark) => mark.key === key);
+  if (twin) {
+    const choice = same(place.extent, twin.extent) ? "change" : await askAboutOverlap(twin);
+    if (choice === "change") earlier = twin;
+    else if (choice !== "both") return;
+  }
   change(earlier, { ...place, key, label: verdict });
   if (!waiting) moveTo(rangeOf(place)[1] + 1);
 }
 
 function ownMarkHere() {
-  const own = marksHere().filter((mark) => mark.own);
+  const own = ownMarksHere();
   if (!own.length && marksHere().length) showProblem(words.notYours);
-  return own.find((mark) => mark.key === view.key) ?? own[0];
+  return markInHand() ?? own.find((mark) => mark.key === view.key) ?? own[0];
 }
 
 function edit() {
-  if (cursor.editing) return label(cursor.editing.label);
-  cursor.editing = ownMarkHere() ?? null;
-  if (cursor.editing) select(...rangeOf(cursor.editing), cursor.editing.key);
+  const mark = ownMarkHere();
+  if (!mark) return;
+  if (cursor.editing) return label(mark.label);
+  Object.assign(cursor, { editing: mark.id, adding: false });
+  select(...rangeOf(mark), view.key);
 }
 
 function remove() {
-  const mark = cursor.editing ?? ownMarkHere();
+  const mark = ownMarkHere();
   if (!mark) return;
   change(mark, null);
   moveTo(view.first);
@@ -119,23 +146,32 @@ function remove() {
 async function correct(index, at) {
   await flush();
   const body = { position: given.offset + index, text: sentences[index].text, at };
-  const answer = await request("POST", `programmes/${given.programme}/${at ? "split" : "join"}/?track=${given.track}`, body);
-  if (!answer.ok) return void showProblem(reasonOf(answer));
-  replaceSentences(index, at ? 1 : 2, answer.data);
-  moveTo(index);
-  return true;
+  const route = `programmes/${given.programme}/${at ? "split" : "join"}/?track=${given.track}`;
+  const answer = await request("POST", route, body);
+  if (answer.ok) {
+    replaceSentences(index, at ? 1 : 2, answer.data);
+    moveTo(index);
+  } else if (answer.status !== 404 || !(await checkGone(track))) showProblem(reasonOf(answer));
+  return answer.ok;
 }
 
 async function split() {
   const [index, { text }] = [view.first, sentences[view.first]];
   const likely = [...text].slice(0, -1).findIndex((letter) => /[。!?、\s]/.test(letter)) + 1;
   const [at] = (await pickIn(text, words.split, words.splitAdvice, [likely, likely])) ?? [];
-  if (at && (await correct(index, at))) undos.push(() => correct(index));
+  if (at && (await correct(index, at))) did(words.wasSplit, () => correct(index));
 }
 
 async function join() {
   const [index, at] = [view.first, [...sentences[view.first].text].length];
-  if (sentences[index + 1] && (await correct(index))) undos.push(() => correct(index, at));
+  if (sentences[index + 1] && (await correct(index))) did(words.joined, () => correct(index, at));
+}
+
+async function signOff() {
+  const was = isSigned();
+  if (!byId("sign-off") || !(was || (await confirmed(words.signOff, words.signOffAdvice)))) return;
+  setSigned(!was);
+  did(was ? words.withdrawn : words.signed, () => setSigned(was), "sign-off");
 }
 
 function setCategory(name) {
@@ -152,15 +188,10 @@ function showCategory(name) {
 }
 
 async function renew() {
-  if (holding) warn(await hold(given.programme, WHOLE));
+  if (holding) warn(await hold(given.programme, track, WHOLE));
 }
 
-/** Leave the page by a form, once the server has every change. */
-async function leaveBy(form) {
-  await flush();
-  if (pending().length) showProblem();
-  else byId(form).requestSubmit();
-}
+const nextProgramme = () => byId("next-programme")?.requestSubmit();
 
 const reading = {
   down: () => moveTo(view.last + 1),
@@ -168,6 +199,7 @@ const reading = {
   extend: () => void resize(view.first, view.last + 1),
   "extend-up": () => void resize(view.first - 1, view.last),
   shrink: () => void resize(view.first, view.last - 1),
+  "shrink-down": () => void resize(view.first + 1, view.last),
   forward: () => jump(1),
   back: () => jump(-1),
   first: () => moveTo(0),
@@ -175,9 +207,10 @@ const reading = {
   cancel: () => moveTo(view.first),
   category: () => setCategory(categories[(categories.indexOf(view.category) + 1) % categories.length]),
   play: () => player.toggle(),
+  help: showHelp,
   async comment() {
     const [index, sentence] = [view.first, sentences[view.first]];
-    if (await comment(sentence.first_cue, sentence.text)) commented.add(sentence.extent[0][0]);
+    if (await comment(sentence.first_cue, sentence.text, track)) commented.add(sentence.extent[0][0]);
     draw([index, index]);
   },
 };
@@ -187,14 +220,14 @@ const writing = {
   unsure: () => label("unsure"),
   term: (digit) => choose(cursor.offered[(digit ?? 1) - 1]),
   "select-term": async () => choose(await selectTerm(selectedTexts().join("\n"), view.key)),
+  another: () => moveTo(view.first, view.last, view.key === markInHand()?.key ? "" : cursor.chosen, true),
   edit,
   remove,
-  undo: () => undos.pop()?.(),
+  undo,
   split,
   join,
-  skip: async () => (await skip(given.programme, given.title, WHOLE)) && leaveBy("next-programme"),
-  "sign-off": async () =>
-    byId("sign-off") && (await confirmed(words.signOff, words.signOffAdvice)) && leaveBy("sign-off"),
+  skip: async () => void ((await skip(given.programme, given.title, track, WHOLE)) && nextProgramme()),
+  "sign-off": signOff,
 };
 bindKeys(given.writable ? { ...reading, ...writing } : reading);
 byId("categories").addEventListener("click", ({ target, detail }) => {
@@ -202,22 +235,26 @@ byId("categories").addEventListener("click", ({ target, detail }) => {
   if (detail) target.blur();
 });
 
-onSaved((entry, stored) => {
-  if (entry.mark?.programme !== given.programme) return;
-  // A refused change that is discarded leaves a mark that only the server still knows.
-  if (!stored && entry.method === "POST" && entry.body.version) return location.reload();
+onOutcome((entry, stored, saved) => {
+  if (entry.mark?.track !== given.track) return;
+  // After a refusal only the server knows what stands: the mark as it was, or a programme with other text.
+  if (!saved && !stored && !entry.takesBack) return go();
+  if (!saved || (stored && stored.id !== entry.subject)) steps = steps.filter(({ subject }) => subject !== entry.subject);
   put(entry.subject, null);
   if (stored) put(stored.id, { ...stored, own: true });
+  if (!marks.has(cursor.editing)) cursor.editing = null;
   refresh();
 });
+onGone((id) => id === given.track && nextProgramme());
 
 // Changes that the last visit could not send are not among the server's marks yet.
 for (const { mark, method } of pending()) {
-  if (mark?.programme === given.programme) put(mark.id, method === "DELETE" ? null : mark);
+  if (mark?.track === given.track) put(mark.id, method === "DELETE" ? null : mark);
 }
 showCategory(!given.asked && categories.includes(kept.get("category")) ? kept.get("category") : given.category);
-select(given.asked ? given.cursor : (kept.get(`cursor:${given.programme}`) ?? 0) - given.offset);
+const asked = given.asked && marks.get(given.mark);
+if (asked && rangeOf(asked)) moveTo(...rangeOf(asked), asked.key);
+else select(given.asked ? given.cursor : (kept.get(`cursor:${given.track}`) ?? 0) - given.offset);
 if (view.first) reveal(view.first, "center");
 byId("lines").focus({ preventScroll: true });
 whileActive(renew);
-flush();

@@ -1,5 +1,8 @@
 // One suggestion on screen: its boundaries, and the edits that go with accepting it.
 
+import { kept } from "../shared/drafts.js";
+import { follow } from "./wording.js";
+
 const LINES_AROUND = 2;
 
 export class Card {
@@ -10,7 +13,11 @@ export class Card {
     this.lines = [...element.querySelectorAll(".context [data-position]")];
     const inside = this.lines.map((line) => line.classList.contains("inside"));
     this.suggested = [inside.indexOf(true), inside.lastIndexOf(true)];
-    this.reset();
+    const { track, programme, title } = element.dataset;
+    this.track = { id: Number(track), programme, title };
+    this.draftName = `edits:${this.id}`;
+    this.#fill(kept.get(this.draftName));
+    this.form.addEventListener("input", () => this.#keep());
   }
 
   get hasPassage() {
@@ -40,11 +47,28 @@ export class Card {
     return Object.keys(edits).length ? edits : null;
   }
 
-  reset() {
-    this.form.reset();
-    this.form.hidden = true;
-    this.span = this.suggested;
+  /** What it takes to put the edits back as they are, or null without any. */
+  get draft() {
+    const { key, wording } = this.form.elements;
+    return this.edits && { key: key?.value, wording: wording.value, span: this.span };
+  }
+
+  set draft(draft) {
+    this.#fill(draft);
+    this.#keep();
+  }
+
+  #fill(draft) {
+    const { key, wording } = this.form.elements;
+    if (key) key.value = draft?.key ?? key.defaultValue;
+    wording.value = draft?.wording ?? wording.defaultValue;
+    this.span = draft && draft.span[1] < this.lines.length ? draft.span : this.suggested;
+    this.form.hidden = !draft;
     this.#draw();
+  }
+
+  #keep() {
+    kept.set(this.draftName, this.draft);
   }
 
   edit() {
@@ -59,9 +83,13 @@ export class Card {
     const span = [...this.span];
     span[end] += steps;
     if (!this.hasPassage || span[0] < 0 || span[0] > span[1] || span[1] >= this.lines.length) return;
-    this.#rewrite(this.span, span);
+    const texts = this.lines.map((line) => line.querySelector(".caption").textContent);
+    const { wording, isWhole } = follow(this.form.elements.wording.value, texts, this.span, span);
+    this.form.elements.wording.value = wording;
+    if (!isWhole) this.form.hidden = false;
     this.span = span;
     this.#draw();
+    this.#keep();
   }
 
   /** Bring the nearer end to a sentence that was clicked. */
@@ -69,20 +97,6 @@ export class Card {
     const index = this.lines.indexOf(line);
     const end = index - this.span[0] < this.span[1] - index ? 0 : 1;
     this.move(end, index - this.span[end]);
-  }
-
-  // Sentences come and go at the ends of the text, so whatever was typed between them stays.
-  #rewrite([first, last], [newFirst, newLast]) {
-    const { wording } = this.form.elements;
-    const texts = (from, to) => this.lines.slice(from, to).map((line) => line.querySelector(".caption").textContent);
-    const dropped = [...texts(first, newFirst), ...texts(newLast + 1, last + 1)];
-    const kept = wording.value.split("\n");
-    for (const text of dropped) {
-      const index = newFirst > first ? kept.indexOf(text) : kept.lastIndexOf(text);
-      if (index >= 0) kept.splice(index, 1);
-      else this.form.hidden = false; // it was reworded, so the editor must see what remains of it
-    }
-    wording.value = [...texts(newFirst, first), ...kept, ...texts(last + 1, newLast + 1)].join("\n");
   }
 
   #draw() {

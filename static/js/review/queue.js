@@ -1,149 +1,155 @@
-// The review queue. A decision shows the next card at once, and comes back with its cause if the server refuses it.
+// The review queue. A decision shows the next card at once, and goes to the server through the outbox.
 
-import { belongsToIme, nameOf } from "../labelling/keys.js";
-import { showProblem } from "../page.js";
 import { Player } from "../player.js";
+import { ask } from "../shared/dialogs.js";
+import { byId, fill, words } from "../shared/dom.js";
+import { keepText, kept } from "../shared/drafts.js";
+import { bindKeys, isTyping, itemShown, onceSeen } from "../shared/keys.js";
+import { onGone, onOutcome, pending, send } from "../shared/outbox.js";
+import { say, showState } from "../shared/status.js";
 import { Deck } from "./deck.js";
-import { inTurn, request } from "./server.js";
 
-const byId = (id) => document.getElementById(id);
 const queue = byId("queue");
-const reasons = byId("reasons");
-const button = (action) => queue.querySelector(`[data-do=${action}]`);
+const button = (command) => queue.querySelector(`button[data-command=${command}]`);
 const mayDecide = Boolean(button("accept"));
 const player = new Player();
-const deck = new Deck(byId("cards"), queue.dataset.more, draw);
-const decided = []; // { card, id }, the newest last
-let takenByOthers = 0;
+// The last word on each suggestion, from before this page was opened.
+const unsent = new Map(pending().map((entry) => [entry.suggestion, !entry.takesBack]));
+const deck = new Deck(byId("cards"), queue.dataset.more, [...unsent.keys()].filter((id) => unsent.get(id)), draw);
+// What Undo takes back, the newest last. Each has a `card`, its `draft` and `what` was done; a decision, `isDecision`.
+let steps = [];
+let decidedElsewhere = 0;
 let shown;
 
 function draw() {
-  const card = deck.current;
+  const [card, decided] = [deck.current, steps.filter((step) => step.isDecision).length];
   const [count, most] = [Number(queue.dataset.count), Number(queue.dataset.mostCounted)];
-  const left = Math.max(Math.min(count, most) - decided.length - takenByOthers, card ? 1 : 0);
+  const left = Math.max(Math.min(count, most) - decided - decidedElsewhere, card ? 1 : 0);
   byId("waiting").textContent = left.toLocaleString("en") + (count > most ? "+" : "");
   byId("loading").hidden = Boolean(card) || deck.isComplete;
+  byId("loading").textContent = deck.hasStalled ? byId("toast").dataset.offline : words.loading;
   byId("finished").hidden = Boolean(card) || !deck.isComplete;
   button("previous").disabled = !deck.hasPrevious;
   button("next").disabled = !card;
   if (mayDecide) {
-    for (const action of ["accept", "edit", "reject"]) button(action).disabled = !card;
-    button("undo").disabled = !decided.length;
-    byId("decided").textContent = decided.length;
+    for (const command of ["accept", "edit", "reject"]) button(command).disabled = !card;
+    button("undo").disabled = !steps.length;
+    byId("decided").textContent = decided;
     card?.element.querySelector(".context:not(.neighbours)")?.classList.add("movable");
   }
-  if (card && card !== shown) {
-    reasons.close("");
-    card.element.focus({ preventScroll: true });
+  if (card !== shown) {
+    byId("reasons").close();
+    itemShown(Boolean(card));
+    card?.element.focus({ preventScroll: true });
     if (queue.getBoundingClientRect().top < 0) scrollTo(0, 0);
   }
   shown = card;
-  follow();
+  showState({ typing: Boolean(card?.edits) });
+  player.follow(card?.element.dataset.media ?? "", ...(card?.times ?? [null, null]));
 }
 
-function follow() {
-  player.follow(shown?.element.dataset.media ?? "", ...(shown?.times ?? [null, null]));
+function entryAbout({ id, track, element }) {
+  return { subject: `suggestion:${id}`, suggestion: id, track, quote: element.dataset.text };
 }
 
-function decide(action, body = {}) {
-  const record = { card: deck.take() };
-  decided.push(record);
-  byId("announcement").textContent = byId("announcement").dataset[action];
+function decide(action, body, details) {
+  const card = deck.current;
+  const what = [words[action], details[0]].filter(Boolean).join(" · ");
+  const page = new URL(location);
+  page.searchParams.set("suggestion", card.id);
+  const draft = card.draft && { name: card.draftName, value: card.draft, page: page.href };
+  send({ ...entryAbout(card), route: `suggestions/${card.id}/${action}/`, body, said: [words[action], ...details], draft });
+  kept.remove(card.draftName);
+  steps.push({ card, draft: card.draft, what, isDecision: true });
+  say(what);
+  deck.take();
+}
+
+function accept() {
+  const { edits, form } = deck.current;
+  const lines = [form.elements.key?.value, ...form.elements.wording.value.split("\n")].filter(Boolean);
+  decide(edits ? "edit" : "accept", edits ?? {}, lines.length ? lines : [words.none]);
+}
+
+async function reject() {
+  const [card, dialog, field] = [deck.current, byId("reasons"), byId("reason-note")];
+  keepText(field, `note:reject:${card.id}`);
+  const reason = await ask(dialog);
+  if (!reason || card !== deck.current) return;
+  const note = field.value;
+  kept.remove(`note:reject:${card.id}`);
+  const { label } = dialog.querySelector(`button[value=${reason}]`).dataset;
+  decide("reject", { reason, note }, [label, note].filter(Boolean));
+  steps.at(-1).note = note;
+}
+
+/** Leave the field or, from outside it, drop the edits. */
+function reset(_, event) {
+  const card = deck.current;
+  if (isTyping(event)) return card.element.focus({ preventScroll: true });
+  if (card.draft) {
+    steps.push({ card, draft: card.draft, what: words.dropped });
+    say(words.dropped);
+  }
+  card.draft = null;
   draw();
-  inTurn(async () => {
-    const url = `${queue.dataset.api}${record.card.id}/${action}/`;
-    try {
-      const response = await request("POST", url, JSON.stringify(body), { "Content-Type": "application/json" });
-      record.id = (await response.json()).id;
-      deck.leaving.delete(record.card.id);
-    } catch (error) {
-      showProblem(error.message);
-      if (decided.includes(record)) decided.splice(decided.indexOf(record), 1);
-      if ([404, 409].includes(error.status)) takenByOthers += 1;
-      else deck.putBack(record.card, { now: error.status === 400 });
-      draw();
-    }
-  });
 }
 
 function undo() {
-  const record = decided.pop();
-  if (!record) return;
-  deck.putBack(record.card, { now: true });
-  inTurn(async () => {
-    if (!record.id) return;
-    await request("DELETE", `${queue.dataset.decisions}${record.id}/`).catch((error) => {
-      if (error.status === 404) return; // someone else has undone it
-      showProblem(error.message);
-      if (deck.current === record.card) deck.take();
-      decided.push(record);
-      draw();
-    });
-  });
+  const step = steps.pop();
+  if (!step) return say(words.nothingToUndo);
+  const { card, isDecision } = step;
+  const said = [fill(words.undone, step)];
+  if (isDecision) send({ ...entryAbout(card), route: `suggestions/${card.id}/undo/`, said, takesBack: true });
+  card.draft = step.draft;
+  kept.set(`note:reject:${card.id}`, step.note);
+  deck.putBack(card);
+  say(said[0]);
 }
 
-function askReason() {
-  reasons.querySelector("form").reset();
-  reasons.showModal();
+function move(end, by) {
+  deck.current.move(end, by);
+  draw();
 }
 
-const LOOKING = { next: () => deck.step(1), previous: () => deck.step(-1), play: () => player.toggle() };
-const DECIDING = {
-  accept: (card) => (card.edits ? decide("edit", card.edits) : decide("accept")),
-  edit: (card) => card.edit(),
-  reject: askReason,
-  reset: (card) => card.reset(),
-  startEarlier: (card) => card.move(0, -1),
-  startLater: (card) => card.move(0, 1),
-  endEarlier: (card) => card.move(1, -1),
-  endLater: (card) => card.move(1, 1),
-};
-const KEYS = {
-  A: "accept", "Ctrl+Enter": "accept", E: "edit", R: "reject", U: "undo", "Ctrl+Z": "undo", Esc: "reset",
-  J: "next", "→": "next", K: "previous", "←": "previous", Space: "play",
-  Q: "startEarlier", W: "startLater", O: "endEarlier", P: "endLater",
-};
-
-function perform(action) {
-  if (action in LOOKING) LOOKING[action]();
-  else if (mayDecide && action === "undo") undo();
-  else if (mayDecide && deck.current) DECIDING[action]?.(deck.current);
-  follow();
-}
-
-const isTyping = ({ target }) => target.matches("textarea, select, input:not([type=checkbox])");
-
-function actionOf(event, key) {
-  if (key === "Enter" && event.target.matches(".edits input")) return "accept";
-  if (isTyping(event) && key !== "Ctrl+Enter") return undefined;
-  return key === "Space" && event.target.matches("button, summary, video, audio") ? undefined : KEYS[key];
-}
-
-document.addEventListener("keydown", (event) => {
-  if (isTyping(event) && belongsToIme(event)) return;
-  const key = nameOf(event);
-  if (reasons.open) {
-    const choice = [...reasons.querySelectorAll("[data-key]")].find((one) => one.dataset.key === key);
-    if (!choice || isTyping(event)) return;
-    event.preventDefault();
-    choice.click();
-  } else if (key === "Esc" && event.target.closest(".edits")) {
-    deck.current.element.focus({ preventScroll: true });
-  } else if (actionOf(event, key)) {
-    event.preventDefault();
-    // A key that is held down must not accept a row of suggestions unread.
-    if (!event.repeat) perform(actionOf(event, key));
-  }
+const looking = { next: () => deck.step(1), previous: () => deck.step(-1), play: () => player.toggle() };
+const deciding = onceSeen({
+  accept,
+  "accept-field": (_, event) => isTyping(event) && accept(),
+  edit: () => deck.current.edit(),
+  reject,
+  reset,
+  "start-earlier": () => move(0, -1),
+  "start-later": () => move(0, 1),
+  "end-earlier": () => move(1, -1),
+  "end-later": () => move(1, 1),
 });
+bindKeys(mayDecide ? { ...looking, ...deciding, undo } : looking);
 
-queue.addEventListener("click", ({ target }) => {
+queue.addEventListener("click", ({ target, detail }) => {
   const line = target.closest(".movable li");
-  if (line && getSelection().isCollapsed) deck.current.reach(line);
-  perform(target.closest("[data-do]")?.dataset.do);
+  if (!line || detail > 1 || !getSelection().isCollapsed) return;
+  deck.current.reach(line);
+  draw();
 });
+queue.addEventListener("input", draw);
 queue.addEventListener("submit", (event) => event.preventDefault());
-reasons.addEventListener("submit", ({ submitter, target }) => {
-  if (submitter.value) decide("reject", { reason: submitter.value, note: target.elements.note.value });
+
+onOutcome(({ suggestion: id, takesBack }, stored, saved) => {
+  if (!id) return;
+  const step = steps.findLast(({ card, isDecision }) => isDecision && card.id === id);
+  deck.leaving.delete(id);
+  if (step && saved && stored) return;
+  // Another tab has decided or undone it, or this page's decision was given up.
+  if (step || stored) steps = steps.filter(({ card }) => card.id !== id);
+  if (stored) {
+    decidedElsewhere += 1;
+    deck.drop((card) => card.id === id);
+  } else if (!saved || takesBack) deck.lookAgain();
+});
+onGone((track) => {
+  steps = steps.filter(({ card }) => card.track.id !== track);
+  deck.drop((card) => card.track.id === track);
 });
 
 deck.step(0);

@@ -1,6 +1,7 @@
 // A programme's timeline: play from a line, and tick the lines of an entry that the model missed.
 
 import { Player } from "../player.js";
+import "../shared/forms.js"; // which puts back a form that was left unfinished
 
 const list = document.getElementById("lines");
 const lines = [...(list?.children ?? [])];
@@ -41,6 +42,9 @@ if (list?.dataset.media) {
 }
 
 if (form) {
-  list.addEventListener("change", toggle);
+  list.addEventListener("change", (event) => {
+    toggle(event);
+    form.dispatchEvent(new Event("change"));
+  });
   if (form.elements.first.value) choose(Number(form.elements.first.value), Number(form.elements.last.value));
 }
