@@ -28,7 +28,14 @@ def test_a_repeated_request_saves_once_and_a_stale_edit_gets_the_stored_version(
 
 
 @pytest.mark.parametrize(
-    ("typed", "kept"), [([" A  man\nwaves. ", ""], ["A man waves."]), (["none."], []), ([], []), (["  "], [])]
+    ("typed", "kept"),
+    [
+        ([" A  man\nwaves. ", ""], ["A man waves."]),
+        (["none."], []),
+        (["None", "A man waves."], ["A man waves."]),
+        ([], []),
+        (["  "], []),
+    ],
 )
 def test_sentences_are_tidied(ann, cues, typed, kept):
     assert ann.post("descriptions/", cue=cues[0].pk, sentences=typed).data["sentences"] == kept
@@ -95,3 +102,23 @@ def test_change_from_a_draft_counts_words():
     assert change_from([], []) == change_from(["A b."], ["A b."]) == 0
     assert change_from(["A b."], []) == 1
     assert change_from(["A man runs."], ["A man walks."]) == 0.25
+
+
+def test_a_description_that_is_taken_back_leaves_its_caption_to_be_served(ann, calls, descriptions, cast, cues):
+    route = f"captions/{cues[0].pk}/description/"
+    ann.post("descriptions/", cue=cues[0].pk, sentences=[])
+    manager = calls(descriptions, cast.manager)
+    assert manager.delete(route).status_code == 204  # not theirs, so it stays
+    assert [ann.delete(f"{route}?version={version}").status_code for version in (2, 1, 1)] == [409, 204, 204]
+    assert manager.post("next/").data["id"] == cues[0].pk
+
+
+def test_a_colleagues_ruling_is_replaced_only_by_its_version(calls, descriptions, cast, cues):
+    def rule(user, sentence, **more):
+        return calls(descriptions, user).post(f"captions/{cues[0].pk}/settle/", sentences=[sentence], **more)
+
+    assert [rule(cast.manager, sentence).status_code for sentence in ("She bakes.", "She cooks.")] == [200, 200]
+    for stale in (rule(cast.researcher, "She eats."), rule(cast.researcher, "She eats.", version=1)):
+        assert (stale.status_code, stale.data["author"], stale.data["lines"]) == (409, "manager", ["She cooks."])
+    rule(cast.researcher, "She eats.", version=stale.data["version"])
+    assert settled(descriptions) == [["She eats."]]

@@ -104,3 +104,40 @@ def test_one_projects_address_reaches_nothing_of_another(stage, captions, cast, 
     assert client.post(f"{root}/batches/", {"run": suggestion.run_id, "min_score": 0}).status_code == 400
     addition = {"programme": stage.track.programme_id, "span": [0, 0], "sentences": ["A."]}
     assert client.post(f"{root}/entries/", addition).status_code == 400
+
+
+def test_a_stale_change_gets_what_is_stored_and_goes_through_with_its_version(stage, cast, api):
+    route = f"/api/projects/{stage.project.pk}/suggestions/{stage.suggest(*PASSAGES)[0].pk}/"
+    editor, manager = api(cast.editor), api(cast.manager)
+    first = editor.post(route + "accept/").data
+    assert [client.post(route + "accept/").data["is_repeat"] for client in (editor, manager)] == [True, False]
+    assert not editor.post(route + "edit/", {"key": "都"}).data["is_repeat"]
+
+    entry = f"/api/projects/{stage.project.pk}/entries/{first['entry']}/"
+    seen = {"version": editor.get(entry).data["version"]}
+    assert [manager.patch(entry, seen | {"key": "都"}).status_code for _ in range(2)] == [200, 200]
+    answers = [
+        editor.patch(entry, seen | {"sentences": ["古都。"]}),
+        editor.delete(f"{entry}?version={seen['version']}"),
+        editor.post(route + "undo/"),
+        editor.post(route + "reject/", seen),
+    ]
+    assert [(one.status_code, one.data["author"], "都" in one.data["lines"]) for one in answers] == [
+        (409, "manager", True)
+    ] * 4
+    assert editor.post(route + "reject/", {"version": answers[0].data["version"]}).status_code == 201
+    assert not Entry.objects.exists()
+    assert [editor.post(route + "undo/").status_code for _ in range(2)] == [204, 204]
+    assert len(stage.waiting()) == 3
+
+
+@pytest.mark.parametrize(
+    ("span", "lines"),
+    [([0, 4], [0, 1, "古都。", 3, 4]), ([2, 2], ["古都。"]), ([3, 5], ["古都。", 3, 4, 5]), ([6, 6], ["古都。", 6])],
+)
+def test_reworded_text_follows_its_passage(stage, cast, api, span, lines):
+    client, root = api(cast.editor), f"/api/projects/{stage.project.pk}"
+    sentences = [NARRATION[1], "古都。", NARRATION[3]]
+    entry = client.post(f"{root}/suggestions/{stage.suggest(*PASSAGES)[0].pk}/edit/", {"sentences": sentences})
+    text = client.patch(f"{root}/entries/{entry.data['entry']}/", {"span": span}).data["text"]
+    assert text.split() == [NARRATION[line] if isinstance(line, int) else line for line in lines]
