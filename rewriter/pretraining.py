@@ -8,6 +8,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.dispatch import receiver
 
 from annotator.accounts.models import User
 from annotator.formats import Pair, read_split_pairs
@@ -19,6 +20,7 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
+from annotator.transfer.forgetting import project_forgotten
 from rewriter.engine.interface import Example
 from rewriter.models import PretrainingSet
 
@@ -111,3 +113,9 @@ def _read(files: Mapping[str, str]) -> list[Pair]:
 def _discard(paths: Iterable[str]) -> None:
     for path in paths:
         default_storage.delete(path)
+
+
+@receiver(project_forgotten)
+def discard_all(project: Project, **_: Any) -> None:
+    for each in project.pretraining_sets.all():
+        _discard(each.files.values())

@@ -51,7 +51,7 @@ def add_demo() -> dict[str, str]:
     kept = json.loads(path.read_text()) if path.exists() else {"passwords": {}, "projects": {}}
     path.touch(mode=0o600)
     for name, task in PROJECTS:
-        project = Project.objects.filter(pk=kept["projects"].get(task), task=task).first()
+        project = Project.objects.standing().filter(pk=kept["projects"].get(task), task=task).first()
         if project is None:
             project = add_project(name, task, by=None)
             kept["projects"][task] = project.pk

@@ -24,7 +24,7 @@ class Section(NamedTuple):
 SECTIONS: dict[StrOrPromise, list[Section]] = {
     "": [
         Section(_("Overview"), "overview", "home"),
-        Section(_("Programmes"), "corpus:programmes", "film"),
+        Section(_("Programmes"), "programmes", "film"),
         Section(_("Search"), "search:search", "search"),
     ],
     _("Labels"): [

@@ -68,6 +68,11 @@ class ProgrammeSerializer(serializers.ModelSerializer[Programme]):
         model = Programme
         fields = ["id", *DETAILS, "is_test", "file_name", "cue_count", "duration", "signed_off_at"]
 
+    def get_fields(self) -> dict[str, Any]:
+        child = serializers.CharField(allow_blank=True)
+        own = serializers.DictField(child=child, required=False, help_text="Its own. An empty value removes one.")
+        return super().get_fields() | {"fields": own}
+
     @transaction.atomic
     def update(self, instance: Programme, validated_data: dict[str, Any]) -> Programme:
         user = self.context["request"].user
@@ -115,7 +120,7 @@ class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelView
     """The project's programmes. Imports add them."""
 
     needs_to_write = Can.IMPORT
-    queryset = Programme.objects.select_related("project").prefetch_related("tracks")
+    queryset = Programme.objects.select_related("project").prefetch_related("tracks", "own_fields")
     serializer_class = ProgrammeSerializer
     filterset_class: type[ProgrammeFilter] | None = ProgrammeFilter
     http_method_names = ["get", "patch"]

@@ -82,6 +82,10 @@ class Programme(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("corpus:programme", args=[self.project_id, self.pk])
 
+    @property
+    def fields(self) -> dict[str, str]:
+        return {each.name: each.value for each in self.own_fields.all()}
+
     def track_for(self, task: Task) -> "Track | None":
         """The first that the task is done on, or failing that the first of its kind."""
         tracks = [track for track in self.tracks.all() if track.task == task]
@@ -91,6 +95,21 @@ class Programme(models.Model):
     def main_track(self) -> "Track":
         """What a route or a page means if it names no track."""
         return self.track_for(Task(self.project.task)) or self.tracks.all()[0]
+
+
+class OwnField(models.Model):
+    """Something else that the archive knows about a programme, such as its episode number or its rights."""
+
+    programme = models.ForeignKey(Programme, models.CASCADE, related_name="own_fields", db_index=False)
+    name = models.CharField(max_length=200)
+    value = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["programme", "name"], name="one_value_a_field")]
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.value}"
 
 
 class TrackKind(models.TextChoices):

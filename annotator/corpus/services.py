@@ -1,25 +1,31 @@
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Programme, Track
+from annotator.corpus.own_fields import set_fields
 from annotator.corpus.publishing import tracks_published
 from annotator.formats.clock import Clock
 from annotator.formats.timecodes import DAY, FrameRate
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
-from annotator.text.messages import InputError
+from annotator.text.messages import InputError, gettext_noop
 
 DETAILS = ["title", "external_id", "series", "date", "frame_rate", "start_timecode", "media_url"]
+MOST_NAMESAKES = 500
 TRACK_DETAILS = ["language", "time_base", "time_offset"]
 
 
 @transaction.atomic
-def change_programme(programme: Programme, *, by: User | None, **details: object) -> Programme:
-    """Change any of `DETAILS`."""
+def change_programme(
+    programme: Programme, *, fields: Mapping[str, str] | None = None, by: User | None, **details: object
+) -> Programme:
+    """Change any of `DETAILS`, and of its own `fields`."""
     if unknown := details.keys() - DETAILS:
         raise TypeError(f"A programme has no detail {min(unknown)!r}.")
     require(by, Can.IMPORT, programme.project)
@@ -35,6 +41,7 @@ def change_programme(programme: Programme, *, by: User | None, **details: object
     if programme.external_id and (holder := others.filter(external_id=programme.external_id).first()):
         raise InputError("The archive id %(id)s belongs to %(title)s.", id=programme.external_id, title=holder.title)
     programme.save(update_fields=DETAILS)
+    set_fields(programme.pk, fields or {})
     if details.keys() & {"frame_rate", "start_timecode"}:
         follow_clock(programme)
     audit(programme.project, by, "Changed the details of %(title)s", title=programme.title)
@@ -90,11 +97,18 @@ def set_test_programme(programme: Programme, is_test: bool, *, by: User | None) 
         audit(programme.project, by, "Gave %(title)s back to training", title=programme.title)
 
 
+class Namesakes(InputError):
+    def __init__(self, programmes: list[Programme]) -> None:
+        super().__init__(gettext_noop("Several programmes have this title. Give the archive id."))
+        self.programmes = programmes
+
+
 def find_programme(project: Project, name: str) -> Programme:
-    """By its archive id, or else by a title that only it has."""
-    for field in ("external_id", "title") if name else ():
-        if found := project.programmes.filter(**{field: name})[:2]:
+    """By its archive id, or else by a title that only it has, or else as `#` and its id."""
+    ways: list[dict[str, Any]] = [{"external_id": name}, {"title": name}] if name else []
+    for where in [*ways, {"pk": name[1:]}] if re.fullmatch("#[0-9]{1,18}", name) else ways:
+        if found := list(project.programmes.filter(**where)[:MOST_NAMESAKES]):
             if len(found) > 1:
-                raise InputError("Several programmes have this title. Give the archive id.")
+                raise Namesakes(found)
             return found[0]
     raise InputError("No programme has this archive id or title.")

@@ -4,7 +4,6 @@ from annotator.corpus import views
 
 app_name = "corpus"
 urlpatterns = [
-    path("programmes/", views.programmes, name="programmes"),
     path("programmes/<int:programme_id>/", views.programme, name="programme"),
     path("programmes/<int:programme_id>/details/", views.details, name="details"),
     path("programmes/<int:programme_id>/test/", views.set_test, name="set-test"),

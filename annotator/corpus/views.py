@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.finding import track_asked
-from annotator.corpus.forms import ProgrammeFilter, ProgrammeForm, TrackForm
+from annotator.corpus.forms import ProgrammeForm, TrackForm
 from annotator.corpus.services import change_programme, change_track, set_test_programme
 from annotator.pages.forms import errors_on
 from annotator.pages.paging import page_of
@@ -14,12 +14,6 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 
 CUES_A_PAGE = 500
-
-
-@project_page(Can.VIEW)
-def programmes(request: PageRequest, project: Project) -> HttpResponse:
-    rows = ProgrammeFilter(request.GET, project.programmes.prefetch_related("tracks")).qs
-    return render(request, "corpus/programmes.html", {"page": page_of(request, rows)})
 
 
 @project_page(Can.VIEW)

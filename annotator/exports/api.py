@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.negotiation import BaseContentNegotiation
 from rest_framework.request import Request
 
+from annotator.corpus.forms import chosen_in
 from annotator.exports import services
 from annotator.formats.writers import WRITERS
 from annotator.projects.access import ProjectAPI
@@ -37,7 +38,10 @@ class EntryQuery(serializers.Serializer[None]):
 class ExportEntries(Export):
     @extend_schema(parameters=[EntryQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> StreamingHttpResponse:
-        """The entries. Without `programme`, a format that describes one programme comes as a zip."""
+        """The entries. Without `programme`, a format that describes one programme comes as a zip.
+
+        The filters of `programmes/` work here too.
+        """
         chosen = self.asked(EntryQuery)
         return services.export_entries(
             self.project,
@@ -45,6 +49,7 @@ class ExportEntries(Export):
             programme=get_object_or_404(self.project.programmes, pk=chosen["programme"])
             if "programme" in chosen
             else None,
+            programmes=chosen_in(self.project, request.query_params),
             category=chosen["category"],
             bulk=not chosen["without_bulk"],
             site=request.build_absolute_uri("/"),

@@ -13,6 +13,7 @@ from more_itertools import chunked
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme, Track
+from annotator.corpus.own_fields import field_names
 from annotator.formats.writers import WRITERS
 from annotator.formats.writers.entries import EntryRecord, NameRecord, ProgrammeRecord
 from annotator.formats.writers.streams import file_name, in_chunks, to_json, zip_by_programme
@@ -43,6 +44,7 @@ def export_entries(
     format_name: str,
     *,
     programme: Programme | None = None,
+    programmes: QuerySet[Programme] | None = None,
     category: str = "",
     bulk: bool = True,
     site: str = "http://localhost",
@@ -54,6 +56,8 @@ def export_entries(
     entries = entries_of(project)
     if programme:
         entries = entries.filter(track__programme=programme)
+    if programmes is not None:
+        entries = entries.filter(track__programme__in=programmes)
     if category:
         entries = entries.alias(sort=Coalesce("category__name", Value(ACTION))).filter(sort=category)
     if not bulk:
@@ -61,7 +65,7 @@ def export_entries(
     if writer.one_programme and not entries.exists():
         raise InputError("There are no such entries to export.")
     audit(project, by, "Exported entries as %(format)s", format=format_name)
-    records = _records(entries, site.rstrip("/") + reverse("corpus:programmes", args=[project.pk]))
+    records = _records(project, entries, site)
     name = file_name(programme.external_id or programme.title if programme else project.name)
     if writer.one_programme and not programme:
         return Download(
@@ -70,21 +74,27 @@ def export_entries(
     return Download(name + writer.suffix, writer.content_type, writer.write(records))
 
 
-def _records(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRecord]:
+def _records(project: Project, entries: QuerySet[Entry], site: str) -> Iterator[EntryRecord]:
     """A programme's tracks may count time differently, so its entries are put in order by the media's."""
-    for _, own in groupby(_as_stored(entries, programmes_url), key=lambda record: record.programme.id):
+    for _, own in groupby(_as_stored(project, entries, site), key=lambda record: record.programme.id):
         yield from sorted(own, key=lambda record: record.start)
 
 
-def _as_stored(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryRecord]:
+def _as_stored(project: Project, entries: QuerySet[Entry], site: str) -> Iterator[EntryRecord]:
+    programmes_url = site.rstrip("/") + reverse("programmes", args=[project.pk])
+    blank = dict.fromkeys(field_names(project), "")
     rows = entries.values_list(
         *("id", "track_id", "start", "end", "category__name", "key", "wording"),
         *("run__number", "score", "approver__username", "approved_at", "bulk"),
         *("name_id", "name__spelling", "name__area__spelling", "name__outside_ids"),
     ).iterator(_CHUNK_ROWS)
     for chunk in chunked(rows, _CHUNK_ROWS):
-        found = Track.with_unpublished.filter(pk__in={row[1] for row in chunk}).select_related("programme")
-        programmes = {track.pk: _programme(track, programmes_url) for track in found}
+        found = (
+            Track.with_unpublished.filter(pk__in={row[1] for row in chunk})
+            .select_related("programme")
+            .prefetch_related("programme__own_fields")
+        )
+        programmes = {track.pk: _programme(track, programmes_url, blank) for track in found}
         for pk, track_id, start, end, kind, key, text, run, score, approver, when, bulk, *name in chunk:
             if (programme := programmes.get(track_id)) is None:
                 continue  # deleted since the export began
@@ -106,8 +116,10 @@ def _as_stored(entries: QuerySet[Entry], programmes_url: str) -> Iterator[EntryR
             )
 
 
-def _programme(track: Track, programmes_url: str) -> ProgrammeRecord:
+def _programme(track: Track, programmes_url: str, blank: dict[str, str]) -> ProgrammeRecord:
     details = {name: getattr(track.programme, name) for name in _PROGRAMME_FIELDS}
+    own = track.programme.fields
+    details["own_fields"] = {name: own.get(name, "") for name in blank}
     return ProgrammeRecord(**details, clock=track.clock, uri=f"{programmes_url}{track.programme_id}/")
 
 

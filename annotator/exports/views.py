@@ -1,6 +1,7 @@
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
+from annotator.corpus.forms import ProgrammeFilter, chosen_in
 from annotator.exports import services
 from annotator.exports.forms import FORMATS, ExportForm
 from annotator.labelling.progress import labels_for
@@ -14,6 +15,7 @@ from annotator.review.results import entries_of
 @project_page(Can.EXPORT)
 def export(request: PageRequest, project: Project) -> HttpResponseBase:
     form = ExportForm(project, request.GET if "format" in request.GET else None, initial=request.GET.dict())
+    programmes = chosen_in(project, request.GET)
     if form.is_valid():
         chosen = form.cleaned_data
         with errors_on(form):
@@ -21,16 +23,20 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
                 project,
                 chosen["format"],
                 programme=chosen["programme"],
+                programmes=programmes,
                 category=chosen.get("category", ""),
                 bulk=not chosen["without_bulk"],
                 site=request.build_absolute_uri("/"),
                 by=request.user,
             ).response()
+    entries = entries_of(project)
     context = {
         "form": form,
         "formats": FORMATS.items(),
         "chosen": request.GET.get("format", "csv"),
-        "entry_count": entries_of(project).count(),
+        "entry_count": (entries if programmes is None else entries.filter(track__programme__in=programmes)).count(),
+        "programme_count": None if programmes is None else programmes.count(),
+        "choice": [(name, request.GET[name]) for name in ProgrammeFilter.base_filters if request.GET.get(name)],
         "labels": [(task, labels_for(project, task).settled().count()) for task in project.tasks],
     }
     return render(request, "exports/export.html", context)

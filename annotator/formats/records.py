@@ -94,6 +94,7 @@ class ManifestRow:
     start_timecode: str = ""
     media_url: str = ""
     line: int | None = field(default=None, compare=False)
+    own_fields: tuple[tuple[str, str], ...] = ()  # the other columns' headings and cells
 
 
 @dataclass(frozen=True, slots=True)

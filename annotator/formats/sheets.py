@@ -204,6 +204,15 @@ def find_table(
             heading = above[columns["text"]] if columns["text"] < len(above) else ""
             return Table(columns, [], chain(top[at:], filled)) if column_of(heading) in (None, "text") else None
         above = row
+    for at, (_, row) in enumerate(() if has_header or header else top[:3]):
+        known = {column: place for place, heading in enumerate(row[: limits.COLUMNS]) if (column := column_of(heading))}
+        # A manifest with nothing but fields of its own.
+        if (
+            known.keys() & {"file", "programme"}
+            and not known.keys() & {"start", "end", "label"}
+            and "".join(row[1:]).strip()
+        ):
+            return Table(known, row, chain(top[at + 1 :], filled))
     return None
 
 

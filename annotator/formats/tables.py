@@ -4,6 +4,7 @@ import datetime
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -28,6 +29,7 @@ _LABELS = {
     for spelling in spellings.split()
 }
 _CATEGORIES = {"場所": "place", "地名": "place", "人物": "person", "人": "person"}
+_DETAILS = ("title", "series", "date", "rate", "drop", "offset", "url")
 _MILLISECONDS = re.compile(r"(?<![a-z.])(?:ms|msec|milliseconds?)\b|ミリ秒")
 _YES = ("1", "true", "yes", "y", "df", "drop", "はい", "あり", "○")
 
@@ -220,8 +222,19 @@ class _TableReader:
         if url and not _is_web_address(url):
             raise InputError("A media URL starts with http:// or https://.")
         date = _date(self._cell("date")) if self._cell("date") else None
-        return ManifestRow(
-            file, external_id, self._cell("title"), self._cell("series"), date, rate, offset, url, self.line
+        title, series = self._cell("title"), self._cell("series")
+        return ManifestRow(file, external_id, title, series, date, rate, offset, url, self.line, self._own_fields())
+
+    def _own_fields(self) -> tuple[tuple[str, str], ...]:
+        """Two columns with one heading are one field."""
+        read = ["file", "programme" if "programme" in self.columns else "id", *_DETAILS]
+        taken, found = {self.columns.get(column) for column in read}, defaultdict(list)
+        for place, (heading, cell) in enumerate(zip(self.table.headings, self.row, strict=False)):
+            if place not in taken and heading.strip() and cell.strip():
+                found[" ".join(heading.split())[: limits.NAME]].append(cell.strip())
+        name = self.document.name
+        return tuple(
+            (heading, limits.check_length(name, self.line, "; ".join(cells))) for heading, cells in found.items()
         )
 
     def _frame_rate(self, offset: str) -> FrameRate | None:

@@ -1,5 +1,6 @@
 """Template tags and filters that every template has without loading them."""
 
+from secrets import token_hex
 from typing import Any
 
 from django import template
@@ -69,3 +70,9 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def thousands(count: int | None) -> str:
     return f"{count:,}" if isinstance(count, int) else "–"
+
+
+@register.simple_tag
+def once() -> str:
+    """For a form whose view uses `pages.once`."""
+    return format_html('<input type="hidden" name="once" value="{}">', token_hex(12))

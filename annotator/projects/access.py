@@ -37,7 +37,7 @@ class PageRequest(HttpRequest):
 
 def _find(user: User, project_id: int, task: str) -> tuple[Project, frozenset[Can], Task]:
     """The task is the one that a route is for, or else the one that `?task=` asks for, or else the first."""
-    project = get_object_or_404(Project, pk=project_id)
+    project = get_object_or_404(Project.objects.standing(), pk=project_id)
     allowed = granted(user, project)
     if not allowed or task not in ("", *project.tasks):
         raise Http404("No Project matches the given query.")

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, mixins, serializers, viewsets
@@ -9,6 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.views import APIView
 
 from annotator.accounts.models import User
 from annotator.pages.api import MessageField
@@ -58,14 +60,26 @@ class ProjectList(generics.ListCreateAPIView[Project]):
 
 
 @extend_schema(tags=["projects"])
-class ProjectDetail(ProjectAPI, generics.RetrieveUpdateAPIView[Project]):
-    """One project."""
+class ProjectDetail(ProjectAPI, generics.RetrieveUpdateDestroyAPIView[Project]):
+    """One project. A deleted one can be restored for 30 days."""
 
     serializer_class = ProjectSerializer
-    http_method_names = ["get", "patch"]
+    http_method_names = ["get", "patch", "delete"]
 
     def get_object(self) -> Project:
         return self.project
+
+    def perform_destroy(self, instance: Project) -> None:
+        services.delete_project(instance, by=self.user)
+
+
+@extend_schema(tags=["projects"], request=None, responses=ProjectSerializer)
+class ProjectRestore(APIView):
+    def post(self, request: Request, project_id: int) -> Response:
+        """Bring a deleted project back."""
+        assert isinstance(request.user, User)
+        project = get_object_or_404(Project.objects.restorable_by(request.user), pk=project_id)
+        return Response(ProjectSerializer(services.restore_project(project.pk, by=request.user)).data)
 
 
 class MemberSerializer(serializers.Serializer[Any]):
@@ -91,7 +105,8 @@ class Members(ProjectAPI, mixins.ListModelMixin, mixins.DestroyModelMixin, views
         return User.objects.none() if getattr(self, "swagger_fake_view", False) else members_of(self.project)
 
     def _answer(self, user: User, password: str = "", status: int = 200) -> Response:
-        member = MemberSerializer(members_of(self.project).get(pk=user.pk)).data
+        vars(user)["held"] = self.project.memberships.filter(user=user)
+        member = MemberSerializer(user).data
         return Response(member | {"password": password} if password else member, status)
 
     def create(self, request: Request) -> Response:
@@ -107,10 +122,10 @@ class Members(ProjectAPI, mixins.ListModelMixin, mixins.DestroyModelMixin, views
         user = self.get_object()
         form = MemberSerializer(data=request.data, partial=True)
         form.is_valid(raise_exception=True)
-        if form.validated_data.get("is_active", user.is_active) != user.is_active:
-            services.set_active(self.project, user, not user.is_active, by=self.user)
         if "roles" in form.validated_data:
             services.set_roles(self.project, user, form.validated_data["roles"], by=self.user)
+        if form.validated_data.get("is_active", user.is_active) != user.is_active:
+            services.set_active(self.project, user, not user.is_active, by=self.user)
         return self._answer(user)
 
     def perform_destroy(self, instance: User) -> None:

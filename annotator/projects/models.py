@@ -1,12 +1,17 @@
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from annotator.text.messages import Message
+
+UNDO_DAYS = 30
+UNDO_TIME = timedelta(days=UNDO_DAYS)
 
 
 class Task(models.TextChoices):
@@ -27,10 +32,19 @@ class Role(models.TextChoices):
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):
+    def standing(self) -> "ProjectQuerySet":
+        return self.filter(deleted_at=None)
+
+    def restorable_by(self, user: User | None) -> "ProjectQuerySet":
+        deleted = self.filter(deleted_at__gt=timezone.now() - UNDO_TIME)
+        if user is None or user.is_superuser:
+            return deleted
+        return deleted.filter(pk__in=Membership.objects.filter(user=user, role=Role.MANAGER).values("project"))
+
     def visible_to(self, user: User | AnonymousUser) -> "ProjectQuerySet":
         if user.is_superuser:
-            return self
-        return self.filter(pk__in=Membership.objects.filter(user=user.pk).values("project"))
+            return self.standing()
+        return self.standing().filter(pk__in=Membership.objects.filter(user=user.pk).values("project"))
 
 
 class Project(models.Model):
@@ -41,6 +55,7 @@ class Project(models.Model):
     # Empty means the default guidelines for the task, in the reader's language.
     guidelines = models.TextField(_("guidelines"), blank=True, max_length=20_000)
     created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
 
     objects = ProjectQuerySet.as_manager()
 
@@ -65,6 +80,10 @@ class Project(models.Model):
         """For one of its runs, studies or experiments. Call it in the transaction that adds the row."""
         self.lock()
         return (rows.aggregate(last=models.Max("number"))["last"] or 0) + 1
+
+    @property
+    def restore_until(self) -> datetime | None:
+        return self.deleted_at and self.deleted_at + UNDO_TIME
 
     @property
     def tasks(self) -> list[Task]:

@@ -2,16 +2,21 @@ from collections.abc import Collection
 
 from django.db import transaction
 from django.dispatch import Signal
+from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.accounts.services import add_user, end_access, reset_password
 from annotator.projects.audit import audit
-from annotator.projects.models import Invitation, Membership, Project, Role, Task
-from annotator.projects.permissions import Can, require
+from annotator.projects.models import Event, Invitation, Membership, Project, Role, Task
+from annotator.projects.permissions import GRANTS, Can, require
 from annotator.text.messages import InputError
 
 # Sent with `project` and `task`, inside the transaction that gives it the task.
 task_added = Signal()
+# Sent with `project`, as it is deleted.
+project_deleted = Signal()
+# Sent with `project` and `user`, when the person can no longer label in it.
+annotator_left = Signal()
 
 
 def _name(name: str) -> str:
@@ -55,6 +60,27 @@ def change_project(project: Project, *, name: str, guidelines: str, by: User | N
 
 
 @transaction.atomic
+def delete_project(project: Project, *, by: User | None) -> Project:
+    """Hide it from everyone. `transfer.forgetting` removes it once it can no longer be restored."""
+    require(by, Can.MANAGE, project)
+    project.deleted_at = timezone.now()
+    project.save(update_fields=["deleted_at"])
+    audit(project, by, "Deleted the project")
+    project_deleted.send(Project, project=project)
+    return project
+
+
+@transaction.atomic
+def restore_project(project_id: int, *, by: User | None) -> Project:
+    if (project := Project.objects.restorable_by(by).filter(pk=project_id).first()) is None:
+        raise InputError("There is no deleted project %(id)s to restore.", id=project_id)
+    project.deleted_at = None
+    project.save(update_fields=["deleted_at"])
+    audit(project, by, "Restored the project")
+    return project
+
+
+@transaction.atomic
 def set_roles(project: Project, user: User, roles: Collection[str], *, by: User | None) -> None:
     """Give the person exactly these roles. With none they leave the project; their work stays."""
     require(by, Can.MANAGE, project)
@@ -66,6 +92,8 @@ def set_roles(project: Project, user: User, roles: Collection[str], *, by: User 
         Invitation.objects.get_or_create(user=user, defaults={"project": project})
     project.memberships.filter(user=user).delete()
     Membership.objects.bulk_create(Membership(project=project, user=user, role=Role(role)) for role in set(roles))
+    if not any(Can.ANNOTATE in GRANTS[role] for role in roles):
+        annotator_left.send(Project, project=project, user=user)
     if roles:
         audit(project, by, "Set the roles of %(name)s: %(roles)s", name=user.username, roles=", ".join(sorted(roles)))
     else:
@@ -85,38 +113,55 @@ def invite(project: Project, username: str, roles: Collection[str], *, by: User 
     return user, password
 
 
-def _require_charge_of(user: User, project: Project, by: User | None) -> None:
+def _is_in_charge_of(user: User, project: Project, by: User | None, *, despite_own_projects: bool = False) -> bool:
     """Anyone can become a manager by starting a project, so that alone must not give power over an account."""
     require(by, Can.MANAGE, project)
     if by == user:
         raise InputError("Use your account page for your own account.")
     if by is None or by.is_superuser:
-        return
+        return True
     managed = Membership.objects.filter(user=by, role=Role.MANAGER).values("project")
-    invited_here = Invitation.objects.filter(user=user, project__in=managed).exists()
-    if user.is_superuser or not invited_here or user.memberships.exclude(project__in=managed).exists():
-        raise InputError(
-            "%(name)s has access beyond your projects. Ask an administrator to change this account.",
-            name=user.username,
+    elsewhere = user.memberships.exclude(project__in=managed)
+    if despite_own_projects:
+        elsewhere = elsewhere.exclude(
+            project__in=Event.objects.filter(by=user, template="Created the project").values("project")
         )
+    invited_here = Invitation.objects.filter(user=user, project__in=managed).exists()
+    return invited_here and not user.is_superuser and not elsewhere.exists()
+
+
+def _beyond_reach(user: User) -> InputError:
+    return InputError(
+        "%(name)s has access beyond your projects. Ask an administrator to change this account.", name=user.username
+    )
 
 
 @transaction.atomic
 def reset_member_password(project: Project, user: User, *, by: User | None) -> str:
-    _require_charge_of(user, project, by)
+    if not _is_in_charge_of(user, project, by):
+        raise _beyond_reach(user)
     audit(project, by, "Reset the password of %(name)s", name=user.username)
     return reset_password(user)
 
 
 @transaction.atomic
 def set_active(project: Project, user: User, active: bool, *, by: User | None) -> None:
-    """A deactivated person cannot sign in to any project. Their work stays; their sign-ins and tokens never return."""
-    _require_charge_of(user, project, by)
+    """A deactivated person cannot sign in to any project. Their work stays; their sign-ins and tokens never return.
+
+    One whose account is someone else's to change is removed from this project instead.
+    """
+    if not _is_in_charge_of(user, project, by, despite_own_projects=True):
+        if active:
+            raise _beyond_reach(user)
+        set_roles(project, user, [], by=by)
+        return
     if not (active and user.is_active):
         end_access(user)
     user.is_active = active
     user.save(update_fields=["is_active"])
     if active:
         audit(project, by, "Reactivated %(name)s", name=user.username)
-    else:
-        audit(project, by, "Deactivated %(name)s", name=user.username)
+        return
+    audit(project, by, "Deactivated %(name)s", name=user.username)
+    for each in Project.objects.filter(pk__in=user.memberships.values("project")).order_by("pk"):
+        annotator_left.send(Project, project=each, user=user)

@@ -8,5 +8,6 @@ urlpatterns = [
     path("members/", views.members, name="members"),
     path("members/<int:user_id>/", views.change_member, name="member"),
     path("audit/", views.audit_trail, name="audit"),
+    path("settings/delete/", views.delete, name="delete"),
     path("settings/task/", views.add_other_task, name="add-task"),
 ]

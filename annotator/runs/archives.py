@@ -57,6 +57,7 @@ def pack(run: Run, folder: Path) -> None:
 
 
 def discard(run: Run) -> None:
+    shutil.rmtree(work_folder(run), ignore_errors=True)
     default_storage.delete(archive_name(run))
     shutil.rmtree(_unpacked(run), ignore_errors=True)
 

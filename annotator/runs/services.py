@@ -1,4 +1,3 @@
-import shutil
 from collections.abc import Mapping
 from typing import Any
 
@@ -130,6 +129,5 @@ def delete_run(run: Run, *, by: User | None) -> None:
         raise InputError("Only a run that failed or was cancelled can be deleted.")
     audit(run.project, by, "Deleted run %(number)s", number=run.number)
     archives.discard(run)
-    shutil.rmtree(archives.work_folder(run), ignore_errors=True)
     Job.objects.filter(pk=run.job_id or 0).delete()
     run.delete()

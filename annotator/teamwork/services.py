@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.dispatch import receiver
 from more_itertools import chunked
 
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
-from annotator.corpus.models import Programme
+from annotator.corpus.models import Programme, Track
 from annotator.labelling import queues
 from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.models import Assignment, Item, Teamwork, Turn
@@ -17,6 +19,7 @@ from annotator.labelling.sign_offs import update_sign_off
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import GRANTS, Can, require
+from annotator.projects.services import annotator_left
 from annotator.text.messages import InputError
 
 MOST_PROGRAMMES = 1000
@@ -75,7 +78,9 @@ def assign(project: Project, programmes: Collection[Programme], people: Iterable
         raise InputError("Assign up to %(count)s programmes at a time.", count=MOST_PROGRAMMES)
     if strangers := people - set(annotators_of(project)):
         raise InputError("%(name)s is not an annotator of this project.", name=strangers.pop().username)
-    lock_tracks(tracks := list(project.tracks.filter(programme__in=ids).values_list("pk", flat=True)))
+    lock_tracks(
+        tracks := list(Track.with_unpublished.filter(programme__in=ids, copy_of=None).values_list("pk", flat=True))
+    )
     Assignment.objects.filter(programme__in=ids).delete()
     Assignment.objects.bulk_create(Assignment(programme_id=pk, user=user) for pk in set(ids) for user in people)
     queues.take_in_tracks(project, tracks)
@@ -109,3 +114,19 @@ def _recount(project: Project, items: QuerySet[Item]) -> None:
         for some in chunked(pks, 1000):
             batch = Item.objects.filter(pk__in=some)
             batch.update(vacancies=F("vacancies") + wanted - F("wanted"), wanted=wanted)
+
+
+@receiver(annotator_left)
+def return_work(project: Project, user: User, **_: Any) -> None:
+    """What was assigned or on lease to the person goes to the programme's other people, or else to anyone."""
+    teams = defaultdict(list)
+    for programme in Programme.with_unpublished.filter(project=project, assignments__user=user):
+        teams[frozenset(annotators_of(project).filter(pk__in=programme.assignments.values("user")))].append(programme)
+    held = Turn.objects.filter(queue__project=project, user=user, state=Turn.State.HELD)
+    kept = Q(programme__assignments__user=user) | Q(pk__in=held.values("item__track"))
+    lock_tracks(Track.with_unpublished.filter(kept, project=project).values("pk"))
+    for turn in held.select_related("item"):
+        withdraw_turn(turn.item, user)
+    for people, programmes in teams.items():
+        for some in chunked(programmes, MOST_PROGRAMMES):
+            assign(project, some, people, by=None)

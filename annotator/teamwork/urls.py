@@ -9,5 +9,4 @@ urlpatterns = [
     path("team/disputes/", views.disputes, name="disputes"),
     path("team/notes/", views.notes, name="notes"),
     path("team/sharing/", views.sharing, name="sharing"),
-    path("team/assign/", views.assign, name="assign"),
 ]

@@ -4,12 +4,9 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from django.views.decorators.http import require_POST
 
-from annotator.corpus.forms import ProgrammeFilter
 from annotator.labelling import progress
 from annotator.labelling.leases import leases_held
 from annotator.labelling.queues import teamwork_of
@@ -17,7 +14,6 @@ from annotator.labelling.views.base import visibility_of
 from annotator.labelling.views.work import balance_rows
 from annotator.labelling.visibility import NOTES
 from annotator.pages.forms import Versioned
-from annotator.pages.ids import ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project, Task
@@ -25,7 +21,6 @@ from annotator.projects.permissions import Can
 from annotator.teamwork import services
 from annotator.teamwork.agreement import agreement_in
 from annotator.teamwork.dashboard import dashboard_of
-from annotator.text.messages import InputError
 
 
 class TeamworkForm(Versioned, forms.Form):
@@ -79,20 +74,4 @@ def sharing(request: PageRequest, project: Project) -> HttpResponse:
         services.change_teamwork(project, **form.cleaned_data, by=request.user)
         messages.success(request, _("Saved."))
         return redirect(request.path)
-    programmes = ProgrammeFilter(request.GET, project.programmes.prefetch_related("assignments__user", "tracks")).qs
-    context = {"form": form, "page": page_of(request, programmes), "people": services.annotators_of(project)}
-    return render(request, "teamwork/sharing.html", context)
-
-
-@project_page(Can.MANAGE)
-@require_POST
-def assign(request: PageRequest, project: Project) -> HttpResponse:
-    programmes = ProgrammeFilter(request.GET, project.programmes.all()).qs
-    if "all" not in request.POST:
-        programmes = programmes.filter(pk__in=ids_in(request.POST, "programmes"))
-    if not (chosen := list(programmes[: services.MOST_PROGRAMMES + 1])):
-        raise InputError("Tick at least one programme.")
-    people = services.annotators_of(project).filter(pk__in=ids_in(request.POST, "people"))
-    services.assign(project, chosen, people, by=request.user)
-    messages.success(request, _("Saved."))
-    return redirect(f"{reverse('teamwork:sharing', args=[project.pk])}?{request.GET.urlencode()}")
+    return render(request, "teamwork/sharing.html", {"form": form})

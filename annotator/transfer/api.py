@@ -14,12 +14,13 @@ from annotator.corpus.models import Programme, TrackKind
 from annotator.corpus.services import find_programme
 from annotator.jobs.models import State
 from annotator.pages.api import MessageField, page_answer
-from annotator.pages.ids import LARGEST_ID, IdFilter
+from annotator.pages.ids import IdField, IdFilter
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 from annotator.review.serializers import ProjectRow, span_field
 from annotator.transfer import services, unplaced
 from annotator.transfer.models import Import, Report, UnplacedWork
+from annotator.transfer.removal import PEOPLES, work_on
 
 STATES = [
     "queued",
@@ -78,7 +79,7 @@ class CleaningSerializer(PreviewSerializer):
 
 class MergeSerializer(PreviewSerializer):
     programme = ProjectRow(queryset=Programme.objects.all())
-    track = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID, help_text="If it has several.")
+    track = IdField(required=False, help_text="If it has several.")
     corrects = serializers.CharField(help_text="The archive id of the programme that it corrects.")
 
 
@@ -108,6 +109,11 @@ class PlacingSerializer(serializers.Serializer[None]):
 
 class WorkHeldSerializer(serializers.Serializer[None]):
     work = serializers.DictField(child=serializers.IntegerField())
+
+
+class DeletionSerializer(serializers.Serializer[None]):
+    programmes = serializers.ListField(child=IdField(), min_length=1, max_length=1000)
+    work = serializers.DictField(child=serializers.IntegerField(), required=False)
 
 
 class ImportAPI(ProjectAPI):
@@ -156,6 +162,18 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
         sent["corrects"] = find_programme(self.project, sent["corrects"])
         sent["track"] = track_in(sent.pop("programme"), sent.get("track"))
         return _accepted(services.start_merge(**sent, by=self.user))
+
+    @extend_schema(request=DeletionSerializer, responses={202: ImportSerializer, 409: WorkHeldSerializer})
+    @action(["post"], detail=False, url_path="delete-programmes", parser_classes=api_settings.DEFAULT_PARSER_CLASSES)
+    def delete_programmes(self, request: Request) -> Response:
+        """The answer is a deleted import, which can be restored. If people have worked on them it is 409 with the
+        counts, until those come back as `work`."""
+        sent = self.sent(DeletionSerializer)
+        programmes = self.project.programmes.filter(pk__in=sent["programmes"])
+        held = work_on(self.project.tracks.filter(programme__in=programmes))
+        if any(held[name] for name in PEOPLES) and sent.get("work") != held:
+            return Response({"work": held}, 409)
+        return _accepted(services.delete_programmes(self.project, programmes, seen=held, by=self.user))
 
     @extend_schema(request=None, responses={202: ImportSerializer})
     @action(["post"], detail=True)

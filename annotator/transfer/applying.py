@@ -10,7 +10,8 @@ from typing import Any
 from django.db import connection
 from more_itertools import chunked
 
-from annotator.corpus.models import Cue, Programme, Track, TrackKind
+from annotator.corpus.models import Cue, OwnField, Programme, Track, TrackKind
+from annotator.corpus.own_fields import set_fields
 from annotator.corpus.publishing import hide_tracks
 from annotator.corpus.services import follow_clock
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
@@ -23,7 +24,7 @@ from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import ROWS, Pacer
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Addition, Import, Revision, Source
-from annotator.transfer.planning import PROGRAMME, SOURCE, TRACK, Change, NewLabel, details_of
+from annotator.transfer.planning import PROGRAMME, SOURCE, TRACK, Change, NewLabel, details_of, own_fields_in
 from annotator.transfer.work import KINDS
 
 
@@ -85,6 +86,8 @@ def _insert_tracks(record: Import, changes: Sequence[Change]) -> list[int]:
     programmes = [[_plain(change.details[name]) for name in PROGRAMME] for change in first]
     for change, pk in zip(first, insert_rows(Programme, list(PROGRAMME), programmes, **hidden), strict=True):
         change.target.programme.pk = pk
+    own = [(each.target.programme.pk, *field) for each in first for field in own_fields_in(each.details).items()]
+    insert_rows(OwnField, ["programme_id", "name", "value"], own)
     tracks = [
         (
             target.programme.pk,
@@ -120,7 +123,7 @@ def change_tracks(record: Import, changes: Sequence[Change], pacer: Pacer) -> No
             stop_serving(record.project_id, [record.subject or 0])
             hide_tracks(record.project, [record.subject or 0], copy_of=track)
         before = details_of(track, change.target)
-        revision.details = {name: [before[name], value] for name, value in change.details.items()}
+        revision.details = {name: [before.get(name, ""), value] for name, value in change.details.items()}
         revision.labels = change.replaced
         set_details(track, change.details)
         if revision.earlier_id or revision.actions or revision.labels or change.details.keys() - {*SOURCE, "file_name"}:
@@ -146,6 +149,8 @@ def set_details(track: Track, details: dict[str, Any]) -> None:
     ):
         if values := {name: details[name] for name in names if name in details}:
             rows.update(**values)
+    if own := own_fields_in(details):
+        set_fields(track.programme_id, own)
     if details.keys() & {"frame_rate", "start_timecode"}:
         follow_clock(Programme.objects.get(pk=track.programme_id))
 

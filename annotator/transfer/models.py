@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
@@ -12,11 +12,8 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Track, TrackKind
 from annotator.jobs.models import Job
 from annotator.labelling.models import Activity, Description, Label, Mark
-from annotator.projects.models import Project
+from annotator.projects.models import UNDO_TIME, Project
 from annotator.review.models import Decision, Verdict
-
-UNDO_DAYS = 30
-UNDO_TIME = timedelta(days=UNDO_DAYS)
 
 
 class Import(models.Model):
@@ -26,6 +23,7 @@ class Import(models.Model):
         FILES = "files"
         CLEANING = "cleaning"  # the raw text of `subject`, or of every programme, cleaned again
         MERGE = "merge"  # the text of `subject`, as a correction of another programme
+        DELETION = "deletion"  # holds programmes that were deleted one by one, as if it had brought them
 
     class Step(models.TextChoices):
         PREVIEW = "preview"
@@ -62,6 +60,8 @@ class Import(models.Model):
     def __str__(self) -> str:
         if self.kind == self.Kind.CLEANING:
             return gettext("Cleaning again: %(name)s") % {"name": self.name}
+        if self.kind == self.Kind.DELETION:
+            return gettext("Deleted programmes: %(name)s") % {"name": self.name}
         return self.name
 
     def get_absolute_url(self) -> str:
@@ -139,6 +139,7 @@ class Source(models.Model):
 
     track = models.OneToOneField(Track, models.CASCADE, related_name="source")
     import_record = models.ForeignKey(Import, models.RESTRICT, related_name="sources")
+    came_with = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")  # while a deletion holds it
     # The file's name without its folder and suffix, or what a table or JSON calls the programme.
     name = models.CharField(max_length=300, db_index=True)
     path = models.CharField(max_length=1000, blank=True)  # of a caption file, with the folders that it came in

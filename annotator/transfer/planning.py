@@ -32,6 +32,7 @@ PROGRAMME["date"] = None
 TIMING = {name: getattr(Clock, name) for name in ("time_base", "time_offset", "file_rate")}
 TRACK: dict[str, Any] = TIMING | {"time_base_chosen": False, "file_name": ""}
 SOURCE = ("name", "path", "digest")
+OWN = "own:"  # before the name of one of the programme's own fields
 STORED_A_BATCH, NEW_A_BATCH = 20, 500
 
 
@@ -83,13 +84,20 @@ def batches_of(targets: Iterable[Target], most: int) -> Iterator[list[Target]]:
 
 def details_of(track: Track, target: Target) -> dict[str, Any]:
     holders = (track.programme, PROGRAMME), (track, TRACK), (target, SOURCE)
-    return {name: getattr(holder, name) for holder, names in holders for name in names}
+    details = {name: getattr(holder, name) for holder, names in holders for name in names}
+    return details | {OWN + name: value for name, value in track.programme.fields.items()}
+
+
+def own_fields_in(details: dict[str, Any]) -> dict[str, str]:
+    return {name.removeprefix(OWN): value for name, value in details.items() if name.startswith(OWN)}
 
 
 def plan(delivery: Delivery, targets: Sequence[Target], reports: list[FileReport]) -> list[Change]:
     """The changes to these tracks, which are counted in the reports."""
     ids = [target.pk for target in targets if target.pk]
-    tracks = Track.objects.select_related("programme").in_bulk(ids) if ids else {}
+    tracks = (
+        Track.objects.select_related("programme").prefetch_related("programme__own_fields").in_bulk(ids) if ids else {}
+    )
     texts = load_transcripts(list(tracks)) if tracks else {}
     labels = defaultdict(list)
     for model in work.LABELS.values() if tracks else ():
@@ -148,7 +156,9 @@ class _Planner:
         if self.delivery.record.fully_marked:
             self._sign_off()
         if change.track:
-            change.details = {name: value for name, value in change.details.items() if value != self.before[name]}
+            change.details = {
+                name: value for name, value in change.details.items() if value != self.before.get(name, "")
+            }
         return change
 
     def _rows(self, parts: list[Part]) -> list[tuple[int, Any]]:
@@ -209,7 +219,8 @@ class _Planner:
             for name in ("external_id", "title", "series", "date", "start_timecode", "media_url")
         }
         given = {name: value for name, value in (given | {"frame_rate": str(row.rate or "")}).items() if value}
-        self.reports[part.file].counts["updated"] += any(self.change.details[name] != given[name] for name in given)
+        given |= {OWN + name: value for name, value in row.own_fields}
+        self.reports[part.file].counts["updated"] += any(self.change.details.get(name) != given[name] for name in given)
         self.change.details |= given
 
     def _count_text(self) -> None:

@@ -251,7 +251,7 @@ class _FileReader:
     def _manifest(self, rows: list[ManifestRow]) -> None:
         for row in rows:
             details = row.external_id, row.title, row.series, row.date, row.rate, row.start_timecode, row.media_url
-            self.report.show(None, row.file or row.external_id, _joined(*details))
+            self.report.show(None, row.file or row.external_id, _joined(*details, *map(": ".join, row.own_fields)))
             self._add(Holds.DETAILS, row.file or row.external_id, row, row.line)
 
     def _actions(self, actions: dict[str, list[ActionSpan]]) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import chain
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from more_itertools import chunked
 
@@ -16,7 +16,7 @@ from annotator.labelling.marking import close_again
 from annotator.labelling.models import Activity, Description, Mark, Origin, SignOff
 from annotator.labelling.sign_offs import update_sign_off
 from annotator.labelling.visibility import CORRECTIONS
-from annotator.projects.models import Project
+from annotator.projects.models import UNDO_TIME, Project
 from annotator.review.models import Decision, Entry
 from annotator.search.models import Document
 from annotator.text.progress import Progress
@@ -25,7 +25,7 @@ from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import Pacer, holding
 from annotator.transfer.corrections import stop_serving
-from annotator.transfer.models import UNDO_TIME, Import, Revision, Source, UnplacedWork
+from annotator.transfer.models import Import, Revision, Source, UnplacedWork
 
 TRACKS_A_TURN = 200
 ROWS_A_TURN = 500
@@ -50,9 +50,15 @@ def added_elsewhere(record: Import, **where: Any) -> list[QuerySet[Any]]:
 
 
 def work_held(record: Import) -> dict[str, int]:
-    """What deleting an import would take. `marks` and `descriptions` are people's, and `imported` from files."""
-    tracks = tracks_of(record).filter(published=True)
-    others = Track.objects.filter(programme=OuterRef("pk")).exclude(source__import_record=record)
+    """What deleting an import would take."""
+    held = work_on(tracks_of(record).filter(published=True))
+    held["imported"] += sum(rows.count() for rows in added_elsewhere(record, track__published=True))
+    return held
+
+
+def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
+    """`marks` and `descriptions` are people's, and `imported` from files."""
+    others = Track.objects.filter(~Exists(tracks.filter(pk=OuterRef("pk"))), programme=OuterRef("pk"))
     programmes = Programme.objects.filter(~Exists(others), pk__in=tracks.values("programme"))
 
     def held(model: Any) -> QuerySet[Any]:
@@ -67,7 +73,7 @@ def work_held(record: Import) -> dict[str, int]:
         "descriptions": descriptions.exclude(origin=Origin.IMPORTED).count(),
         "decisions": held(Decision).count(),
         "entries": held(Entry).count(),
-        "imported": imported + sum(rows.count() for rows in added_elsewhere(record, track__published=True)),
+        "imported": imported,
         "sign_offs": held(SignOff).exclude(reader=None).values("track", "reader").distinct().count(),
         "comments": activity.filter(action=Activity.Action.COMMENTED).count(),
         "sentences": activity.filter(action__in=CORRECTIONS).count(),
@@ -130,6 +136,9 @@ def restore_import(record: Import, progress: Progress) -> None:
         with pacer.turn():
             holding(record.project, batch)
             show_tracks(record.project, batch)
+    record.sources.filter(came_with__isnull=False, came_with__deleted_at=None).update(
+        import_record=F("came_with"), came_with=None
+    )
     for copy in _copies_with_labels(record):
         progress.step(1, 1)
         with pacer.turn():

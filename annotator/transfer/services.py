@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from more_itertools import chunked
@@ -23,14 +24,14 @@ from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.running import run_job
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
-from annotator.projects.models import Project, Task
+from annotator.projects.models import UNDO_DAYS, Project, Task
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer import tasks  # noqa: F401  (It registers the kinds of job.)
 from annotator.transfer.batches import TRACKS_A_QUERY, holding
-from annotator.transfer.models import UNDO_DAYS, Import, Upload
-from annotator.transfer.removal import PEOPLES, delete_uploads, tracks_of, work_held
+from annotator.transfer.models import Import, Source, Upload
+from annotator.transfer.removal import PEOPLES, delete_uploads, tracks_of, work_held, work_on
 from annotator.transfer.undoing import check_undoable
 
 
@@ -188,8 +189,7 @@ def delete_import(record: Import, *, seen: Mapping[str, int] | None = None, by: 
     holding(record.project, tracks_of(record).values("pk"))
     if seen not in (None, work_held(record)):
         raise Outdated(gettext_noop("The work on these programmes has changed since you were warned. Check it again."))
-    for batch in chunked(list(tracks_of(record).values_list("pk", flat=True)), TRACKS_A_QUERY):
-        hide_tracks(record.project, batch)
+    _hide(record)
     record.deleted_at, record.warned = timezone.now(), None
     audit(record.project, by, "Deleted the import %(name)s", name=record.name)
     return _take_step(record, Import.Step.DELETE, by).job
@@ -207,6 +207,36 @@ def warn_or_delete(record: Import, confirmed: bool, *, by: User | None) -> dict[
         return held
     delete_import(record, by=by)
     return None
+
+
+@transaction.atomic
+def delete_programmes(
+    project: Project, programmes: QuerySet[Programme], *, seen: Mapping[str, int] | None = None, by: User | None
+) -> Import:
+    """Hide them as a deleted import, which `restore_import` brings back. `seen` is the `work_on` them as warned."""
+    require(by, Can.IMPORT, project)
+    tracks = project.tracks.filter(programme__in=programmes)
+    holding(project, tracks.values("pk"))
+    held, first = work_on(tracks), programmes.first()
+    if first is None:
+        raise InputError("These programmes are no longer in the project.")
+    if seen not in (None, held):
+        raise Outdated(gettext_noop("The work on these programmes has changed since you were warned. Check it again."))
+    name, now = first.title[:180] + (f" +{held['programmes'] - 1}" if held["programmes"] > 1 else ""), timezone.now()
+    summary = {"programmes": held["programmes"]}
+    record = project.imports.create(
+        name=name, kind=Import.Kind.DELETION, summary=summary, created_by=by, published_at=now, deleted_at=now
+    )
+    Source.objects.filter(track__in=tracks).update(came_with=F("import_record"), import_record=record)
+    Source.objects.bulk_create(Source(track=each, import_record=record) for each in tracks.filter(source=None))
+    _hide(record)
+    audit(project, by, "Deleted the programmes %(name)s", name=name)
+    return _take_step(record, Import.Step.DELETE, by)
+
+
+def _hide(record: Import) -> None:
+    for batch in chunked(list(tracks_of(record).values_list("pk", flat=True)), TRACKS_A_QUERY):
+        hide_tracks(record.project, batch)
 
 
 @transaction.atomic

@@ -4,14 +4,14 @@ from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
 from annotator.jobs.kinds import WorkerQueue, job_kind
-from annotator.jobs.models import ACTIVE, Job
+from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.services import start_job
 from annotator.jobs.workers import hour_passed
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-from annotator.transfer import importing, removal, undoing
+from annotator.transfer import forgetting, importing, removal, undoing
 from annotator.transfer.models import Import
 
 
@@ -58,8 +58,28 @@ def tidy(job: Job, progress: Progress) -> None:
     removal.tidy(job.project, progress)
 
 
+@job_kind(
+    "transfer.forget", title=_("Removing what can no longer be undone"), queue=WorkerQueue.SHORT, needs=Can.MANAGE
+)
+def forget(job: Job, progress: Progress) -> None:
+    if forgetting.past_restoring().filter(pk=job.project_id).exists():
+        forgetting.empty_project(job.project, progress)
+
+
+@receiver(hour_passed)
+def forget_projects(**_: Any) -> None:
+    for project in forgetting.past_restoring():
+        jobs = project.jobs.filter(kind="transfer.forget")
+        if jobs.filter(state=State.FINISHED).exists():
+            project.delete()
+        elif not jobs.filter(state__in=ACTIVE).exists():
+            start_job("transfer.forget", project, {}, by=None)
+
+
 @receiver(hour_passed)
 def start_tidying(**_: Any) -> None:
-    for project in Project.objects.exclude(jobs__in=Job.objects.filter(kind="transfer.tidy", state__in=ACTIVE)):
+    for project in Project.objects.standing().exclude(
+        jobs__in=Job.objects.filter(kind="transfer.tidy", state__in=ACTIVE)
+    ):
         if any(rows.exists() for rows in removal.overdue(project)):
             start_job("transfer.tidy", project, {}, by=None)

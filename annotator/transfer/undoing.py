@@ -133,7 +133,7 @@ def _bring_back_details(revision: Revision) -> None:
     track = revision.track
     present = details_of(track, stored_targets(track.project_id, pk=track.pk)[0])
     present = json.loads(json.dumps(present, cls=DjangoJSONEncoder))
-    details = {name: before for name, (before, after) in revision.details.items() if present[name] == after}
+    details = {name: before for name, (before, after) in revision.details.items() if present.get(name) == after}
     if "external_id" in details:
         details["external_id"] = free_archive_id(track.project_id, details["external_id"])
     set_details(track, details)

@@ -16,5 +16,6 @@ urlpatterns = [
     path("imports/unplaced/", unplaced.unplaced, name="unplaced"),
     path("imports/unplaced/<int:line_id>/", unplaced.place, name="place"),
     path("imports/unplaced/<int:line_id>/discard/", unplaced.discard, name="discard-work"),
+    path("programmes/delete/", imports.delete_programmes, name="delete-programmes"),
     path("programmes/<int:programme_id>/correct/", imports.correct, name="correct"),
 ]

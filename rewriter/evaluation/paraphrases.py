@@ -1,11 +1,13 @@
 """A project's paraphrase table."""
 
 from pathlib import PurePath
+from typing import Any
 from uuid import uuid4
 
 from django.core.files import File
 from django.db import transaction
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.urls import reverse
 
 from annotator.accounts.models import User
@@ -13,6 +15,7 @@ from annotator.jobs.services import cancel_job, start_job
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
+from annotator.transfer.forgetting import project_forgotten
 from rewriter.engine.evaluation import Paraphrases
 from rewriter.evaluation.files import check_size, read_paraphrases
 from rewriter.evaluation.models import ParaphraseTable
@@ -72,3 +75,9 @@ def _discard(table: ParaphraseTable) -> None:
         cancel_job(table.job, by=None)
     table.upload.delete(save=False)
     table.delete()
+
+
+@receiver(project_forgotten)
+def discard_uploads(project: Project, **_: Any) -> None:
+    for table in project.paraphrase_tables.exclude(upload=""):
+        table.upload.delete(save=False)

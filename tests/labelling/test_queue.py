@@ -155,7 +155,8 @@ def test_a_manager_sets_overlap_and_assigns_on_the_page(pages, manager, descript
     assert client.post(team + "sharing/", {"overlap_percent": 101, "overlap_people": 2}).context["form"].errors
     client.post(team + "sharing/", {"overlap_percent": 10, "overlap_people": 3})
     assert manager.get("teamwork/").data == {"overlap_percent": 10, "overlap_people": 3, "hints_on_test_data": False}
-    assert client.post(team + "assign/", {"people": cast.annotator.pk}).status_code == 400
-    client.post(team + "assign/?q=Bak", {"people": cast.annotator.pk, "all": ""})
+    chosen, order = descriptions.page_url("chosen-programmes"), {"action": "assign", "people": cast.annotator.pk}
+    assert client.post(chosen, order).status_code == 400
+    client.post(chosen + "?q=Bak", order | {"all": ""})
     assert manager.get("assignments/").data["results"] == [{"programme": video.programme_id, "user": "annotator"}]
     assert manager.post("next/").data["title"] == "Singing"

@@ -56,8 +56,8 @@ def test_starting_a_project_gives_no_power_over_other_accounts(cast, segments, i
     assert services.invite(own, victim.username, ["annotator"], by=cast.outsider) == (victim, "")
     with pytest.raises(InputError, match="beyond your projects"):
         services.reset_member_password(own, victim, by=cast.outsider)
-    with pytest.raises(InputError, match="beyond your projects"):
-        services.set_active(own, victim, False, by=cast.outsider)
+    services.set_active(own, victim, False, by=cast.outsider)
+    assert User.objects.get(pk=victim.pk).is_active and not granted(victim, own)
 
 
 def test_refusal_is_shown_on_the_page_that_sent_the_form(cast, segments, pages):

@@ -25,6 +25,9 @@ def _programme(programme: ProgrammeRecord) -> Iterator[str]:
     yield f"<title><dc:title>{xml(programme.title)}</dc:title></title>"
     if programme.series:
         yield f'<alternativeTitle typeLabel="series"><dc:title>{xml(programme.series)}</dc:title></alternativeTitle>'
+    for name, value in programme.own_fields.items():
+        if value:
+            yield f'<description typeLabel="{xml(name)}"><dc:description>{xml(value)}</dc:description></description>'
     if programme.date:
         yield f'<date><issued startDate="{programme.date.isoformat()}"/></date>'
     yield "<format>"

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit, urlunsplit
@@ -24,6 +24,8 @@ class ProgrammeRecord:
     series: str = ""
     date: datetime.date | None = None
     media_url: str = ""
+    # With every name that the project has, so that a table knows its columns from its first row.
+    own_fields: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def rate_name(self) -> str:
@@ -104,7 +106,8 @@ class EntryRecord(NamedTuple):
         )
 
     def fields(self) -> dict[str, Any]:
-        return dict(zip(COLUMNS, self.values(), strict=True))
+        own = {name: value for name, value in self.programme.own_fields.items() if value}
+        return dict(zip(COLUMNS, self.values(), strict=True)) | ({"programme_fields": own} if own else {})
 
 
 COLUMNS = (

@@ -3,8 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, product
+from string import ascii_uppercase
 from typing import Any
+
+from more_itertools import spy
 
 from annotator.formats.writers.entries import COLUMNS, EntryRecord
 from annotator.formats.writers.streams import in_chunks, xml, zipped
@@ -13,6 +16,7 @@ SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _CELL_LENGTH = 16_000  # Excel's limit is 32,767 UTF-16 units, of which a character may take two.
 # Japanese Excel also takes the full-width signs for the start of a formula.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_LETTERS = ["".join(letters) for size in (1, 2, 3) for letters in product(ascii_uppercase, repeat=size)]
 _WIDTHS = {
     "programme": 22,
     "title": 28,
@@ -63,22 +67,26 @@ def csv_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def _cells(entry: EntryRecord) -> list[Any]:
-    return ["; ".join(value) if isinstance(value, list) else value for value in entry.values()]
+def _table(entries: Iterable[EntryRecord]) -> tuple[list[str], Iterator[list[Any]]]:
+    """The programmes' own fields come last."""
+    first, entries = spy(entries)
+    own = [f"programme {name}" if name in COLUMNS else name for each in first for name in each.programme.own_fields]
+    rows = ((*entry.values(), *entry.programme.own_fields.values()) for entry in entries)
+    return [*COLUMNS, *own], (["; ".join(value) if isinstance(value, list) else value for value in row] for row in rows)
 
 
 def write_csv(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
-    return csv_table(COLUMNS, map(_cells, entries))
+    return csv_table(*_table(entries))
 
 
 def write_xlsx(entries: Iterable[EntryRecord]) -> Iterator[bytes]:
-    return xlsx_table(COLUMNS, map(_cells, entries), "entries")
+    return xlsx_table(*_table(entries), "entries")
 
 
 @in_chunks
 def csv_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     writer = csv.writer(_Echo())
-    yield "\ufeff" + writer.writerow(columns)  # Without the mark, Japanese Excel assumes Shift_JIS.
+    yield "\ufeff" + writer.writerow(map(csv_cell, columns))  # Without the mark, Japanese Excel assumes Shift_JIS.
     for row in rows:
         yield writer.writerow(map(csv_cell, row))
 
@@ -136,7 +144,7 @@ def _sheet(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[st
 
 def _row(number: int, values: Iterable[Any], style: int) -> str:
     cells = []
-    for letter, value in zip("ABCDEFGHIJKLMNOPQRSTUVWXYZ", values, strict=False):
+    for letter, value in zip(_LETTERS, values, strict=False):
         if isinstance(value, bool):
             cells.append(f'<c r="{letter}{number}" t="b"><v>{value:d}</v></c>')
         elif isinstance(value, int | float):

@@ -98,5 +98,6 @@ def _annotation(entry: EntryRecord) -> dict[str, Any]:
         "name_id",
         "area",
         "outside_ids",
+        "programme_fields",
     )
-    return annotation | {f"togaki:{name}": fields[name] for name in own if fields[name] not in (None, [])}
+    return annotation | {f"togaki:{name}": fields[name] for name in own if fields.get(name) not in (None, [])}

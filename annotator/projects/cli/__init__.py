@@ -6,6 +6,6 @@ from annotator.text.messages import InputError
 
 def find_project(project_id: int) -> Project:
     try:
-        return Project.objects.get(pk=project_id)
+        return Project.objects.standing().get(pk=project_id)
     except Project.DoesNotExist:
         raise InputError("There is no project %(id)s. `togaki project list` shows them.", id=project_id) from None

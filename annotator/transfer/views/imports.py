@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.db.models import Case, Q, When
 from django.http import HttpResponse
@@ -7,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from annotator.corpus.finding import track_asked
+from annotator.corpus.forms import chosen_in
 from annotator.corpus.models import TrackKind
 from annotator.corpus.services import find_programme
 from annotator.formats import limits
@@ -15,14 +18,14 @@ from annotator.pages.forms import errors_on
 from annotator.pages.ids import id_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
-from annotator.projects.models import Project
+from annotator.projects.models import UNDO_DAYS, Project
 from annotator.projects.permissions import Can
-from annotator.text.messages import InputError
+from annotator.text.messages import InputError, Message
 from annotator.transfer import services
 from annotator.transfer.forms import MergeForm
-from annotator.transfer.models import UNDO_DAYS, Import, Report
+from annotator.transfer.models import Import, Report
 from annotator.transfer.reading import usual_kind
-from annotator.transfer.removal import PEOPLES, work_held
+from annotator.transfer.removal import PEOPLES, work_held, work_on
 from annotator.transfer.undoing import check_undoable
 from annotator.transfer.unplaced import unplaced_in
 
@@ -152,24 +155,46 @@ def delete(request: PageRequest, project: Project, import_id: int) -> HttpRespon
     record, outdated = _find(project, import_id), None
     if request.method == "POST":
         try:
-            services.delete_import(
-                record, seen={name: id_in(request.POST, name) for name in HELD_NAMES}, by=request.user
-            )
+            services.delete_import(record, seen=_seen(request), by=request.user)
         except services.Outdated as error:
             outdated = error.message
         else:
             if record.step != Import.Step.PREVIEW:
                 messages.success(request, gettext("The import's programmes are gone from the project."))
             return redirect("transfer:imports", project.pk)
-    held = work_held(record)
-    context = {
-        "record": record,
+    return _warning(request, work_held(record), outdated, record=record)
+
+
+def _seen(request: PageRequest) -> dict[str, int]:
+    return {name: id_in(request.POST, name) for name in HELD_NAMES}
+
+
+def _warning(request: PageRequest, held: dict[str, int], outdated: Message | None, **context: Any) -> HttpResponse:
+    context |= {
         "held": [(name, title, held[name]) for name, title in HELD_NAMES.items()],
         "has_work": any(held[name] for name in PEOPLES),
         "outdated": outdated,
         "days": UNDO_DAYS,
     }
     return render(request, "transfer/delete.html", context)
+
+
+@project_page(Can.IMPORT)
+def delete_programmes(request: PageRequest, project: Project) -> HttpResponse:
+    chosen, outdated = chosen_in(project, request.GET), None
+    programmes = project.programmes.all() if chosen is None else chosen
+    if not programmes.exists():
+        return redirect("programmes", project.pk)
+    if request.method == "POST":
+        try:
+            services.delete_programmes(project, programmes, seen=_seen(request), by=request.user)
+        except services.Outdated as error:
+            outdated = error.message
+        else:
+            messages.success(request, gettext("The programmes are deleted. The Import page can restore them."))
+            return redirect("programmes", project.pk)
+    held = work_on(project.tracks.filter(programme__in=programmes))
+    return _warning(request, held, outdated, titles=programmes.values_list("title", flat=True)[:11])
 
 
 @project_page(Can.IMPORT)
