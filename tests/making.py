@@ -13,6 +13,7 @@ def add_track(project, title, cues, task=None, programme=None, **details):
     track = project.tracks.create(
         programme=programme or project.programmes.create(title=title, **details),
         kind=kind,
+        published=False,
         language=kind.task.language,
         cue_count=len(cues),
         duration=max((cue.end for cue in cues), default=None),
@@ -22,4 +23,5 @@ def add_track(project, title, cues, task=None, programme=None, **details):
     insert_sentences([(track.pk, at, sentence, ids) for at, sentence in enumerate(sentences)])
     reindex_cues(track)
     show_tracks(project, [track.pk])
+    track.published = True
     return track

@@ -46,7 +46,7 @@ def test_too_few_labels_says_how_many_more(marked):
 
 def test_a_run_finds_places_in_the_unmarked_programme_and_explains_each(marked, train):
     run = train(marked, samples=True)
-    suggestions = list(run.suggestions.filter(programme__title="michinoku"))
+    suggestions = list(run.suggestions.filter(track__programme__title="michinoku"))
     keys = {suggestion.key for suggestion in suggestions}
     assert {"平泉", "田沢湖"} <= keys
     assert not {"東京", "大阪", "仙台"} & keys
