@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from annotator.gazetteer.mentions import Mention, mentions_in, shares
+from annotator.gazetteer.mentions import Mention, is_obscure, mentions_in, shares
 from annotator.gazetteer.places import Form, Sense, gazetteer
 from annotator.gazetteer.subjects import Level, Subject
 from annotator.gazetteer.words import Line, normal
@@ -23,7 +23,6 @@ _SUPERSEDED = 0.3  # what is left of a mention when another area has been announ
 _STATED = 10.0  # the weight of スイス in スイスのリギ山
 _ENOUGH, _SURE = 0.15, 1.0  # the weight that an area needs, and that a town needs
 _LEAD, _CLEAR_LEAD = 1.5, 3.0  # how many times the next one's weight that must be
-_LARGE = 200_000  # people. A smaller town's short name gives way to a programme that is elsewhere.
 _GREAT = 1_000_000  # 京都 is the city, where 青森 is the prefecture.
 
 _LIES_IN = re.compile("[ 、・]*(?:の|にある|に残る|に位置する)? ?")
@@ -107,7 +106,7 @@ def _likeliest(key: str, senses: list[Sense], around: Weights) -> Subject | None
     areas, meanings = _by_area(around), shares(senses)
     here = _leader(areas, _SURE)
     if here and not any(place.area == here for place in meanings):
-        is_plain = any(one.form in (Form.FULL, Form.LANDMARK, Form.REGION) or one.population > _LARGE for one in senses)
+        is_plain = not all(map(is_obscure, senses))
         is_named = any(one.place.level in (Level.COUNTRY, Level.PREFECTURE) for one in senses)
         if not is_named and (not is_plain or any(town.area == here for town in gazetteer().towns_with(key))):
             return None
@@ -137,7 +136,7 @@ def _site(key: str, around: Weights, is_shared: bool) -> Subject:
         weights[town] += 3 * _ENOUGH / len(towns) ** 2
     for home in {town.area for town in towns if town.area}:
         weights[home] += areas[home]
-    area = _leader(_by_area(weights), _ENOUGH)
+    area = _leader(_by_area(weights), _SURE if is_shared else _ENOUGH)
     if area is None or _WIDE.fullmatch(key):
         return replace(site, parent=area)
     own_towns: Weights = defaultdict(float)

@@ -19,7 +19,7 @@ _WORTH = {
     Form.NEIGHBOURHOOD: 0.12,
 }
 _COUNTRY = 0.4  # They come up in any story.
-_SMALL, _SMALL_TOWN = 50_000, 0.1  # A small town's short name is as often that of a river or a spot elsewhere.
+_SMALL, _SMALL_TOWN = 50_000, 0.1  # people, and the worth of such a town's short name
 _KNOWN_IN_KANJI = 500_000  # The name of a smaller city in China or Korea more likely means a place in Japan.
 _FEW_TOWNS = 3  # A neighbourhood's name that more have says nothing.
 _NEAR, _UNSUPPORTED = 6, 0.03  # sentences, and the weight of a meaning that none of them supports
@@ -89,12 +89,18 @@ def _neighbourhood(name: str) -> list[Sense]:
     return [Sense(Subject(name, parent=town), Form.NEIGHBOURHOOD) for town in towns] * (len(towns) <= _FEW_TOWNS)
 
 
+def is_obscure(sense: Sense) -> bool:
+    """A small town's short name is as often that of a river or a spot elsewhere."""
+    if sense.form not in (Form.SHORT, Form.CITY) or sense.place.level == Level.PREFECTURE:
+        return False
+    return sense.population < _SMALL and sense.place.spelling[:-1] not in gazetteer().famous
+
+
 def _worth(sense: Sense) -> float:
     if sense.place.level == Level.COUNTRY:
         return _COUNTRY
-    is_small = sense.form == Form.SHORT and sense.place.level == Level.TOWN and sense.population < _SMALL
-    is_famous = sense.place.spelling[:-1] in gazetteer().famous
-    return _SMALL_TOWN if is_small and not is_famous else _WORTH[sense.form]
+    is_small_town = sense.form == Form.SHORT and sense.place.level == Level.TOWN and is_obscure(sense)
+    return _SMALL_TOWN if is_small_town else _WORTH[sense.form]
 
 
 def _names(text: str) -> Iterator[tuple[int, int, list[Sense]]]:

@@ -87,22 +87,14 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
     return True
 
 
-def _propose_missing(run: Run, suggestion_ids: list[int]) -> None:
-    """For suggestions from before there were names. It reads whole tracks, which is too slow for a transaction."""
-    if run.category and (
-        old := list(run.suggestions.filter(pk__in=suggestion_ids, subject__isnull=True).defer("evidence"))
-    ):
-        for suggestion, subject in zip(old, naming.subjects_of(old, run.category), strict=True):
-            suggestion.subject = subject.as_json()
-        Suggestion.objects.bulk_update(old, ["subject"])
-
-
 def fill(batch: Batch, last: int, progress: Progress) -> None:
     waiting = batch.run.waiting.filter(score__gte=batch.min_score, pk__lte=last).order_by("pk")
     done, reached = 0, 0
     while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.expected["waiting"])
-        _propose_missing(batch.run, [pk for pk, _ in rows])
+        if category := batch.run.category:  # For old suggestions this is too slow to be left to the transaction.
+            old = batch.run.suggestions.filter(pk__in=[pk for pk, _ in rows], subject__isnull=True)
+            naming.subjects_of(list(old.defer("evidence")), category)
         if not _accept_some(batch, rows):
             return
         done, reached = done + len(rows), rows[-1][0]

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Cue
 from annotator.corpus.segments import sentences_in
+from annotator.gazetteer.subjects import PLACE
 from annotator.media.files import media_source
+from annotator.names.forms import Scope, options_url
+from annotator.names.labels import Label, label_of
 from annotator.pages.panels import Panel
+from annotator.review.naming import proposal_for
 from annotator.review.services import suggested_wording
 from annotator.runs.interface import ModelApp
 from annotator.runs.models import Suggestion
@@ -28,6 +33,12 @@ class Line(NamedTuple):
     is_inside: bool
 
 
+class Naming(NamedTuple):
+    label: Label
+    doubts: list[StrOrPromise]  # why the editor may want another name
+    options_url: str
+
+
 @dataclass(frozen=True)
 class Card:
     suggestion: Suggestion
@@ -37,6 +48,7 @@ class Card:
     media: str
     evidence: Panel
     open_with: User | None
+    naming: Naming | None
 
 
 def _lines(suggestion: Suggestion) -> list[Line]:
@@ -57,6 +69,18 @@ def _open_with(suggestion: Suggestion, reader: User) -> User | None:
     return row.held_by if row and row.held_by not in (None, reader) and row.held_until > timezone.now() else None
 
 
+def _naming(suggestion: Suggestion) -> Naming | None:
+    if (category := suggestion.run.category) is None:
+        return None
+    subject, name, has_namesakes = proposal_for(suggestion, category)
+    doubts: list[StrOrPromise] = []
+    if name is None and category.name == PLACE and not (subject.area or subject.level):
+        doubts.append(_("Area unknown"))
+    if name is None and has_namesakes:
+        doubts.append(_("Another name has this spelling"))
+    return Naming(label_of(name or subject), doubts, options_url(category.project_id, category.name, Scope.ANY))
+
+
 def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
     return Card(
         suggestion,
@@ -66,4 +90,5 @@ def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
         media_source(suggestion.track.programme),
         app.explain(suggestion),
         _open_with(suggestion, reader),
+        _naming(suggestion),
     )

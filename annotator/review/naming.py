@@ -19,6 +19,7 @@ class Proposal(NamedTuple):
 
     subject: Subject
     name: Name | None
+    has_namesakes: bool
 
 
 class _Namer:
@@ -52,21 +53,20 @@ class _Namer:
 
 
 def subjects_of(suggestions: Sequence[Suggestion], category: Category) -> list[Subject]:
-    """As their scan proposed them. Those from before there were names are worked out now."""
-    worked_out = iter(
-        propose_subjects([Passage(one, category.name, one.key) for one in suggestions if not one.subject])
-    )
-    return [Subject.from_json(one.subject) if one.subject else next(worked_out) for one in suggestions]
+    """As their scan proposed them. Those from before there were names get theirs now, which reads whole tracks."""
+    old = [one for one in suggestions if one.subject is None]
+    for one, subject in zip(old, propose_subjects([Passage(one, category.name, one.key) for one in old]), strict=True):
+        one.subject = subject.as_json()
+    Suggestion.objects.bulk_update(old, ["subject"])
+    return [Subject.from_json(one.subject) for one in suggestions if one.subject]
 
 
-def proposal_for(suggestion: Suggestion) -> Proposal | None:
-    """What accepting it now would give. A description has none."""
-    if (category := suggestion.run.category) is None:
-        return None
+def proposal_for(suggestion: Suggestion, category: Category) -> Proposal:
+    """What accepting it now would give."""
     (subject,) = subjects_of([suggestion], category)
-    return Proposal(
-        subject, _Namer(category.project_id, [suggestion], [subject]).find(suggestion, category.name, subject)
-    )
+    namer = _Namer(category.project_id, [suggestion], [subject])
+    namesakes = namer.matcher.namesakes(category.name, subject.spelling)
+    return Proposal(subject, namer.find(suggestion, category.name, subject), bool(namesakes))
 
 
 def name_entries(entries: Sequence[Entry], category: Category, subjects: Sequence[Subject]) -> None:

@@ -10,10 +10,14 @@ from contextlib import closing
 import pytest
 from django.db import connection
 
+from annotator.corpus.segments import segment_of_sentences, sentences_of
 from annotator.jobs.workers import hour_passed
 from annotator.review.batches import accept_above
 from annotator.review.models import Entry
 from annotator.review.services import add_entry, undo_decision
+from annotator.runs.interface import segment_app
+from annotator.runs.models import Suggestion
+from annotator.runs.services import start_scan
 from tests.review.making import Stage, track_of
 
 TENDO, YOKOTE = "ここは山形県天童市です。", "ここは秋田県横手市です。"
@@ -130,3 +134,14 @@ def test_editors_at_work_together_add_a_town_once(segments, cast, transactional_
     with ThreadPoolExecutor(len(tracks)) as pool:
         assert len(set(pool.map(approve, tracks))) == 1
     assert segments.names.count() == 3
+
+
+def test_a_scan_proposes_the_name_and_its_area(segments, editor, run_jobs, monkeypatch):
+    stage = Stage(segments)
+    run, found = stage.run(), segment_of_sentences(sentences_of(stage.track)[5:7]) | {"key": "奈良", "score": 0.9}
+    monkeypatch.setattr(type(segment_app()), "suggest", lambda *_: [Suggestion(run=run, **found)])
+    start_scan(run, by=None)
+    run_jobs()
+    (suggestion,) = editor("get", "suggestions/")["results"]
+    assert (suggestion["key"], suggestion["name"], suggestion["area"]) == ("奈良", "奈良県", "奈良県")
+    assert not segments.names.exists()

@@ -1,6 +1,8 @@
 // The dialog that chooses a name, and the form fields that open it. A choice is the fields that a request sends for it,
 // with a `label` to show.
 
+import { belongsToIme } from "../shared/keys.js";
+
 const [dialog, field, list, problem] = ["", "-text", "-options", "-problem"].map((part) =>
   document.getElementById(`chooser${part}`),
 );
@@ -56,9 +58,16 @@ export function chooseName(from) {
   return new Promise((resolve) => (answer = resolve));
 }
 
+const partsOf = (element) => [...element.querySelectorAll("[data-label] [data-part]")];
+
+export function readLabel(element) {
+  const value = (part) => (part.dataset.part === "is_new" ? !part.hidden : part.textContent);
+  return Object.fromEntries(partsOf(element).map((part) => [part.dataset.part, value(part)]));
+}
+
 /** Fill in the label inside an element. */
 export function showLabel(element, label = {}) {
-  for (const part of element.querySelectorAll("[data-label] [data-part]")) {
+  for (const part of partsOf(element)) {
     if (part.dataset.part === "is_new") part.hidden = !label.is_new;
     else part.textContent = label[part.dataset.part] ?? "";
   }
@@ -67,13 +76,15 @@ export function showLabel(element, label = {}) {
 field.addEventListener("input", refresh);
 field.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  // Safari ends a conversion before it sends the Enter that confirmed it, and only the key code shows that.
-  if (event.key === "Enter" && event.keyCode === 229) event.preventDefault();
-  if (!step || event.isComposing) return;
+  if (event.key === "Enter" && belongsToIme(event) && !event.isComposing) event.preventDefault();
+  if (!step || belongsToIme(event)) return;
   event.preventDefault();
   listed = listed.then(() => activate(options().at((options().indexOf(active()) + step) % options().length)));
 });
-list.addEventListener("click", ({ target }) => target.closest("[role=option]") && finish(target.closest("[role=option]")));
+list.addEventListener("click", ({ target }) => {
+  const option = target.closest("[role=option]");
+  if (option) finish(option);
+});
 dialog.addEventListener("cancel", () => answer(null));
 dialog.addEventListener("submit", async (event) => {
   event.preventDefault();

@@ -1,6 +1,7 @@
 // One suggestion on screen: its boundaries, and the edits that go with accepting it.
 
 import { kept } from "../shared/drafts.js";
+import { CardName } from "./name.js";
 import { follow } from "./wording.js";
 
 const LINES_AROUND = 2;
@@ -15,6 +16,8 @@ export class Card {
     this.suggested = [inside.indexOf(true), inside.lastIndexOf(true)];
     const { track, programme, title } = element.dataset;
     this.track = { id: Number(track), programme, title };
+    const name = element.querySelector(".card-name");
+    this.name = name && new CardName(name, this.form.elements.key);
     this.draftName = `edits:${this.id}`;
     this.#fill(kept.get(this.draftName));
     this.form.addEventListener("input", () => this.#keep());
@@ -40,7 +43,7 @@ export class Card {
   /** The body of an edit, or nothing when the suggestion stands as it came. */
   get edits() {
     const { key, wording } = this.form.elements;
-    const edits = {};
+    const edits = { ...this.name?.fields };
     if (this.hasMoved) edits.span = this.span.map((index) => Number(this.lines[index].dataset.position));
     if (key && key.value !== key.defaultValue) edits.key = key.value;
     if (this.hasMoved || wording.value !== wording.defaultValue) edits.sentences = wording.value.split("\n");
@@ -50,7 +53,7 @@ export class Card {
   /** What it takes to put the edits back as they are, or null without any. */
   get draft() {
     const { key, wording } = this.form.elements;
-    return this.edits && { key: key?.value, wording: wording.value, span: this.span };
+    return this.edits && { key: key?.value, wording: wording.value, span: this.span, name: this.name?.choice };
   }
 
   set draft(draft) {
@@ -63,6 +66,7 @@ export class Card {
     if (key) key.value = draft?.key ?? key.defaultValue;
     wording.value = draft?.wording ?? wording.defaultValue;
     this.span = draft && draft.span[1] < this.lines.length ? draft.span : this.suggested;
+    if (this.name) this.name.choice = draft?.name ?? null;
     this.form.hidden = !draft;
     this.#draw();
   }
@@ -76,6 +80,10 @@ export class Card {
     const field = this.form.elements[0];
     field.focus();
     field.setSelectionRange(field.value.length, field.value.length);
+  }
+
+  async chooseName() {
+    if (await this.name?.choose()) this.#keep();
   }
 
   /** Move the start (0) or the end (1) by so many sentences. */

@@ -2,7 +2,7 @@
 
 import { Player } from "../player.js";
 import { ask } from "../shared/dialogs.js";
-import { byId, fill, words } from "../shared/dom.js";
+import { byId, fill, same, words } from "../shared/dom.js";
 import { keepText, kept } from "../shared/drafts.js";
 import { bindKeys, isTyping, itemShown, onceSeen } from "../shared/keys.js";
 import { onGone, onOutcome, pending, send } from "../shared/outbox.js";
@@ -44,8 +44,15 @@ function draw() {
     if (queue.getBoundingClientRect().top < 0) scrollTo(0, 0);
   }
   shown = card;
+  card?.name?.draw(steps.findLast((step) => namesAlike(step, card))?.draft.name);
   showState({ typing: Boolean(card?.edits) });
   player.follow(card?.element.dataset.media ?? "", ...(card?.times ?? [null, null]));
+}
+
+/** Whether a step chose a name for the key term and proposal that this card has too. */
+function namesAlike({ card: other, draft, isDecision }, card) {
+  const isAlike = other.track.id === card.track.id && draft?.key === card.form.elements.key.defaultValue;
+  return isDecision && isAlike && draft.name && same(other.name.proposed, card.name.proposed);
 }
 
 function entryAbout({ id, track, element }) {
@@ -83,6 +90,13 @@ async function reject() {
   steps.at(-1).note = note;
 }
 
+async function chooseName() {
+  const card = deck.current;
+  await card.chooseName();
+  card.element.focus({ preventScroll: true });
+  draw();
+}
+
 /** Leave the field or, from outside it, drop the edits. */
 function reset(_, event) {
   const card = deck.current;
@@ -117,6 +131,7 @@ const deciding = onceSeen({
   accept,
   "accept-field": (_, event) => isTyping(event) && accept(),
   edit: () => deck.current.edit(),
+  name: chooseName,
   reject,
   reset,
   "start-earlier": () => move(0, -1),
