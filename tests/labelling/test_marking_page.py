@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -8,6 +9,7 @@ from annotator.corpus.segments import sentences_of
 from annotator.labelling import passages
 from annotator.runs.interface import segment_app
 from tests.browsing import (
+    hanging,
     hold,
     press,
     says,
@@ -306,9 +308,11 @@ def test_a_change_that_the_server_keeps_failing_on_does_not_hold_up_the_rest(mar
 
 
 def test_my_work_lists_the_marks_that_stand_and_opens_each_at_its_place(marked):
-    press(marked, "k", "g", "n", "n", "z")
-    assert len(stored_marks(marked)) == 2
-    marked.locator(".sidebar").get_by_role("link", name="My work").click()
+    with hanging(marked, "**/marks/"):
+        press(marked, "k", "g", "n", "n", "z")
+        says(marked, re.compile("Taken back"))
+        marked.locator(".sidebar").get_by_role("link", name="My work").click()
+        expect(marked.locator("tbody tr")).to_have_count(1)
     expect(marked.locator("tbody .badge.accent")).to_have_text(["Person", "Place"])
     marked.locator("tbody a").first.click()
     expect(marked.locator("#lines .selected .caption")).to_have_text(SLOPES)  # the second sentence of its cue
