@@ -18,6 +18,7 @@ from django.urls import reverse
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
+from annotator.media.playable import check_playable
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
@@ -52,7 +53,7 @@ def check_size(size: int) -> None:
 
 
 def set_media(programme: Programme, file: File | None, *, by: User | None) -> None:
-    """Store an upload in place of the last one, or with `None` only remove that."""
+    """Store an upload in place of the last one, or with `None` only remove that. A refused one replaces nothing."""
     require(by, Can.IMPORT, programme.project)
     storage, earlier = programme.media.storage, programme.media.name
     if file is None:
@@ -66,6 +67,7 @@ def set_media(programme: Programme, file: File | None, *, by: User | None) -> No
                 kinds=", ".join(CONTENT_TYPES),
             )
         check_size(file.size)
+        check_playable(file)
         programme.media.save(uuid.uuid4().hex + suffix, file, save=False)
     with transaction.atomic():
         programme.save(update_fields=["media"])

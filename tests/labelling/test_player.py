@@ -6,6 +6,7 @@ from tests.browsing import (
     press,
     silence,
 )
+from tests.clips import clip
 
 pytestmark = pytest.mark.usefixtures("parser")
 
@@ -58,3 +59,12 @@ def test_the_player_stays_in_sight_in_a_narrow_window(visit, cast, segments, add
         page.locator("#lines > li").nth(line).scroll_into_view_if_needed()
         expect(page.locator("video")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_an_upload_that_is_no_video_is_refused_and_the_earlier_one_still_plays(visit, cast, track):
+    page = visit(cast.editor, track.page_url("media:page"))
+    for content, notice in ((clip(), "Saved."), (b"Not a video", "a.mp4: This is no video")):
+        page.set_input_files("#file", {"name": "a.mp4", "mimeType": "video/mp4", "buffer": content})
+        page.get_by_role("button", name="Upload", exact=True).click()
+        expect(page.locator("main > .notice[role=status]").last).to_contain_text(notice)
+        expect(page.locator("video")).to_have_js_property("videoWidth", 64)

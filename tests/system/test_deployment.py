@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from tests.clips import clip
 from tests.servers import ROOT, Api, ObjectStore, Togaki, add_project, new_database, wait_for
 from tests.system.conftest import started
 from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files, programmes
@@ -46,10 +47,10 @@ def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_p
         assert api.count("suggestions/") > 0
         assert api.get(f"runs/{run['id']}/download/").content.startswith(b"PK")
         programme = api.get("programmes/").json()["results"][0]["id"]
-        api.put(f"programmes/{programme}/media/", files={"file": ("clip.webm", b"0123456789")})
+        api.put(f"programmes/{programme}/media/", files={"file": ("clip.mp4", clip())})
         browser = web.sign_in("admin", web.command("user", "reset", "admin")[0]["password"])
         media = f"{web.url}/projects/{api.id}/programmes/{programme}/media/file/"
-        assert browser.get(media, headers={"Range": "bytes=2-4"}).content == b"234"
+        assert browser.get(media, headers={"Range": "bytes=2-4"}).content == clip()[2:5]
         assert long.command(*services["long-worker"]["healthcheck"]["test"][2:])[0]["status"] == "ok"
     assert any(name.startswith("runs/") for name in object_store.names())
     assert not list(tmp_path.glob("*/files"))
