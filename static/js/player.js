@@ -95,7 +95,7 @@ export class Player {
     return says.pastEnd.replace("{start}", clock(this.#start)).replace("{length}", clock(duration));
   }
 
-  /** A browser reports a file that it could not fetch just as one that it cannot play, so ask the server which it is. */
+  /** A browser reports a file that it could not fetch just as one that it cannot play, so ask the server. */
   async #explainFailure() {
     const [source, says] = [this.#source, this.#figure.dataset];
     let cause = says.elsewhere;

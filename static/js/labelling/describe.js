@@ -66,7 +66,8 @@ function showDraft(item) {
 
 /** What it takes to put the box back as it is, or null if it is empty. */
 function typingIn(item) {
-  return field.value.trim() ? { text: field.value, corrected: item.corrected, base: item.base, draft: item.draftShown } : null;
+  if (!field.value.trim()) return null;
+  return { text: field.value, corrected: item.corrected, base: item.base, draft: item.draftShown };
 }
 
 function keepTyping() {
@@ -76,7 +77,7 @@ function keepTyping() {
   showDraft(feed.current);
 }
 
-/** Give an item this `description`, or with null none. Its version is foreseen, so that work goes on without the server. */
+/** Give an item this `description`, or with null none. Its version is foreseen, so that nothing waits. */
 function store(item, description, version, more) {
   const entry = { subject: `cue:${item.id}`, track: trackOf(item), quote: item.caption, ...more };
   if (description) {

@@ -239,7 +239,8 @@ onOutcome((entry, stored, saved) => {
   if (entry.mark?.track !== given.track) return;
   // After a refusal only the server knows what stands: the mark as it was, or a programme with other text.
   if (!saved && !stored && !entry.takesBack) return go();
-  if (!saved || (stored && stored.id !== entry.subject)) steps = steps.filter(({ subject }) => subject !== entry.subject);
+  if (!saved || (stored && stored.id !== entry.subject))
+    steps = steps.filter(({ subject }) => subject !== entry.subject);
   put(entry.subject, null);
   if (stored) put(stored.id, { ...stored, own: true });
   if (!marks.has(cursor.editing)) cursor.editing = null;

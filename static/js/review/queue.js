@@ -65,7 +65,8 @@ function decide(action, body, details) {
   const page = new URL(location);
   page.searchParams.set("suggestion", card.id);
   const draft = card.draft && { name: card.draftName, value: card.draft, page: page.href };
-  send({ ...entryAbout(card), route: `suggestions/${card.id}/${action}/`, body, said: [words[action], ...details], draft });
+  const route = `suggestions/${card.id}/${action}/`;
+  send({ ...entryAbout(card), route, body, said: [words[action], ...details], draft });
   kept.remove(card.draftName);
   steps.push({ card, draft: card.draft, what, isDecision: true });
   say(what);

@@ -16,6 +16,7 @@ export function follow(wording, texts, [first, last], [newFirst, newLast]) {
     if (find() >= 0) lines.splice(find(), 1);
     else isWhole = false;
   }
-  const [before, after] = [between(newFirst, Math.min(first, newLast + 1)), between(Math.max(last + 1, newFirst), newLast + 1)];
+  const before = between(newFirst, Math.min(first, newLast + 1));
+  const after = between(Math.max(last + 1, newFirst), newLast + 1);
   return { wording: [...before, ...lines, ...after].join("\n"), isWhole };
 }

@@ -1,5 +1,5 @@
 // Every change waits here, in the browser's storage, until the server has it. Changes go in order, from any page of the
-// project, and are sent again after a reload, a dropped connection or a new sign-in. The server saves a repeat only once.
+// project, and are sent again after a reload, a dropped connection or a new sign-in. The server saves a repeat once.
 //
 // An entry has:
 //   method, route, body   the request
@@ -40,8 +40,8 @@ const relatedTo = (entry) => pending().filter((other) => other.subject === entry
 const store = ({ name, ...entry }) => kept.set(name, entry);
 
 /**
- * Hear, in every tab, how the last change to a subject ended: `listen(entry, stored, saved)`. `stored` is what the server
- * now holds, if it said, and `saved` is false if the change was given up.
+ * Hear, in every tab, how the last change to a subject ended: `listen(entry, stored, saved)`. `stored` is what the
+ * server now holds, if it said, and `saved` is false if the change was given up.
  */
 export const onOutcome = (listen) => listeners.outcome.push(listen);
 
