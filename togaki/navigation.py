@@ -17,15 +17,16 @@ class Section(NamedTuple):
     label: StrOrPromise
     url_name: str
     icon: str
-    needs: Can = Can.VIEW
+    needs: Can = Can.BROWSE
     task: str = ""
 
 
 SECTIONS: dict[StrOrPromise, list[Section]] = {
     "": [
-        Section(_("Overview"), "overview", "home"),
+        Section(_("Overview"), "overview", "home", Can.VIEW),
         Section(_("Programmes"), "programmes", "film"),
         Section(_("Search"), "search:search", "search"),
+        Section(_("Clip lists"), "exports:clip-lists", "star"),
     ],
     _("Labels"): [
         Section(_("Import"), "transfer:imports", "upload", Can.IMPORT),

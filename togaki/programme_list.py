@@ -77,7 +77,7 @@ def _rows(project: Project, programmes: list[Programme]) -> list[Row]:
     return [Row(each, labels[each.pk], waiting[each.pk], entries[each.pk]) for each in programmes]
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def programmes(request: PageRequest, project: Project) -> HttpResponse:
     rows = project.programmes.prefetch_related("tracks", "own_fields", "assignments__user")
     order = request.GET.get("sort", "")

@@ -100,6 +100,7 @@ TEMPLATES = [
                 "annotator.jobs.tags",
                 "annotator.corpus.tags",
                 "annotator.projects.tags",
+                "annotator.exports.tags",
             ],
             "context_processors": [
                 "django.template.context_processors.request",

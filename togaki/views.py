@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 from drf_spectacular.views import SpectacularSwaggerSplitView
@@ -27,8 +27,10 @@ def health(request: HttpRequest) -> HttpResponse:
         return JsonResponse({"detail": "The database does not answer."}, status=503)
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def overview(request: PageRequest, project: Project) -> HttpResponse:
+    if Can.VIEW not in request.granted:
+        return redirect("search:search", project.pk)
     context: dict[str, Any] = {
         "steps": steps_of(project, request.granted),
         "entries": project.entries.filter(track__published=True).select_related("track__programme")[:6],

@@ -15,7 +15,7 @@ from annotator.authority import browsing, services, tables
 from annotator.authority import serializers as shapes
 from annotator.authority.changes import undo_change
 from annotator.authority.tasks import start_naming
-from annotator.exports.api import Export
+from annotator.exports.api.files import Export
 from annotator.jobs.api import JobSerializer
 from annotator.names.choices import present_name
 from annotator.names.models import LEVELS, Name, NameChange
@@ -44,7 +44,7 @@ class NameFilter(django_filters.FilterSet):
 class Names(ProjectAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Name]):
     """The places, persons and other subjects that entries are about. Every change is listed in `name-changes`."""
 
-    needs_to_write = Can.REVIEW
+    needs, needs_to_write = Can.BROWSE, Can.REVIEW
     queryset = Name.objects.all()
     serializer_class = shapes.NameSerializer
     filterset_class = NameFilter

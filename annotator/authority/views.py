@@ -35,7 +35,7 @@ def _typed(request: PageRequest, field: str) -> str:
     return request.GET.get(field, "").replace("\0", "").strip()[:LONGEST]
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def names(request: PageRequest, project: Project) -> HttpResponse:
     """Places begin with their areas. `?q=` looks among all kinds, and `?in=` lists what lies directly in a name."""
     kind, text, rows = _typed(request, "kind") or PLACE, _typed(request, "q"), browsing.listed(project)
@@ -59,7 +59,7 @@ def names(request: PageRequest, project: Project) -> HttpResponse:
     return render(request, "names/names.html", context | {"page": page_of(request, browsing.most_used(rows))})
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def name(request: PageRequest, project: Project, name_id: int) -> HttpResponse:
     try:
         found = present_name(project.pk, name_id)

@@ -119,7 +119,7 @@ class SentenceSerializer(Timed, serializers.ModelSerializer[Sentence]):
 class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Programme]):
     """The project's programmes. Imports add them."""
 
-    needs_to_write = Can.IMPORT
+    needs, needs_to_write = Can.BROWSE, Can.IMPORT
     queryset = Programme.objects.select_related("project").prefetch_related("tracks", "own_fields")
     serializer_class = ProgrammeSerializer
     filterset_class: type[ProgrammeFilter] | None = ProgrammeFilter
@@ -144,7 +144,7 @@ class Programmes(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelView
 class Tracks(ProjectAPI, mixins.UpdateModelMixin, viewsets.ReadOnlyModelViewSet[Track]):
     """The runs of cues in the project's programmes."""
 
-    needs_to_write = Can.IMPORT
+    needs, needs_to_write = Can.BROWSE, Can.IMPORT
     queryset = Track.objects.all()
     serializer_class = TrackSerializer
     filterset_fields = ["kind", "language"]

@@ -91,6 +91,11 @@ class Programme(models.Model):
         tracks = [track for track in self.tracks.all() if track.task == task]
         return min(tracks, key=lambda track: track.language != task.language, default=None)
 
+    @property
+    def length(self) -> float | None:
+        """Seconds into the media at which its last cue ends."""
+        return max(filter(None, (track.length for track in self.tracks.all())), default=None)
+
     @cached_property
     def main_track(self) -> "Track":
         """What a route or a page means if it names no track."""

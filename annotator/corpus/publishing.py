@@ -13,6 +13,8 @@ from annotator.projects.models import Project
 tracks_shown, tracks_hidden = Signal(), Signal()
 # For tracks that have just been shown, and for shown ones that have new text or another language.
 tracks_published = Signal()
+# Sent with `programme`, when its details, its own fields or the timing of one of its tracks change.
+details_changed = Signal()
 
 
 def free_archive_id(project_id: int, wanted: str, taken: Container[str] = ()) -> str:

@@ -8,7 +8,7 @@ from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Programme, Track
 from annotator.corpus.own_fields import set_fields
-from annotator.corpus.publishing import tracks_published
+from annotator.corpus.publishing import details_changed, tracks_published
 from annotator.formats.clock import Clock
 from annotator.formats.timecodes import DAY, FrameRate
 from annotator.projects.audit import audit
@@ -44,6 +44,7 @@ def change_programme(
     set_fields(programme.pk, fields or {})
     if details.keys() & {"frame_rate", "start_timecode"}:
         follow_clock(programme)
+    details_changed.send(Programme, programme=programme)
     audit(programme.project, by, "Changed the details of %(title)s", title=programme.title)
     return programme
 
@@ -81,6 +82,7 @@ def change_track(
     track.save(update_fields=[*TRACK_DETAILS, "time_base_chosen"])
     if track.language != earlier:
         tracks_published.send(Track, project=track.project, track_ids=[track.pk])
+    details_changed.send(Programme, programme=track.programme)
     audit(track.project, by, "Changed the details of %(title)s", title=track.programme.title)
     return track
 

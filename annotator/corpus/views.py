@@ -16,7 +16,7 @@ from annotator.projects.permissions import Can
 CUES_A_PAGE = 500
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def programme(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     track = track_asked(request, project, programme_id)
     page = page_of(request, track.cues.all(), CUES_A_PAGE)

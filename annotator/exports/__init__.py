@@ -1,1 +1,1 @@
-"""Entries and labels on their way to other systems."""
+"""What leaves Togaki: entries, hits and labels as files, clip lists, and the feed of changes."""

@@ -1,32 +1,33 @@
-"""Entries and labels on their way out, streamed from one query each."""
+"""Entries, hits and labels on their way out, streamed from one query each."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.http import StreamingHttpResponse
-from django.urls import reverse
 from django.utils.http import content_disposition_header
-from more_itertools import chunked
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Programme, Track
-from annotator.corpus.own_fields import field_names
+from annotator.corpus.models import Programme
+from annotator.exports.records import CHUNK_ROWS, entry_records
 from annotator.formats.writers import WRITERS
-from annotator.formats.writers.entries import EntryRecord, NameRecord, ProgrammeRecord
 from annotator.formats.writers.streams import file_name, in_chunks, to_json, zip_by_programme
+from annotator.formats.writers.tables import TABLES
 from annotator.labelling.settled import described_captions, settled_descriptions, settled_marks
 from annotator.projects.audit import audit
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can, require
-from annotator.review.models import ACTION, Entry
+from annotator.review.models import ACTION
 from annotator.review.results import entries_of
+from annotator.search.finding import all_hits
+from annotator.search.hits import Hit
 from annotator.text.messages import InputError
 
-_CHUNK_ROWS = 2000
-_PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "media_url")
+HIT_COLUMNS = (
+    *("hit", "id", "programme", "title", "series", "date", "start", "end", "start_timecode", "end_timecode"),
+    *("frame_rate", "category", "key", "name", "area", "speaker", "text"),
+)
 
 
 class Download(NamedTuple):
@@ -65,7 +66,7 @@ def export_entries(
     if writer.one_programme and not entries.exists():
         raise InputError("There are no such entries to export.")
     audit(project, by, "Exported entries as %(format)s", format=format_name)
-    records = _records(project, entries, site)
+    records = entry_records(project, entries, site)
     name = file_name(programme.external_id or programme.title if programme else project.name)
     if writer.one_programme and not programme:
         return Download(
@@ -74,53 +75,36 @@ def export_entries(
     return Download(name + writer.suffix, writer.content_type, writer.write(records))
 
 
-def _records(project: Project, entries: QuerySet[Entry], site: str) -> Iterator[EntryRecord]:
-    """A programme's tracks may count time differently, so its entries are put in order by the media's."""
-    for _, own in groupby(_as_stored(project, entries, site), key=lambda record: record.programme.id):
-        yield from sorted(own, key=lambda record: record.start)
+def export_hits(project: Project, format_name: str, *, by: User | None, **search: Any) -> Download:
+    """Every hit of a search, in its order, as one of `TABLES`."""
+    require(by, Can.EXPORT, project)
+    hits, table = all_hits(project, by=by, **search), TABLES[format_name]
+    audit(project, by, "Exported a search's hits")
+    return Download(
+        f"{file_name(project.name)}.hits{table.suffix}",
+        table.content_type,
+        table.write(HIT_COLUMNS, map(_hit_row, hits)),
+    )
 
 
-def _as_stored(project: Project, entries: QuerySet[Entry], site: str) -> Iterator[EntryRecord]:
-    programmes_url = site.rstrip("/") + reverse("programmes", args=[project.pk])
-    blank = dict.fromkeys(field_names(project), "")
-    rows = entries.values_list(
-        *("id", "track_id", "start", "end", "category__name", "key", "wording"),
-        *("run__number", "score", "approver__username", "approved_at", "bulk"),
-        *("name_id", "name__spelling", "name__area__spelling", "name__outside_ids"),
-    ).iterator(_CHUNK_ROWS)
-    for chunk in chunked(rows, _CHUNK_ROWS):
-        found = (
-            Track.with_unpublished.filter(pk__in={row[1] for row in chunk})
-            .select_related("programme")
-            .prefetch_related("programme__own_fields")
-        )
-        programmes = {track.pk: _programme(track, programmes_url, blank) for track in found}
-        for pk, track_id, start, end, kind, key, text, run, score, approver, when, bulk, *name in chunk:
-            if (programme := programmes.get(track_id)) is None:
-                continue  # deleted since the export began
-            start, end = (0.0 if time is None else programme.clock.media(time) for time in (start, end))
-            yield EntryRecord(
-                pk,
-                programme,
-                start,
-                max(start, end),
-                kind or ACTION,
-                key,
-                text,
-                run,
-                score,
-                approver or "",
-                when,
-                bulk,
-                NameRecord(*name) if name[0] else None,
-            )
-
-
-def _programme(track: Track, programmes_url: str, blank: dict[str, str]) -> ProgrammeRecord:
-    details = {name: getattr(track.programme, name) for name in _PROGRAMME_FIELDS}
-    own = track.programme.fields
-    details["own_fields"] = {name: own.get(name, "") for name in blank}
-    return ProgrammeRecord(**details, clock=track.clock, uri=f"{programmes_url}{track.programme_id}/")
+def _hit_row(hit: Hit) -> tuple[Any, ...]:
+    programme, clock = hit.programme, hit.track.clock
+    times = [None if time is None else clock.media(time) for time in (hit.start, hit.end)]
+    return (
+        *(hit.kind, hit.id, programme.external_id, programme.title, programme.series),
+        programme.date.isoformat() if programme.date else None,
+        *(None if time is None else max(0.0, time) for time in times),
+        *(None if time is None else clock.timecode(time) for time in times),
+        *(
+            str(clock.rate),
+            hit.category.name if hit.category else None,
+            hit.key,
+            hit.name,
+            hit.area,
+            hit.speaker_name,
+            hit.text,
+        ),
+    )
 
 
 def export_labels(project: Project, task: Task, *, by: User | None) -> Download:
@@ -142,7 +126,7 @@ def _segments(project: Project) -> Iterator[dict[str, Any]]:
         *("pk", "external_id", "text", "key", "label", "track__programme__external_id", "track__programme__title"),
         *("category__name", "start", "end"),
     )
-    for pk, name, text, key, label, programme, title, category, start, end in rows.iterator(_CHUNK_ROWS):
+    for pk, name, text, key, label, programme, title, category, start, end in rows.iterator(CHUNK_ROWS):
         yield {
             "id": name or f"mark-{pk}",
             "sentences": text.split("\n"),

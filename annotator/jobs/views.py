@@ -58,6 +58,6 @@ def retry(request: PageRequest, project: Project, job_id: int) -> HttpResponse:
     return redirect(job.link or job)
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def banner(request: PageRequest, project: Project) -> HttpResponse:
     return render(request, "jobs/banner.html")

@@ -28,7 +28,7 @@ def page(request: PageRequest, project: Project, programme_id: int) -> HttpRespo
     return render(request, "media/page.html", {"track": track, "tab": "media", **context})
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 @require_safe
 def file(request: PageRequest, project: Project, programme_id: int) -> HttpResponseBase:
     return files.serve_media(get_object_or_404(project.programmes, pk=programme_id), request.headers.get("Range", ""))

@@ -18,7 +18,7 @@ from annotator.projects import services
 from annotator.projects.access import ProjectAPI
 from annotator.projects.members import members_of, roles_held
 from annotator.projects.models import Event, Project, Role, Task
-from annotator.projects.permissions import Can
+from annotator.projects.permissions import Can, is_only_a_viewer
 
 
 class NewProjectSerializer(serializers.ModelSerializer[Project]):
@@ -58,11 +58,17 @@ class ProjectList(generics.ListCreateAPIView[Project]):
     def get_queryset(self) -> QuerySet[Project]:
         return Project.objects.visible_to(self.request.user)
 
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if request.method == "POST" and isinstance(request.user, User) and is_only_a_viewer(request.user):
+            self.permission_denied(request)
+
 
 @extend_schema(tags=["projects"])
 class ProjectDetail(ProjectAPI, generics.RetrieveUpdateDestroyAPIView[Project]):
     """One project. A deleted one can be restored for 30 days."""
 
+    needs = Can.BROWSE
     serializer_class = ProjectSerializer
     http_method_names = ["get", "patch", "delete"]
 

@@ -29,6 +29,7 @@ class Role(models.TextChoices):
     RESEARCHER = "researcher", _("Researcher")
     EDITOR = "editor", _("Editor")
     MANAGER = "manager", _("Manager")
+    VIEWER = "viewer", _("Viewer")
 
 
 class ProjectQuerySet(models.QuerySet["Project"]):

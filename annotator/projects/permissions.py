@@ -10,7 +10,8 @@ from annotator.projects.models import Membership, Project, Role
 
 
 class Can(StrEnum):
-    VIEW = "view"  # programmes, cues, entries and one's own labels
+    BROWSE = "browse"  # search, watch, read programmes, entries and names, and make clip lists
+    VIEW = "view"  # the pages of the work, and one's own labels
     ANNOTATE = "annotate"
     SEE_ALL = "see_all"  # other people's labels, runs, suggestions and jobs
     IMPORT = "import"  # add, change and delete programmes
@@ -22,10 +23,11 @@ class Can(StrEnum):
 
 
 GRANTS: dict[str, frozenset[Can]] = {
-    Role.ANNOTATOR: frozenset({Can.VIEW, Can.ANNOTATE}),
-    Role.RESEARCHER: frozenset({Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.TRAIN, Can.SETTLE, Can.EXPORT}),
-    Role.EDITOR: frozenset({Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.REVIEW, Can.EXPORT}),
+    Role.ANNOTATOR: frozenset({Can.BROWSE, Can.VIEW, Can.ANNOTATE}),
+    Role.RESEARCHER: frozenset({Can.BROWSE, Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.TRAIN, Can.SETTLE, Can.EXPORT}),
+    Role.EDITOR: frozenset({Can.BROWSE, Can.VIEW, Can.SEE_ALL, Can.IMPORT, Can.REVIEW, Can.EXPORT}),
     Role.MANAGER: frozenset(Can),
+    Role.VIEWER: frozenset({Can.BROWSE}),
 }
 
 
@@ -40,3 +42,7 @@ def granted(user: User | AnonymousUser | None, project: Project) -> frozenset[Ca
 def require(user: User | None, permission: Can, project: Project) -> None:
     if permission not in granted(user, project):
         raise PermissionDenied
+
+
+def is_only_a_viewer(user: User) -> bool:
+    return not user.is_superuser and set(user.memberships.values_list("role", flat=True)) == {Role.VIEWER}

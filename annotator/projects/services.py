@@ -1,5 +1,6 @@
 from collections.abc import Collection
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
@@ -8,7 +9,7 @@ from annotator.accounts.models import User
 from annotator.accounts.services import add_user, end_access, reset_password
 from annotator.projects.audit import audit
 from annotator.projects.models import Event, Invitation, Membership, Project, Role, Task
-from annotator.projects.permissions import GRANTS, Can, require
+from annotator.projects.permissions import GRANTS, Can, is_only_a_viewer, require
 from annotator.text.messages import InputError
 
 # Sent with `project` and `task`, inside the transaction that gives it the task.
@@ -27,7 +28,9 @@ def _name(name: str) -> str:
 
 @transaction.atomic
 def add_project(name: str, task: str, *others: str, by: User | None) -> Project:
-    """Anyone with an account may start a project, and becomes its manager."""
+    """Anyone but a mere viewer may start a project, and becomes its manager."""
+    if by and is_only_a_viewer(by):
+        raise PermissionDenied
     project = Project.objects.create(name=_name(name), task=Task(task))
     if by:
         Membership.objects.create(project=project, user=by, role=Role.MANAGER)

@@ -1,5 +1,6 @@
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
 from django.db.models import Prefetch
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -16,21 +17,27 @@ from annotator.projects.access import PageRequest, project_page
 from annotator.projects.forms import InviteForm, NewProjectForm, RolesForm, SettingsForm
 from annotator.projects.members import members_of, roles_held
 from annotator.projects.models import UNDO_DAYS, Project, Role, Task
-from annotator.projects.permissions import Can
+from annotator.projects.permissions import Can, is_only_a_viewer
 from annotator.text.messages import InputError
 
 
 @login_required
 def home(request: SignedInRequest) -> HttpResponse:
     own_roles = Prefetch("memberships", request.user.memberships.all(), "held")
-    projects = Project.objects.visible_to(request.user).prefetch_related(own_roles)
-    return render(
-        request, "projects/home.html", {"projects": projects, "deleted": Project.objects.restorable_by(request.user)}
+    projects, is_viewer = (
+        Project.objects.visible_to(request.user).prefetch_related(own_roles),
+        is_only_a_viewer(request.user),
     )
+    if is_viewer and len(projects) == 1:
+        return redirect(projects[0])
+    context = {"projects": projects, "is_viewer": is_viewer, "deleted": Project.objects.restorable_by(request.user)}
+    return render(request, "projects/home.html", context)
 
 
 @login_required
 def create(request: SignedInRequest) -> HttpResponse:
+    if is_only_a_viewer(request.user):
+        raise PermissionDenied
     form = NewProjectForm(request.POST or None)
     if form.is_valid():
         return redirect(services.add_project(form.cleaned_data["name"], *form.cleaned_data["task"], by=request.user))
@@ -118,8 +125,7 @@ def delete(request: PageRequest, project: Project) -> HttpResponse:
 
 
 @login_required
-@require_POST
 def restore(request: SignedInRequest, project_id: int) -> HttpResponse:
-    if project := Project.objects.restorable_by(request.user).filter(pk=project_id).first():
-        services.restore_project(project.pk, by=request.user)
+    if request.method == "POST" and Project.objects.restorable_by(request.user).filter(pk=project_id).exists():
+        services.restore_project(project_id, by=request.user)
     return redirect(get_object_or_404(Project.objects.visible_to(request.user), pk=project_id))

@@ -121,7 +121,7 @@ class Decisions(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewS
 class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Entry]):
     """Approved metadata, newest first. Deleting one undoes its decision."""
 
-    needs = Can.VIEW
+    needs = Can.BROWSE
     queryset = (
         Entry.objects.filter(track__published=True)
         .select_related("category", "approver", "name__area")

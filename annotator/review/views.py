@@ -98,7 +98,7 @@ def _list(request: PageRequest, project: Project, rows: QuerySet[Any]) -> dict[s
     return {"page": paginator.get_page(number), "is_capped": count == most} | _choices(request, project)
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def entries(request: PageRequest, project: Project) -> HttpResponse:
     rows = (
         project.entries.filter(track__published=True)
@@ -182,7 +182,7 @@ def _line_url(track: Track, position: int, query: str = "") -> str:
     return f"{track.page_url('review:timeline')}&page={position // ROWS_A_PAGE + 1}{query}#line-{position}"
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     """Leads from `?cue=`, and `offset=` in its text, to that line of the timeline, with the media at its time."""
     cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), track__in=project.tracks.all()).first()
@@ -193,7 +193,7 @@ def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     return redirect(_line_url(cue.track, position, "" if seconds is None else f"&t={seconds}"))
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpResponse:
     track = track_asked(request, project, programme_id)
     form = AdditionForm(project, request.POST or None)

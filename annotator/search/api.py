@@ -10,6 +10,7 @@ from annotator.corpus.api import CategoryField, Timed
 from annotator.pages.api import Pagination
 from annotator.pages.ids import IdField
 from annotator.projects.access import ProjectAPI
+from annotator.projects.permissions import Can
 from annotator.search.finding import WINDOW, Sort, search
 from annotator.search.models import DocumentKind
 
@@ -77,6 +78,7 @@ class HitPagination(Pagination):
 class Search(ProjectAPI, generics.GenericAPIView[Any]):
     """Entries, undecided suggestions and cues, best first."""
 
+    needs = Can.BROWSE
     serializer_class = HitSerializer
     pagination_class = HitPagination
     filter_backends = []

@@ -61,8 +61,8 @@ class Search:
 class _Searcher:
     def __init__(self, project: Project, asked: Search, by: User | None) -> None:
         allowed = granted(by, project)
-        if Can.VIEW not in allowed:
-            require(by, Can.VIEW, project)
+        if Can.BROWSE not in allowed:
+            require(by, Can.BROWSE, project)
         if asked.date_from and asked.date_to and asked.date_from > asked.date_to:
             raise InputError("The first date is after the last.")
         self.project, self.asked = project, asked

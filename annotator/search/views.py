@@ -47,7 +47,7 @@ def _choices(asked: QueryDict, form: SearchForm, results: Results) -> dict[str, 
     }
 
 
-@project_page(Can.VIEW)
+@project_page(Can.BROWSE)
 def search_page(request: PageRequest, project: Project) -> HttpResponse:
     form = SearchForm(project, request.GET)
     context: dict[str, Any] = {"form": form}

@@ -12,7 +12,7 @@ from more_itertools import chunked
 
 from annotator.corpus.models import Cue, OwnField, Programme, Track, TrackKind
 from annotator.corpus.own_fields import set_fields
-from annotator.corpus.publishing import hide_tracks
+from annotator.corpus.publishing import details_changed, hide_tracks
 from annotator.corpus.services import follow_clock
 from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
 from annotator.labelling.models import Description, Mark
@@ -153,6 +153,8 @@ def set_details(track: Track, details: dict[str, Any]) -> None:
         set_fields(track.programme_id, own)
     if details.keys() & {"frame_rate", "start_timecode"}:
         follow_clock(Programme.objects.get(pk=track.programme_id))
+    if details.keys() - {*SOURCE, "file_name"}:
+        details_changed.send(Programme, programme=track.programme)
 
 
 def _store_labels(record: Import, changes: Sequence[Change], pacer: Pacer) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import get_resolver
 
 from annotator.accounts.tokens import issue_token
+from annotator.exports.models import Clip
 from annotator.jobs.models import Job, State
 from annotator.labelling.models import Mark
 from annotator.projects.services import change_project
@@ -97,6 +98,12 @@ def furnish(project, cast, api, run_jobs):
     ids["unplaced"] = UnplacedWork.objects.create(
         track=programme.main_track, kind="mark", text=HOSTILE, detail=HOSTILE
     ).pk
+
+    own = post(cast.annotator, "clip-lists/", {"name": HOSTILE, "shared": True})
+    texts = {"name": HOSTILE, "text": HOSTILE, "note": HOSTILE}
+    clip = post(cast.annotator, "clips/", texts | {"programme": programme.pk, "start": 0, "end": 0.5})
+    ids |= {"clip-lists": own["id"], "api clips": clip["id"], "clips": Clip.objects.get(uuid=clip["id"]).pk}
+    ids["tracks"] = programme.main_track.pk
 
     if project.task == "segments":
         category = project.categories.first()

@@ -41,6 +41,7 @@ def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
         assert listed("tracks/", "kind", "language", api=kitchen) == [("picture", "en")]
         approved = [("峠", "10:20:00:10", "aoi"), ("鐘", "10:00:20:00", "aoi")]
         assert entries() == approved
+        assert {change["entry"]["key"] for change in travel.get("changes/").json()["results"]} == {"峠", "鐘"}
         assert listed("unplaced/", "text", "author", "can_be_placed") == [("夜は星が出ます。", "aoi", False)]
         assert listed("descriptions/", "sentences", api=kitchen) == [(["A cook slices a pear."],)]
         assert kitchen.count("entries/") == kitchen.count("search/?q=pear&kind=entry") == 1

@@ -7,10 +7,13 @@ import pytest
 from django.core.files.base import ContentFile
 
 from annotator.corpus.models import Cue, Sentence
+from annotator.exports.changes import changes_after
+from annotator.exports.records import entry_records
 from annotator.labelling import passages
 from annotator.labelling.models import Activity, Description, Mark, SignOff
 from annotator.labelling.services import add_comment, save_description, save_mark, sign_off
 from annotator.review.models import Decision, Entry
+from annotator.review.results import entries_of
 from annotator.review.services import add_entry, correct_entry
 from annotator.search.models import ROW_MASK, WHOLE_CUE, Document, DocumentKind
 from annotator.text.messages import InputError
@@ -32,7 +35,7 @@ WORK = {Mark: "mark", Description: "description", Decision: "decision", Activity
 class Story:
     def __init__(self, project, cast, files, seed):
         self.project, self.cast, self.files, self.random = project, cast, files, random.Random(seed)
-        self.made = set()
+        self.made, self.cursor, self.mirrored = set(), "", {}
 
     def line(self, task):
         return "".join(self.random.choices(WORDS[task], k=3)) + self.random.choice(ENDS[task])
@@ -201,6 +204,12 @@ class Story:
                 "".join("".join(row.text for row in rows.all()).split()) for rows in (track.cues, track.sentence_set)
             )
             assert said == read
+        changes, self.cursor, _ = changes_after(self.project, self.cursor, 1000, by=None)
+        self.mirrored |= {change["id"]: change["entry"] for change in changes}
+        exported = entry_records(self.project, entries_of(self.project), "")
+        assert {pk: entry for pk, entry in self.mirrored.items() if entry} == {
+            each.id: each.fields() for each in exported
+        }
         assert set(self.project.programmes.all()) == {track.programme for track in self.project.tracks.all()}
         captions = {WHOLE_CUE + row.pk for row in self.files.shown(Cue).filter(track__kind="picture")}
         for kind, model, more in ((DocumentKind.ENTRY, Entry, set()), (DocumentKind.CUE, Sentence, captions)):

@@ -98,6 +98,7 @@ def _annotation(entry: EntryRecord) -> dict[str, Any]:
         "name_id",
         "area",
         "outside_ids",
-        "programme_fields",
     )
+    if named := fields.get("programme_fields"):  # JSON-LD drops a key that is no term.
+        annotation["togaki:programme_fields"] = [{"label": name, "value": value} for name, value in named.items()]
     return annotation | {f"togaki:{name}": fields[name] for name in own if fields.get(name) not in (None, [])}

@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import path
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -12,8 +11,10 @@ from rest_framework.request import Request
 from annotator.corpus.forms import chosen_in
 from annotator.exports import services
 from annotator.formats.writers import WRITERS
+from annotator.formats.writers.tables import TABLES
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
+from annotator.search.api import QuerySerializer
 
 
 class AnyAccepted(BaseContentNegotiation):
@@ -64,4 +65,13 @@ class ExportLabels(Export):
         return services.export_labels(self.project, self.task, by=self.user).response()
 
 
-urlpatterns = [path("export/entries/", ExportEntries.as_view()), path("export/labels/", ExportLabels.as_view())]
+class HitQuery(QuerySerializer):
+    format = serializers.ChoiceField(list(TABLES), default="csv")
+
+
+class ExportHits(Export):
+    @extend_schema(parameters=[HitQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
+    def get(self, request: Request) -> StreamingHttpResponse:
+        """All that `search/` finds, as a table."""
+        asked = {name: value for name, value in self.asked(HitQuery).items() if name != "before"}
+        return services.export_hits(self.project, asked.pop("format"), **asked, by=self.user).response()

@@ -4,12 +4,14 @@ from django.shortcuts import render
 from annotator.corpus.forms import ProgrammeFilter, chosen_in
 from annotator.exports import services
 from annotator.exports.forms import FORMATS, ExportForm
+from annotator.formats.writers.tables import TABLES
 from annotator.labelling.progress import labels_for
-from annotator.pages.forms import errors_on
+from annotator.pages.forms import errors_on, form_problem
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.review.results import entries_of
+from annotator.search.forms import SearchForm
 
 
 @project_page(Can.EXPORT)
@@ -45,3 +47,14 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
 @project_page(Can.EXPORT)
 def export_labels(request: PageRequest, project: Project) -> HttpResponseBase:
     return services.export_labels(project, request.task, by=request.user).response()
+
+
+@project_page(Can.EXPORT)
+def export_hits(request: PageRequest, project: Project) -> HttpResponseBase:
+    form, format_name = SearchForm(project, request.GET), request.GET.get("format", "")
+    if not form.is_valid():
+        raise form_problem(form)
+    search = {name: value for name, value in form.cleaned_data.items() if name != "before"}
+    return services.export_hits(
+        project, format_name if format_name in TABLES else "csv", **search, by=request.user
+    ).response()
