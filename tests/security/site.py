@@ -99,6 +99,7 @@ def furnish(project, cast, api, run_jobs):
         track=programme.main_track, kind="mark", text=HOSTILE, detail=HOSTILE
     ).pk
 
+    programme.tracks.filter(duration=None).update(duration=1)
     own = post(cast.annotator, "clip-lists/", {"name": HOSTILE, "shared": True})
     texts = {"name": HOSTILE, "text": HOSTILE, "note": HOSTILE}
     clip = post(cast.annotator, "clips/", texts | {"programme": programme.pk, "start": 0, "end": 0.5})
