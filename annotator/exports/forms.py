@@ -25,7 +25,7 @@ FORMATS = {
 }
 
 EDIT_FORMATS = {
-    "fcp7-xml": _("Final Cut Pro 7 XML (Premiere, Resolve)"),
+    "fcp7-xml": _("FCP 7 XML (Premiere, Resolve)"),
     "edl": "CMX 3600 EDL",
     "otio": "OpenTimelineIO",
     "xlsx": "Excel",
