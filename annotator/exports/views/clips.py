@@ -81,7 +81,7 @@ def clip_list(request: PageRequest, project: Project, list_id: int) -> HttpRespo
 @project_page(Can.BROWSE)
 @require_POST
 def clip(request: PageRequest, project: Project, clip_id: int) -> HttpResponse:
-    clip = get_object_or_404(Clip.with_removed, pk=clip_id, clip_list__in=clips.lists_for(project, request.user))
+    clip = get_object_or_404(Clip.with_removed, pk=clip_id, clip_list__project=project, clip_list__owner=request.user)
     address = clip.clip_list.get_absolute_url()
     to_its_row = redirect(f"{address}#clip-{clip.pk}")
     if "remove" in request.POST:
