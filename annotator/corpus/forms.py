@@ -39,8 +39,8 @@ def _told_apart(programme: Programme) -> str:
 
 
 class _WithOwnFields(forms.ModelForm[Programme]):
-    def __init__(self, *args: Any, instance: Programme) -> None:
-        super().__init__(*args, instance=instance)
+    def __init__(self, data: QueryDict | None, *, instance: Programme) -> None:
+        super().__init__(data, instance=instance)
         values = instance.fields
         self.own = {f"own-{sha256(name.encode()).hexdigest()[:12]}": name for name in field_names(instance.project)}
         for key, name in self.own.items():
