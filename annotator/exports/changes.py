@@ -101,7 +101,7 @@ def changes_after(project: Project, cursor: str = "", count: int = 100, *, by: U
     ids = {change.entry_id for change in changes if change.action != Action.REMOVED}
     states = _states(project, pk__in=ids, track__published=True)
     removals = project.entry_changes.filter(entry_id__in=ids - states.keys(), action=Action.REMOVED).order_by("pk")
-    states |= dict(removals.values_list("entry_id", "last_state"))
+    states |= {each.entry_id: each.last_state or {} for each in removals}
     results = [
         {
             "id": each.entry_id,
