@@ -1,7 +1,7 @@
 """The classifier as the platform sees it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,8 @@ from annotator.labelling.settled import finished_tracks
 from annotator.pages.panels import Panel
 from annotator.pages.tags import percent
 from annotator.projects.models import Project
-from annotator.runs.interface import Candidate, Guess, SegmentModelApp, Trained
+from annotator.runs.archives import folder_of
+from annotator.runs.interface import Candidate, Contest, Guess, SegmentModelApp, Trained
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress, Stage
@@ -80,7 +81,7 @@ class ClassifierApp(SegmentModelApp):
         scores = {
             "scan": Scanner(run, classifier).held_out(),
             "accuracy": classifier.confusion.accuracy,
-            "test": testing.evaluate(run, classifier, examples, Stage(progress, 0.9, 1)),
+            "test": testing.evaluate(run, stored.read(folder), Stage(progress, 0.9, 1)),
         }
         return Trained(data, scores)
 
@@ -117,6 +118,12 @@ class ClassifierApp(SegmentModelApp):
 
     def compare(self, runs: Sequence[Run]) -> Panel:
         return run_page.compare(runs)
+
+    def contest(self, run: Run, rival: Run, progress: Progress) -> Contest | None:
+        return testing.contest(run, rival, progress)
+
+    def without_captions(self, run: Run) -> Mapping[str, bytes]:
+        return {stored.SNAPSHOT: stored.without_captions(folder_of(run))}
 
     def offer(self, project: Project) -> Panel:
         return panels.offer(project)

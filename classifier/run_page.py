@@ -123,6 +123,7 @@ def _worst_errors(run: Run, saved: stored.Stored, scanner: Scanner) -> list[tupl
     # Half from each side, or the many faint misses would hide the passages that nobody marked.
     missed, extra = (sorted(wrong[labels[wrong] == label], key=lambda at: -abs(scores[at] - label)) for label in (1, 0))
     worst = [index for pair in zip_longest(extra, missed) for index in pair if index is not None][:WORST_SHOWN]
+    worst = [index for index in worst if saved.examples[index].sentences]
     listed = passages(run.project, [saved.examples[index] for index in worst], foreign=run.is_uploaded)
     return list(zip(listed, scores[worst].tolist(), strict=True))
 

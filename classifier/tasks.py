@@ -41,10 +41,10 @@ def run_experiment(job: Job, progress: Progress) -> dict[str, Any]:
 def score_on_test_programmes(job: Job, progress: Progress) -> None:
     runs = list(job.project.runs.ready().filter(pk__in=job.parameters["runs"]))
     for number, run in enumerate(runs):
-        classifier, examples, _matches = stored.load(run)
+        saved = stored.load(run)
         stage = Stage(progress, 0, 1).piece(number, len(runs))
         stage.step(0, 1)
-        run.scores["test"] = testing.evaluate(run, classifier, examples, stage)
+        run.scores["test"] = testing.evaluate(run, saved, stage)
         run.save(update_fields=["scores"])
 
 

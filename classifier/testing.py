@@ -8,14 +8,20 @@ import numpy as np
 
 from annotator.corpus.models import Category
 from annotator.labelling.settled import finished_tracks, settled_marks
+from annotator.runs.interface import Contest
 from annotator.runs.models import Run
 from annotator.text.progress import Progress
+from classifier import stored
 from classifier.datasets import Tracks
 from classifier.engine.judging import judge_scan, score_verdicts
+from classifier.engine.marked import Marked
 from classifier.engine.metrics import Confusion, Retrieval
 from classifier.engine.model import Classifier
-from classifier.engine.trees import Example
 from classifier.scans import Scanner
+from classifier.stored import Stored, fingerprints
+
+# Stock phrases recur, but not in more than this share of a programme's marks.
+SEEN_SHARE = 0.3
 
 
 class Result(NamedTuple):
@@ -23,7 +29,7 @@ class Result(NamedTuple):
     labels: str  # The same, for whether it is positive.
     scan: Retrieval
     scanned: int
-    seen: int  # Test programmes that were set aside only after the run had trained on them.
+    seen: int  # Test programmes whose text the run had trained on.
 
     @classmethod
     def of(cls, run: Run) -> "Result | None":
@@ -58,24 +64,78 @@ class HeldBack:
         return result if result and run.scores["test"].get("fingerprint") == self.fingerprint else None
 
 
-def evaluate(run: Run, classifier: Classifier, trained_on: Sequence[Example], progress: Progress) -> dict[str, Any]:
+def has_seen(run: Run, saved: Stored, track: Marked) -> bool:
+    """By its id, or as in an uploaded run or a repeat broadcast, by the text of its marked passages."""
+    if not run.is_uploaded and any(example.programme == track.name for example in saved.examples):
+        return True
+    passages = [
+        fingerprints(one.text for one in track.sentences[each.first : each.last + 1]) for each in track.verdicts
+    ]
+    return sum(1 for own in passages if own & saved.learnt) > SEEN_SHARE * sum(map(bool, passages))
+
+
+def _scan_counts(scanner: Scanner, track: Marked) -> Retrieval:
+    return judge_scan(scanner.scan(track.sentences), track.verdicts, scanner.classifier.category).counts
+
+
+def _verdicts_met(classifier: Classifier, track: Marked) -> list[tuple[bool, bool]]:
+    """For each mark, whether the classifier agrees, and whether it is positive."""
+    return [
+        ((score >= 0.5) == verdict.label, bool(verdict.label)) for verdict, score in score_verdicts(classifier, track)
+    ]
+
+
+def evaluate(run: Run, saved: Stored, progress: Progress) -> dict[str, Any]:
     assert run.category
-    fingerprint, scanner = HeldBack(run.category).fingerprint, Scanner(run, classifier)
+    fingerprint, scanner = HeldBack(run.category).fingerprint, Scanner(run, saved.classifier)
     tracks = Tracks(run.category, test=True)
-    right, labels, scans = "", "", []
+    met, scans, seen = [], [], 0
     for done, track in enumerate(tracks):
         progress.step(done, len(tracks))
-        for verdict, score in score_verdicts(classifier, track):
-            right += str(int((score >= 0.5) == verdict.label))
-            labels += str(int(bool(verdict.label)))
+        met += _verdicts_met(saved.classifier, track)
+        seen += has_seen(run, saved, track)
         if track.finished:
-            scans.append(judge_scan(scanner.scan(track.sentences), track.verdicts, classifier.category))
-    test_ids = set() if run.is_uploaded else set(map(str, tracks.ids))
+            scans.append(_scan_counts(scanner, track))
     return {
         "fingerprint": fingerprint,
-        "right": right,
-        "labels": labels,
-        "scan": Retrieval.total(one.counts for one in scans),
+        "right": "".join(str(int(right)) for right, _ in met),
+        "labels": "".join(str(int(label)) for _, label in met),
+        "scan": Retrieval.total(scans),
         "scanned": len(scans),
-        "seen": len(test_ids & {example.programme for example in trained_on}),
+        "seen": seen,
     }
+
+
+def contest(run: Run, rival: Run, progress: Progress) -> Contest | None:
+    """F1 on the test programmes that neither has seen: of a scan if any is finished, and else on their marks.
+
+    With none, the run's cross-validated scan meets the rival's scan of the same programmes, if that has seen none.
+    """
+    assert run.category
+    sides = [(each, stored.load(each)) for each in (run, rival)]
+    scanners = [Scanner(each, saved.classifier) for each, saved in sides]
+    scans: list[list[Retrieval]] = [[], []]
+    met: list[list[tuple[bool, bool]]] = [[], []]
+    for track in Tracks(run.category, test=True):
+        progress.step(0, 1)
+        for at, scanner in () if any(has_seen(*side, track) for side in sides) else enumerate(scanners):
+            met[at] += _verdicts_met(scanner.classifier, track)
+            scans[at] += [_scan_counts(scanner, track)] if track.finished else []
+    if Retrieval.total(scans[0]).marked:
+        return Contest("F1", *(Retrieval.total(counts).f1 or 0 for counts in scans))
+    if any(label for _, label in met[0]):
+        return Contest("F1", *map(_f1_on_marks, met))
+    if not (own := scanners[0].held_out()).marked:
+        return None
+    for track in Tracks(run.category):
+        progress.step(0, 1)
+        if track.finished and has_seen(*sides[1], track):
+            return None
+        scans[1] += [_scan_counts(scanners[1], track)] if track.finished else []
+    theirs = Retrieval.total(scans[1])
+    return Contest("F1", own.f1 or 0, theirs.f1 or 0) if theirs.marked else None
+
+
+def _f1_on_marks(met: Sequence[tuple[bool, bool]]) -> float:
+    found, wrong = sum(right and label for right, label in met), sum(not right for right, _ in met)
+    return 2 * found / (2 * found + wrong)

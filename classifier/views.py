@@ -68,6 +68,7 @@ def subtree(request: PageRequest, project: Project, run_id: int, number: int) ->
     if not 1 <= number <= len(saved.matches):
         raise Http404
     matched = [saved.examples[index] for index in np.flatnonzero(saved.matches[number - 1])]
+    matched = [example for example in matched if example.sentences]
     page = page_of(request, sorted(matched, key=lambda example: not example.label), 25)
     context = {
         "run": run,

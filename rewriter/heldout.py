@@ -1,19 +1,24 @@
-"""Which captions a run learnt from, and what it made of those that it did not. Both are files in its folder."""
+"""Which captions a run learnt from, and what it made of those that it did not. These are files in its folder."""
 
 import json
 import zipfile
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from django.core.files.storage import default_storage
+from more_itertools import chunked
 
+from annotator.corpus.models import Cue
 from annotator.runs import archives
+from annotator.runs.fingerprints import fingerprint_of
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
 
 HELD_OUT = "heldout.jsonl"
 TRAINED_ON = "trained-on.json"
+LEARNT = "learnt.txt"
 MOST_BYTES = 256 * 2**20
 
 
@@ -36,6 +41,22 @@ def write_held_out(folder: Path, rows: Iterable[HeldOut]) -> None:
 
 def write_trained_on(folder: Path, cue_ids: Iterable[int]) -> None:
     (folder / TRAINED_ON).write_text(json.dumps(sorted(cue_ids)), encoding="utf-8")
+
+
+def write_learnt(folder: Path, captions: Iterable[str]) -> set[str]:
+    fingerprints = set(map(fingerprint_of, captions))
+    (folder / LEARNT).write_text("\n".join(sorted(fingerprints)), encoding="utf-8")
+    return fingerprints
+
+
+def read_learnt(run: Run) -> set[str]:
+    """The fingerprints of every caption that it learnt from. A run of version 0.1 tells only its own cues."""
+    if (stored := _member(run, LEARNT, missing=b"")) or run.is_uploaded:
+        return set(stored.decode(errors="replace").split())
+    texts = (
+        Cue.objects.filter(pk__in=some).values_list("text", flat=True) for some in chunked(read_trained_on(run), 2000)
+    )
+    return set(map(fingerprint_of, chain.from_iterable(texts)))
 
 
 def read_held_out(run: Run) -> list[HeldOut]:
@@ -74,11 +95,11 @@ def _is_well_formed(row: HeldOut) -> bool:
     return 0 <= row.confidence <= 1 and all(isinstance(text, str) for text in texts)
 
 
-def _member(run: Run, name: str) -> bytes:
+def _member(run: Run, name: str, missing: bytes | None = None) -> bytes:
     """Read from the archive itself, so that a page need not wait for the weights to be unpacked."""
     try:
         with default_storage.open(archives.archive_name(run)) as file, zipfile.ZipFile(file) as archive:
-            return archive.read(name)
+            return archive.read(name) if missing is None or name in archive.namelist() else missing
     except (*archives.UNREADABLE, FileNotFoundError, KeyError):
         raise InputError(
             "The model of run %(number)s is missing or damaged. Restore it from a backup, or train again.",

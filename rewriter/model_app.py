@@ -1,6 +1,6 @@
 """The rewriter as the platform sees it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,13 @@ from annotator.labelling.settled import settled_descriptions
 from annotator.pages.panels import Panel
 from annotator.pages.tags import percent
 from annotator.projects.models import Project
-from annotator.runs.interface import DescriptionModelApp, Trained
+from annotator.runs.archives import folder_of
+from annotator.runs.fingerprints import fingerprint_of
+from annotator.runs.interface import Contest, DescriptionModelApp, Trained
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import Message
 from annotator.text.progress import Progress
-from rewriter import evidence, folders, suggestions, training
+from rewriter import evidence, folders, scoring, suggestions, training
 from rewriter.engine import checks, english, links
 from rewriter.engine.captions import MAX_CHARACTERS
 from rewriter.engine.evaluation import make_measure
@@ -24,6 +26,7 @@ from rewriter.engine.splits import MIN_EXAMPLES
 from rewriter.evaluation import comparison
 from rewriter.examples import training_data
 from rewriter.forms import RewriterOptions
+from rewriter.heldout import HELD_OUT, read_held_out, read_learnt
 
 
 class RewriterApp(DescriptionModelApp):
@@ -51,7 +54,9 @@ class RewriterApp(DescriptionModelApp):
         ae = run.scores.get("ae")
         if not isinstance(ae, float):
             return []
-        return [("AE", f"{ae:.3f}"), (_("Exactly right"), percent(run.scores.get("exactly_right")))]
+        measure = run.scores.get("measure")
+        name = _("Strict AE") if isinstance(measure, dict) and measure.get("aligner") == "strict" else _("Lenient AE")
+        return [(name, f"{ae:.3f}"), (_("Exactly right"), percent(run.scores.get("exactly_right")))]
 
     def describe(self, run: Run) -> Panel:
         ae, rules_ae = run.scores.get("ae"), run.scores.get("rules_ae")
@@ -60,6 +65,19 @@ class RewriterApp(DescriptionModelApp):
 
     def compare(self, runs: Sequence[Run]) -> Panel:
         return comparison.compare(runs)
+
+    def contest(self, run: Run, rival: Run, progress: Progress) -> Contest | None:
+        seen = read_learnt(rival)
+        if not (rows := [row for row in read_held_out(run) if fingerprint_of(row.caption) not in seen]):
+            return None
+        theirs = folders.load(folder_of(rival)).rewrite(
+            [row.caption for row in rows], [row.action for row in rows], progress
+        )
+        sides = [row.rewrite for row in rows], [rewrite.sentences for rewrite in theirs]
+        return Contest("AE", *(scoring.ae_of(rows, side, progress) for side in sides))
+
+    def without_captions(self, run: Run) -> Mapping[str, bytes]:
+        return {HELD_OUT: b""}
 
     def offer(self, project: Project) -> Panel:
         described = training_data(project)

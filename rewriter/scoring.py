@@ -14,8 +14,7 @@ from rewriter.heldout import HeldOut
 
 
 def default_measure() -> Measure:
-    """The paper's, or ROUGE alone where the English pipeline is missing."""
-    return make_measure("paper" if english.is_available() else "rouge")
+    return make_measure("strict")
 
 
 def score(rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any]:
@@ -46,13 +45,17 @@ def score(rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any
 
 
 def score_of_rules(rows: Sequence[HeldOut], progress: Progress = SILENT) -> float | None:
-    """The AE that a trained run has to beat to be worth promoting."""
+    """The rules' AE on the same captions."""
     if not rows or not english.is_available():
         return None
     rewrites = RuleRewriter().rewrite([row.caption for row in rows], progress=progress)
-    sides = [(row.reference, rewrite.sentences) for row, rewrite in zip(rows, rewrites, strict=True)]
-    return summarise(default_measure().align_all(sides, progress))["ae"]
+    return ae_of(rows, [rewrite.sentences for rewrite in rewrites], progress)
 
 
 def _group(aes: Sequence[float]) -> dict[str, Any]:
     return {"captions": len(aes), "ae": fmean(aes) if aes else None}
+
+
+def ae_of(rows: Sequence[HeldOut], rewrites: Sequence[Sequence[str]], progress: Progress = SILENT) -> float:
+    sides = [(row.reference, rewrite) for row, rewrite in zip(rows, rewrites, strict=True)]
+    return summarise(default_measure().align_all(sides, progress))["ae"]

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple
 from functools import lru_cache
 from pathlib import Path
+from uuid import UUID
 
 from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Cue, Track
 from annotator.corpus.segments import segment_of_cue
 from annotator.runs.archives import folder_of
+from annotator.runs.fingerprints import fingerprint_of
 from annotator.runs.models import Run, Suggestion
 from annotator.text.progress import Progress, Stage
 from rewriter import folders
@@ -17,7 +19,7 @@ from rewriter.engine import checks, english
 from rewriter.engine.captions import refusal
 from rewriter.engine.interface import Rewrite, Rewriter
 from rewriter.engine.rules import RuleRewriter
-from rewriter.heldout import read_trained_on
+from rewriter.heldout import read_learnt
 
 HAS_NOTE = "note"
 FLAGS = {
@@ -30,19 +32,25 @@ FLAGS = {
 
 
 def suggest(run: Run, tracks: Sequence[Track], progress: Progress) -> Iterator[Suggestion]:
-    rewriter, trained_on = _loaded(folder_of(run)), read_trained_on(run)
+    rewriter, seen = _loaded(folder_of(run)), _learnt(run, run.key)
     cues = list(Cue.objects.filter(track__in=tracks))
     captions = [cue.text for cue in cues]
     rewrites = rewriter.rewrite(captions, [cue.action for cue in cues], Stage(progress, 0, 0.7))
     findings = checks.flag_rewrites(captions, [rewrite.sentences for rewrite in rewrites], Stage(progress, 0.7, 1))
     for cue, rewrite, found in zip(cues, rewrites, findings, strict=True):
-        yield _suggestion(run, cue, rewrite, found, cue.pk in trained_on)
+        yield _suggestion(run, cue, rewrite, found, fingerprint_of(cue.text) in seen)
 
 
 @lru_cache(maxsize=1)
 def _loaded(folder: Path) -> Rewriter:
     """A scan comes in many parts, and loading takes longer than one of them."""
     return folders.load(folder)
+
+
+@lru_cache(maxsize=1)
+def _learnt(run: Run, key: UUID) -> set[str]:
+    """The key tells it from a run of the same id in an earlier database."""
+    return read_learnt(run)
 
 
 def _suggestion(run: Run, cue: Cue, rewrite: Rewrite, found: Sequence[checks.Finding], trained_on: bool) -> Suggestion:

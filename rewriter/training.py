@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.projects.models import Project
+from annotator.runs.fingerprints import fingerprint_of
 from annotator.runs.interface import Trained
 from annotator.runs.models import Run
 from annotator.text.messages import InputError, gettext_noop
@@ -17,7 +18,7 @@ from rewriter.engine.splits import development_indices
 from rewriter.engine.tags import Tagger
 from rewriter.examples import Described, testing_data, training_data, undescribed_captions
 from rewriter.forms import RULES, engine_options
-from rewriter.heldout import HeldOut, write_held_out, write_trained_on
+from rewriter.heldout import HeldOut, write_held_out, write_learnt, write_trained_on
 from rewriter.pretraining import pretraining_examples
 
 CURVES = {"loss": gettext_noop("Training loss, by epoch"), "ae": gettext_noop("Development AE, by epoch")}
@@ -47,7 +48,7 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
     development = _development(training, run.options["seed"])
     if run.preset == RULES:
         folders.write_rules(folder)
-        summary, learnt = {}, []
+        summary, learnt, further = {}, [], []
     else:
         fitted = checkpoints / "fitted"
         stage = Fitting(progress, 0, FITTING_SHARE)
@@ -55,8 +56,13 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
         shutil.copytree(fitted, folder, dirs_exist_ok=True)
         held_back = {described.cue_id for described in development}
         learnt = [described for described in training if described.cue_id not in held_back]
+        further = [one.caption for one in (*others, *pretraining_examples(run.project, run.options["pretraining"]))]
 
     ending = Stage(progress, FITTING_SHARE, FITTING_SHARE)
+    seen = write_learnt(folder, [*(described.caption for described in learnt), *further])
+    tests, development = (
+        [one for one in rows if fingerprint_of(one.caption) not in seen] for rows in (tests, development)
+    )
     rows = _rewritten(tests or development, folder, ending)
     write_held_out(folder, rows)
     write_trained_on(folder, (described.cue_id for described in learnt))

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.http import FileResponse
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.parsers import MultiPartParser
@@ -72,12 +72,17 @@ class Runs(ProjectAPI, mixins.CreateModelMixin, mixins.DestroyModelMixin, viewse
         job = services.start_scan(self.get_object(), **form.validated_data, by=self.user)
         return Response(JobSerializer(job).data, 202)
 
-    @extend_schema(responses={(200, "application/zip"): bytes})
+    @extend_schema(
+        parameters=[
+            OpenApiParameter("captions", bool, description="Include the captions that it was trained and scored on.")
+        ],
+        responses={(200, "application/zip"): bytes},
+    )
     @action(detail=True)
     def download(self, request: Request, pk: str) -> FileResponse:
         """The run as a zip file, which another project can upload."""
         require(self.user, Can.TRAIN, self.project)
-        return archive_response(self.get_object())
+        return archive_response(self.get_object(), request)
 
     @extend_schema(request=RunFileSerializer, responses={201: RunSerializer})
     @action(["post"], detail=False, parser_classes=[MultiPartParser])

@@ -5,8 +5,9 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -52,12 +53,34 @@ def pack(run: Run, folder: Path) -> None:
             archive.writestr(MANIFEST, json.dumps(manifest, ensure_ascii=False))
             for path in sorted(folder.rglob("*")):
                 archive.write(path, path.relative_to(folder))
-        discard(run)
+        _discard_packed(run)
         default_storage.save(archive_name(run), File(file))
+
+
+def repacked(run: Run, replacements: Mapping[str, bytes]) -> IO[bytes]:
+    """Its archive with other contents for some files, in a temporary file."""
+    file = tempfile.TemporaryFile(dir=settings.HOME)  # noqa: SIM115  (The response closes it.)
+    with (
+        default_storage.open(archive_name(run)) as stored,
+        zipfile.ZipFile(stored) as old,
+        zipfile.ZipFile(file, "w") as new,
+    ):
+        for member in old.infolist():
+            if member.filename in replacements or member.is_dir():
+                new.writestr(member.filename, replacements.get(member.filename, b""))
+            else:
+                with old.open(member) as source, new.open(member.filename, "w", force_zip64=True) as target:
+                    shutil.copyfileobj(source, target)
+    file.seek(0)
+    return file
 
 
 def discard(run: Run) -> None:
     shutil.rmtree(work_folder(run), ignore_errors=True)
+    _discard_packed(run)
+
+
+def _discard_packed(run: Run) -> None:
     default_storage.delete(archive_name(run))
     shutil.rmtree(_unpacked(run), ignore_errors=True)
 

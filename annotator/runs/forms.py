@@ -13,7 +13,7 @@ class TrainingForm(forms.Form):
 
     category = forms.ModelChoiceField(Category.objects.none(), label=_("Category"), empty_label=None)
     promote = forms.BooleanField(
-        label=_("Promote it when it is trained"),
+        label=_("Promote it, unless it does worse than the run in use"),
         help_text=_("The promoted run scans every programme, and editors review its suggestions."),
         initial=True,
         required=False,

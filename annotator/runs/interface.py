@@ -68,6 +68,14 @@ class Trained(NamedTuple):
     scores: dict[str, Any]
 
 
+class Contest(NamedTuple):
+    """A run's figure, and that of the run in use, on data that neither learnt from. Higher is better."""
+
+    measure: str
+    own: float
+    rivals: float
+
+
 class ModelApp(ABC):
     task: Task
     options_form: type[OptionsForm]
@@ -106,6 +114,14 @@ class ModelApp(ABC):
     @abstractmethod
     def compare(self, runs: Sequence[Run]) -> Panel:
         """Two or more ready runs of one category on the same test data."""
+
+    @abstractmethod
+    def contest(self, run: Run, rival: Run, progress: Progress) -> Contest | None:
+        """None if there is no such data."""
+
+    @abstractmethod
+    def without_captions(self, run: Run) -> Mapping[str, bytes]:
+        """What takes the place of those files of its folder that quote captions."""
 
     def offer(self, project: Project) -> Panel | None:
         """Shown beside the training form: what there is to train on, and other ways to start."""

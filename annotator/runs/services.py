@@ -1,4 +1,5 @@
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import Any
 
 from django.core.files import File
@@ -81,7 +82,9 @@ def upload_run(project: Project, file: File, *, by: User | None) -> Run:
             category, _ = project.categories.get_or_create(name=name, defaults={"rules": rules})
         fields = {name: manifest[name] for name in ("options", "data", "scores")} | {"preset": manifest["preset"][:50]}
         run = _add_run(project, category=category, key=stored.key, is_uploaded=True, created_by=by, **fields)
-        run.job = _start("runs.check", run, by)
+        run.job = _start(
+            "runs.check", run, by, other_rules=bool(category and category.rules != manifest["category_rules"])
+        )
         run.save(update_fields=["job"])
         audit(project, by, "Uploaded run %(number)s", number=run.number)
     return run
@@ -116,9 +119,12 @@ def promote_run(run: Run, *, by: User | None) -> None:
 
 
 def promoted_before(run: Run) -> Run | None:
-    """The run that was in use before this one."""
-    earlier = Promotion.objects.filter(run__project=run.project, run__category=run.category).exclude(run=run).first()
-    return earlier.run if earlier else None
+    """The run that was in use before this one. Going back to a run forgets those that came after it."""
+    trail: list[int] = []
+    history = Promotion.objects.filter(run__project=run.project, run__category=run.category).order_by("pk")
+    for pk in history.values_list("run", flat=True):
+        trail = [*takewhile(pk.__ne__, trail), pk]
+    return run.project.runs.get(pk=trail[-2]) if len(trail) > 1 else None
 
 
 @transaction.atomic

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -23,8 +24,10 @@ from annotator.projects.permissions import Can
 from annotator.runs import archives
 from annotator.runs.interface import model_app
 from annotator.runs.models import Run, Scan, Suggestion
+from annotator.runs.promoting import deserves_promotion, rival_of
 from annotator.runs.services import promote_run, start_scan
-from annotator.text.progress import Progress
+from annotator.text.messages import Message
+from annotator.text.progress import Progress, Stage
 
 # Sent with `run` and `suggestions`, in the transaction that stores them.
 suggestions_stored = Signal()
@@ -48,7 +51,7 @@ def _make_ready(run: Run, promote: bool) -> None:
 @job_kind("runs.train", title=_("Training"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def train(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
-    work = archives.work_folder(run)
+    work, why = archives.work_folder(run), None
     if not run.ready_at:
         folder, checkpoints = work / "model", work / "checkpoints"
         shutil.rmtree(folder, ignore_errors=True)
@@ -57,17 +60,36 @@ def train(job: Job, progress: Progress) -> dict[str, Any]:
         run.data, run.scores = model_app(run.task).train(run, folder, checkpoints, progress)
         progress.step(1, 1)
         archives.pack(run, folder)
-        _make_ready(run, job.parameters["promote"])
+        promote, why = _judge(run, progress) if job.parameters["promote"] else (False, None)
+        _make_ready(run, promote)
     shutil.rmtree(work, ignore_errors=True)
-    return {"run": run.pk}
+    return _result(run, why)
+
+
+def _judge(run: Run, progress: Progress) -> tuple[bool, Message | None]:
+    """Again, if another run is promoted meanwhile."""
+    while True:
+        rival = rival_of(run)
+        verdict = deserves_promotion(run, rival, Stage(progress, 1, 1))
+        if rival_of(run) == rival:
+            return verdict
+
+
+def _result(run: Run, note: Message | None) -> dict[str, Any]:
+    """The run's page shows the note."""
+    return {"run": run.pk} | ({"note": asdict(note)} if note else {})
 
 
 @job_kind("runs.check", title=_("Checking an uploaded run"), queue=WorkerQueue.SHORT, needs=Can.TRAIN)
 def check(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
     model_app(run.task).check_folder(archives.folder_of(run))
-    _make_ready(run, promote=not job.project.runs.promoted().filter(category=run.category).exists())
-    return {"run": run.pk}
+    _make_ready(run, promote=rival_of(run) is None)
+    other_rules = Message(
+        "This run was trained with other rules for its category. It keeps those, and adds this project's key terms, "
+        "so its suggestions can differ from those in the project that trained it."
+    )
+    return _result(run, other_rules if job.parameters.get("other_rules") else None)
 
 
 @job_kind("runs.scan", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)

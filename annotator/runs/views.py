@@ -1,6 +1,6 @@
 from django.contrib import messages
 from django.core.files.storage import default_storage
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -9,6 +9,7 @@ from annotator.corpus.models import tracks_for
 from annotator.jobs.views import curves_of
 from annotator.pages.forms import errors_on, form_problem
 from annotator.pages.ids import ids_in
+from annotator.pages.once import once
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import Project
@@ -39,10 +40,10 @@ def train(request: PageRequest, project: Project) -> HttpResponse:
     app, task = model_app(request.task), request.task
     form, options = TrainingForm(project, task, request.POST or None), app.options_form(project, request.POST or None)
     if form.is_valid() and options.is_valid():
-        with errors_on(form):
-            return redirect(
+        with errors_on(form), once(request) as is_first:
+            if is_first:
                 services.start_training(project, options.cleaned_data, task=task, **form.cleaned_data, by=request.user)
-            )
+            return redirect(project.runs.filter(created_by=request.user).first() or project)
     more = [field for field in options if field.name not in options.main]
     context = {
         "form": form,
@@ -94,16 +95,17 @@ def upload(request: PageRequest, project: Project) -> HttpResponse:
     return redirect(services.upload_run(project, form.cleaned_data["file"], by=request.user))
 
 
-def archive_response(run: Run) -> FileResponse:
+def archive_response(run: Run, request: HttpRequest) -> FileResponse:
     if not run.ready_at or not default_storage.exists(archives.archive_name(run)):
         raise InputError("Run %(number)s has no model yet.", number=run.number)
-    file = default_storage.open(archives.archive_name(run))
+    with_captions = request.GET.get("captions") == "true"
+    file = archives.repacked(run, {} if with_captions else model_app(run.task).without_captions(run))
     return FileResponse(file, as_attachment=True, filename=f"togaki-{run.task}-run-{run.number}.zip")
 
 
 @project_page(Can.TRAIN)
 def download(request: PageRequest, project: Project, run_id: int) -> FileResponse:
-    return archive_response(_find(project, run_id))
+    return archive_response(_find(project, run_id), request)
 
 
 @project_page(Can.TRAIN)

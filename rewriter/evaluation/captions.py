@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from annotator.runs.fingerprints import fingerprint_of
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
 from rewriter.evaluation.models import Score
 from rewriter.examples import testing_data
-from rewriter.heldout import HeldOut, read_held_out, read_trained_on
+from rewriter.heldout import HeldOut, read_held_out, read_learnt
 
 
 def held_out(run: Run) -> list[HeldOut]:
@@ -21,8 +22,8 @@ def unseen_captions(run: Run) -> list[HeldOut]:
     rows = read_held_out(run)
     suggested = run.suggestions.filter(track__programme__is_test=True).values_list("first_cue", "description", "score")
     rewrites = {cue_id: (description or [], score) for cue_id, description, score in suggested}
-    trained_on = read_trained_on(run) if rewrites else set()
-    references = {test.cue_id: test for test in testing_data(run.project) if test.cue_id not in trained_on}
+    seen = read_learnt(run) if rewrites else set()
+    references = {test.cue_id: test for test in testing_data(run.project) if fingerprint_of(test.caption) not in seen}
     now = [
         replace(row, reference=references.pop(row.cue_id).sentences) if row.cue_id in references else row
         for row in rows

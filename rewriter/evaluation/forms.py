@@ -14,6 +14,7 @@ from rewriter.forms import RewriterOptions
 
 MAX_SEED = 2**31 - 1
 ALIGNER_NAMES = {
+    "strict": _("Strict"),
     "paper": _("The paper's mix"),
     "rouge": "ROUGE-L",
     "bert": "BERT",

@@ -27,7 +27,7 @@ from rewriter.evaluation.paraphrases import paraphrases_of
 from rewriter.heldout import read_held_out
 
 # These take seconds, so they need not wait for a training to end.
-QUICK_ALIGNERS = ("paper", "rouge", "sultan")
+QUICK_ALIGNERS = ("strict", "paper", "rouge", "sultan")
 
 
 @transaction.atomic
@@ -67,7 +67,7 @@ def measure_for(project: Project, options: dict[str, Any]) -> tuple[Measure, lis
         aligner,
         thresholds=(options.get("missed_threshold"), options.get("surplus_threshold")),
         one_to_one=options.get("one_to_one", False),
-        paraphrases=None if aligner in ("rouge", "bert") else paraphrases_of(project),
+        paraphrases=None if aligner in ("strict", "rouge", "bert") else paraphrases_of(project),
         bert_model=settings.BERT_MODEL,
     )
     return measure, notes

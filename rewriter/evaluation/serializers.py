@@ -12,6 +12,7 @@ from rewriter.engine.evaluation.retrieval import METHODS
 from rewriter.evaluation import experiments, paraphrases, scores, studies
 from rewriter.evaluation.forms import MAX_SEED
 from rewriter.evaluation.models import Experiment, ManualAlignment, ParaphraseTable, Retrieval, Score, Study
+from rewriter.evaluation.studies import standing_of
 
 
 class RunField(serializers.PrimaryKeyRelatedField[Run]):
@@ -99,7 +100,9 @@ class StudySerializer(serializers.ModelSerializer[Study]):
 
     def to_representation(self, instance: Study) -> dict[str, Any]:
         shown = super().to_representation(instance)
-        if instance.analysis:
+        if instance.analysis and not standing_of(instance).analysis:
+            shown["analysis"] = None
+        elif instance.analysis:
             shown["analysis"] = instance.analysis | {"notes": list(map(message, instance.analysis["notes"]))}
         return shown
 

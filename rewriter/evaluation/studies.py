@@ -12,6 +12,7 @@ from django.db import transaction
 from annotator.accounts.models import User
 from annotator.jobs.models import Job
 from annotator.jobs.services import cancel_job, start_job
+from annotator.pages.stale import fingerprint
 from annotator.projects.audit import audit
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
@@ -27,6 +28,7 @@ from rewriter.evaluation.captions import Counterparts, held_out, held_out_by_all
 from rewriter.evaluation.models import Study
 from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
+from rewriter.scoring import default_measure
 
 SAMPLE_SIZE = 200
 MAX_SAMPLE_SIZE = 2000
@@ -105,6 +107,26 @@ class Standing:
     finished: list[tuple[dict[str, Any], dict[str, Alignment]]]
     waiting: int
 
+    @property
+    def digest(self) -> int:
+        """Of all that an analysis reads."""
+        return fingerprint([sorted(by_run.items()) for _, by_run in self.finished])
+
+    @property
+    def analysis(self) -> dict[str, Any] | None:
+        """The study's, unless people's links have changed since."""
+        stored = self.study.analysis
+        return stored if stored and stored.get("links", self.digest) == self.digest else None
+
+    def automatic_ae(self, run_id: int) -> float | None:
+        """Strict AE on the captions that people have finished."""
+        sides = [
+            (drawn["reference"], drawn["rewrites"][str(run_id)])
+            for drawn, by_run in self.finished
+            if str(run_id) in by_run
+        ]
+        return summarise(default_measure().align_all(sides))["ae"] if sides else None
+
     def figures(self) -> dict[str, Any]:
         """Each run's manual AE with its interval, and a paired test of every two."""
         # From the sample and not from `study.runs`, which a run may have joined since the sample was read.
@@ -163,7 +185,8 @@ def start_analysis(study: Study, scorers: Sequence[str] = SCORERS, *, by: User |
 
 
 def compute_analysis(study: Study, names: Sequence[str], progress: Progress) -> None:
-    finished = standing_of(study).finished
+    standing = standing_of(study)
+    finished = standing.finished
     # A rewrite that several runs agree on was judged once, and counts once.
     manual = {
         (tuple(drawn["reference"]), tuple(drawn["rewrites"][run])): alignment
@@ -183,6 +206,7 @@ def compute_analysis(study: Study, names: Sequence[str], progress: Progress) -> 
     resources = {key: value for scorer in scorers.values() for key, value in scorer.resources.items()}
     analysis = {
         "captions": len(finished),
+        "links": standing.digest,
         "rewrites": len(judged),
         "manual_ae": summarise(list(manual.values()))["ae"] if manual else None,
         "resources": resources,

@@ -57,5 +57,5 @@ def fill_tables(job: Job, progress: Progress) -> None:
 def evaluate_new_run(run: Run, **kwargs: Any) -> None:
     if run.task == Task.DESCRIPTIONS:
         with suppress(InputError):  # The rules can run before anything is described.
-            scores.start_score(run, by=None)
+            scores.start_score(run, "strict", by=None)
         experiments.continue_experiments(run)

@@ -34,8 +34,8 @@ PASSAGE = [
 ]
 
 
-def download(client, run):
-    return b"".join(client.get(reverse("runs:download", args=[run.project_id, run.pk])).streaming_content)
+def download(client, run, **query):
+    return b"".join(client.get(reverse("runs:download", args=[run.project_id, run.pk]), query).streaming_content)
 
 
 def test_too_few_labels_says_how_many_more(marked):
@@ -111,7 +111,7 @@ def test_runs_are_compared_on_the_test_programmes_as_they_are_now(marked, train,
 
 
 def test_a_downloaded_run_works_in_another_project_and_links_to_no_marks(marked, train, cast, pages, run_jobs):
-    archive = download(pages(cast.researcher), train(marked, samples=True, promote=False))
+    archive = download(pages(cast.researcher), train(marked, samples=True, promote=False), captions="true")
     other = add_project("Other", "segments", by=cast.outsider)
     add_track(other, "リグリア", PASSAGE)
     run = upload_run(other, SimpleUploadedFile("run.zip", archive), by=None)
@@ -182,3 +182,27 @@ def test_a_run_leads_with_a_scan_of_whole_programmes(segments, train, cast, page
     page = pages(cast.researcher).get(train(segments, promote=False).get_absolute_url())
     assert "finished test programmes (1), with 3 marked" in page.text
     assert "More marking would probably help" in page.text
+
+
+def test_a_worse_run_is_not_promoted_and_a_download_keeps_only_fingerprints(marked, train, cast, pages, run_jobs):
+    client, place = pages(cast.researcher), marked.categories.get(name="place")
+    sign_off(marked.tracks.get(programme__title="hokuriku"), by=cast.annotator)
+    marked.programmes.filter(title="hokuriku").update(is_test=True)
+    good, timid = train(marked, samples=True), train(marked, preset="paper", threshold=1.0)
+    assert list(marked.runs.promoted()) == [good]
+    assert "Not promoted: its F1 is 0.000" in client.get(timid.get_absolute_url()).text
+
+    learnt = Mark.objects.filter(category=place, label="positive", track__programme__is_test=False).first()
+    archive = download(client, good)
+    assert learnt.sentences[0].encode() not in archive and learnt.sentences[0].encode() in download(
+        client, good, captions="true"
+    )
+    marked.programmes.filter(pk=learnt.track.programme_id).update(is_test=True)
+    marked.categories.filter(pk=place.pk).update(rules={"terms": ["宿場"]})
+    copy = upload_run(marked, SimpleUploadedFile("run.zip", archive), by=None)
+    run_jobs()
+    client.post(reverse("classifier:test", args=[marked.pk]), {"run": [copy.pk]})
+    run_jobs()
+    assert marked.runs.get(pk=copy.pk).scores["test"]["seen"] == 1
+    assert "trained with other rules" in client.get(copy.get_absolute_url()).text
+    assert client.get(reverse("classifier:subtree", args=[marked.pk, copy.pk, 1])).context["passages"] == []

@@ -7,6 +7,7 @@ from annotator import formats
 from annotator.labelling.models import Description
 from annotator.labelling.storing import store_descriptions
 from rewriter.evaluation import queue
+from rewriter.evaluation.scores import start_score
 from tests.making import add_track
 
 
@@ -38,7 +39,9 @@ def test_one_action_fills_the_three_tables(cast, descriptions, pages, api, run_j
         return list(csv.reader(api(cast.editor).get(route).text.splitlines()))
 
     true_run = experiment.runs.get(options__tags="true")
-    assert table(2)[1][2] == f"{true_run.ae_scores.get().summary['ae']:.3f}"
+    start_score(true_run, "paper", by=None)
+    run_jobs()
+    assert table(2)[1][2] == f"{true_run.ae_scores.first().summary['ae']:.3f}"
     assert (table(3)[5][:2], table(3)[6][:2]) == (["BM25, Togaki", "1.000"], ["BM25, the paper", "0.939"])
     while item := queue.next_item(descriptions, by=cast.annotator)[0]:
         queue.save_alignment(descriptions, item.id, [], by=cast.annotator)

@@ -66,7 +66,11 @@ def test_a_new_run_is_scored_and_says_when_the_parser_is_missing(cast, add_run, 
     run = add_run(SIDES)
     run_ready.send(None, run=run)
     run_jobs()
-    page = pages(cast.researcher).get(reverse("evaluation:run", args=[run.project_id, run.pk])).text
+    client, address = pages(cast.researcher), reverse("evaluation:run", args=[run.project_id, run.pk])
+    assert run.ae_scores.get().measure["aligner"] == "strict" and "one more modifier" in client.get(address).text
+    start_score(run, "paper", by=None)
+    run_jobs()
+    page = client.get(address).text
     assert "Scored with ROUGE alone." in page
     assert "0.625" in page
 

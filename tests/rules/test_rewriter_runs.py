@@ -9,14 +9,17 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.template import Context, Template
 from django.urls import reverse
 
+from annotator.corpus.models import Cue
 from annotator.jobs.models import State
+from annotator.jobs.services import cancel_job, retry_job
 from annotator.projects.services import add_project
 from annotator.review.services import accept_suggestion, edit_suggestion
 from annotator.runs.archives import archive_name
 from annotator.runs.interface import description_app
-from annotator.runs.services import start_scan, start_training, upload_run
+from annotator.runs.services import promote_run, promoted_before, start_scan, start_training, upload_run
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
+from rewriter.evaluation.captions import unseen_captions
 from rewriter.examples import training_data, undescribed_captions
 from rewriter.heldout import read_held_out, read_trained_on
 
@@ -84,8 +87,8 @@ def test_evidence_links_sentences_and_gives_ae(train, add_video):
         {"A man bows and <b>leaves</b>.": ["A man bows.", "A <i>girl</i> sings."], BOWS: ["A man bows.", "He sings."]}
     )
     tagged, plain = map(evidence, train().suggestions.order_by("pk"))
-    assert "AE 0.50" in plain
-    assert "Missed: 1 of 2. Surplus: 0 of 2." in plain
+    assert "AE 0.25" in plain
+    assert "Missed: 1 of 2. Surplus: 1 of 2." in plain
     assert plain.count('aria-label="Linked"') == 1
     assert "<b>" not in tagged
     assert "&lt;i&gt;girl" in tagged
@@ -139,6 +142,10 @@ def test_a_pointer_generator_trains_suggests_and_travels(
     add_samples(6)
     (test_cue,) = add_video({BOWS: ["A man bows.", "A man leaves."]}, is_test=True)
     rules, run = train(), train(POINTER)
+    assert list(run.project.runs.promoted()) == [rules]
+    assert "against 1.000 for run 1" in pages(cast.researcher).get(run.get_absolute_url()).text
+    promote_run(run, by=cast.researcher)
+    run_jobs()
     assert [row.cue_id for row in read_held_out(run)] == [test_cue.pk]
     assert test_cue.pk not in read_trained_on(run)
     assert len(read_trained_on(run)) == run.data["pairs"] == 20
@@ -156,6 +163,22 @@ def test_a_pointer_generator_trains_suggests_and_travels(
     run_jobs()
     assert copy.suggestions.get().description == run.suggestions.get(text=BOWS).description
     assert (read_held_out(copy)[0].cue_id, read_trained_on(copy)) == (None, set())
+
+    bare = client.get(reverse("runs:download", args=[run.project_id, run.pk])).getvalue()
+    learnt = training_data(run.project)[0]
+    assert BOWS.encode() not in bare and learnt.caption.encode() not in bare
+    assert (
+        BOWS.encode()
+        in client.get(reverse("runs:download", args=[run.project_id, run.pk]), {"captions": "true"}).getvalue()
+    )
+    seen = Cue.objects.get(pk=min(read_trained_on(run))).text
+    add_video({seen.upper(): ["A."], "A monk rings a bell.": ["A monk rings a bell."]}, elsewhere, is_test=True)
+    bare_copy = upload_run(elsewhere, SimpleUploadedFile("run.zip", bare), by=None)
+    run_jobs()
+    bare_copy.refresh_from_db()
+    start_scan(bare_copy, test_only=True, by=None)
+    run_jobs()
+    assert [row.caption for row in unseen_captions(bare_copy)] == ["A monk rings a bell."]
 
     class Payload:
         def __reduce__(self):
@@ -220,11 +243,34 @@ def test_runs_are_compared_on_test_programmes_that_came_later(train, description
     assert "Run 2 has not scanned" in page
     start_scan(second, test_only=True, by=None)
     run_jobs()
-    scoring = {"with": second.pk, "aligner": "paper", "side_by_side": ""}
+    scoring = {"with": second.pk, "aligner": "strict", "side_by_side": ""}
     client = pages(cast.researcher)
     assert client.post(reverse("evaluation:score-both", args=[descriptions.pk, first.pk]), scoring).url == address
     run_jobs()
     page = client.get(address).text
-    assert (page.count(">0.500<"), "Score them" in page) == (2, False)
+    assert (page.count(">0.250<"), "Score them" in page) == (2, False)
     details = reverse("evaluation:compare", args=[descriptions.pk, second.pk])
-    assert client.get(details, {"with": first.pk}).text.count(">0.500<") == 2
+    assert client.get(details, {"with": first.pk}).text.count(">0.250<") == 2
+
+
+def test_going_back_walks_the_whole_history(train):
+    first, second, third = train(), train(), train()
+    for run, before in ((third, second), (second, first), (first, None)):
+        promote_run(run, by=None)
+        assert promoted_before(run) == before
+
+
+def test_a_retried_old_run_does_not_replace_a_later_one_unseen(train, descriptions, run_jobs):
+    old = start_training(descriptions, {"preset": "rules"}, by=None)
+    cancel_job(old.job, by=None)
+    later = train()
+    retry_job(old.job, by=None)
+    run_jobs()
+    assert list(descriptions.runs.promoted()) == [later] and descriptions.runs.ready().count() == 2
+
+
+def test_a_double_click_on_train_starts_one_run(descriptions, pipeline, cast, pages):
+    client, address = pages(cast.researcher), descriptions.page_url("runs:train")
+    form = {field.name: field.initial for field in client.get(address).context["options"] if field.initial is not None}
+    answers = [client.post(address, form | {"preset": "rules", "once": "1"}).url for _ in range(2)]
+    assert answers == [descriptions.runs.get().get_absolute_url()] * 2

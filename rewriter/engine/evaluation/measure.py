@@ -16,6 +16,7 @@ from .embeddings import BERT_MODEL, Bert
 from .grader import Grader
 from .paraphrases import Paraphrases
 from .rouge import Rouge
+from .strict import Strict
 from .sultan import Sultan
 
 # A caption's reference sentences and a rewriter's sentences for it.
@@ -36,6 +37,8 @@ ALIGNERS = {
     "bert": Recipe(("bert", "bert"), (0.85, 0.8)),
     "sultan": Recipe(("sultan", "sultan"), (0.99, 0.9)),
     "grader": Recipe(("grader", "grader"), (0.99, 0.9)),
+    # Ours, and always one to one.
+    "strict": Recipe(("strict", "strict"), (1.0, 1.0)),
 }
 SCORERS = ("rouge", "bert", "sultan", "grader")
 
@@ -100,6 +103,8 @@ class Measure:
 
 def make_scorer(name: str, paraphrases: Paraphrases | None = None, bert_model: str = BERT_MODEL) -> Scorer:
     match name:
+        case "strict":
+            return Strict()
         case "sultan":
             return Sultan(paraphrases)
         case "grader":
@@ -127,6 +132,7 @@ def make_measure(
     missed, surplus = (
         default if given is None else given for given, default in zip(thresholds, recipe.thresholds, strict=True)
     )
+    one_to_one = one_to_one or aligner == "strict"
     return Measure(aligner, scorers[recipe.scorers[0]], scorers[recipe.scorers[1]], (missed, surplus), one_to_one)
 
 
@@ -144,6 +150,8 @@ def missing_resources(resources: Mapping[str, str | None]) -> list[Message]:
     """What a reader must know about a score that was made with these resources."""
     if "paraphrases" in resources and resources["paraphrases"] is None:
         return [Message("No paraphrase table was used: words matched only by their spelling or lemma.")]
+    if "parser" in resources and resources["parser"] is None:
+        return [Message("The English pipeline is not installed, so a sentence with one more modifier did not match.")]
     return []
 
 

@@ -37,9 +37,11 @@ def new_study(request: PageRequest, project: Project) -> HttpResponse:
 @to_read
 def study_page(request: PageRequest, project: Project, study_id: int) -> HttpResponse:
     study = get_object_or_404(project.studies.select_related("job"), pk=study_id)
-    figures = studies.standing_of(study).figures()
+    standing = studies.standing_of(study)
+    figures, is_outdated = standing.figures(), bool(study.analysis and not standing.analysis)
+    study.analysis = standing.analysis
     runs = {run.pk: run for run in study.runs.order_by("pk")}
-    by_run = {row["run"]: row for row in figures["runs"]}
+    by_run = {row["run"]: row | {"automatic": standing.automatic_ae(row["run"])} for row in figures["runs"]}
     aligners = [
         row | {"name": ALIGNER_NAMES[row["aligner"]], "figures": [row[a][b] for a, b in product(SETTINGS, AGREEMENT)]}
         for row in (study.analysis or {}).get("aligners", ())
@@ -47,6 +49,7 @@ def study_page(request: PageRequest, project: Project, study_id: int) -> HttpRes
     context = {
         "study": study,
         "figures": figures,
+        "is_outdated": is_outdated,
         "rows": [(run, run_label(run), by_run.get(pk)) for pk, run in runs.items()],
         "comparisons": [(runs[row["first"]], runs[row["second"]], row) for row in figures["comparisons"]],
         "others": [
