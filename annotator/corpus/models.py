@@ -67,7 +67,10 @@ class Programme(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["project", "external_id"], name="programme_by_external_id")]
+        indexes = [
+            models.Index(fields=["project", "external_id"], name="programme_by_external_id"),
+            models.Index(fields=["project", "date", "id"], name="programme_by_date"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "external_id"],
