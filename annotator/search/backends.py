@@ -59,9 +59,11 @@ class SQLite:
         "DELETE FROM search_document",
         *schema,
     )
+    settle: tuple[str, ...] = ()
+    # CROSS JOIN keeps the planner from starting at any other table.
+    joins = "CROSS JOIN corpus_track t ON t.id = d.track_id CROSS JOIN corpus_programme p ON p.id = t.programme_id"
 
     def holding(self, condition: Condition, ids_only: bool = False) -> Source:
-        # CROSS JOIN keeps the planner from starting at any other table.
         tables = "search_words w" + ("" if ids_only else " CROSS JOIN search_document d ON d.id = w.rowid")
         return Source(tables, "w.rowid", "search_words MATCH %s", [_expression(condition, '"', " AND ", " OR ")])
 
@@ -69,8 +71,16 @@ class SQLite:
 class PostgreSQL:
     # Not `to_tsvector`, because what that makes of Japanese depends on the server's locale.
     words = "array_to_tsvector(string_to_array(btrim(tokens), ' '))"
-    schema = (f"CREATE INDEX IF NOT EXISTS search_words ON search_document USING gin (({words}))",)
+    # New documents wait in a list that every query reads through. It may hold about 5,000, and not the usual 20,000.
+    schema = (
+        f"""CREATE INDEX IF NOT EXISTS search_words ON search_document USING gin (({words}))
+            WITH (gin_pending_list_limit = 1024)""",
+    )
     empty = ("DELETE FROM search_document",)
+    settle = ("SELECT gin_clean_pending_list('search_words')",)
+    # OFFSET makes each a look-up. The planner often expects one match, and would read every programme for each.
+    joins = """CROSS JOIN LATERAL (SELECT * FROM corpus_track WHERE id = d.track_id OFFSET 0) t
+               CROSS JOIN LATERAL (SELECT * FROM corpus_programme WHERE id = t.programme_id OFFSET 0) p"""
 
     def holding(self, condition: Condition, ids_only: bool = False) -> Source:
         expression = _expression(condition, "'", " & ", " | ")
@@ -95,3 +105,8 @@ def install(**_: Any) -> None:
 
 def empty() -> None:
     _execute(backend().empty)
+
+
+def settle() -> None:
+    """Finish whatever the index has put off, so that queries need not."""
+    _execute(backend().settle)

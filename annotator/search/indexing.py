@@ -12,6 +12,7 @@ from more_itertools import chunked, constrained_batches
 
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Cue, Sentence, Track, TrackKind
+from annotator.corpus.publishing import tracks_published
 from annotator.corpus.storing import CueRow
 from annotator.labelling.passages import sentences_corrected
 from annotator.review.entries import entries_added, entries_changed, entries_removed
@@ -116,6 +117,11 @@ def drop_suggestions(project_id: int, track_ids: Sequence[int]) -> None:
     Document.objects.filter(track__in=track_ids, pk__range=DocumentKind.SUGGESTION.ids(project_id)).delete()
 
 
+@receiver(tracks_published)
+def settle_after_import(**_: Any) -> None:
+    transaction.on_commit(backends.settle, robust=True)
+
+
 @receiver(sentences_corrected)
 def index_sentences_again(track: Track, sentences: Sequence[Sentence], gone: Sequence[int], **_: Any) -> None:
     _drop(DocumentKind.CUE, track.project_id, [*gone, *(one.pk for one in sentences)])
@@ -185,4 +191,5 @@ def rebuild_index() -> int:
     UnindexedTrack.objects.all().delete()
     for batch in _batches(Track.with_unpublished.filter(copy_of=None)):
         _index_all(batch)
+    backends.settle()
     return Document.objects.count()

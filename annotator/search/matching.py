@@ -148,20 +148,17 @@ class Matcher:
         if tracks is None:
             source = backend().holding(condition) if condition.choices else _EVERYTHING
             id_column = source.id_column
-            # The index knows words, and not their order.
-            where = [_holds(choice) for choice in condition.choices if max(map(len, choice)) > 1]
-            where += [_SQL(f"p.{column} {operator} %s", [value]) for column, operator, value in self.programmes]
+            where = [_SQL(f"p.{column} {operator} %s", [value]) for column, operator, value in self.programmes]
         else:
             source, id_column = _EVERYTHING, "d.id + 0"  # a sum, so that no planner walks the ids for their order
-            where = [_among("d.track_id", tracks), *map(_holds, condition.choices)]
+            where = [_among("d.track_id", tracks)]
+        where += [_meets(condition), *map(_fails, without), *self._filters()]
         within = _SQL(f"{source.id_column} BETWEEN %s AND %s", [self.first, self.last if top is None else top])
-        text, parameters = _joined([_SQL(*source[2:]), within, *where, *map(_fails, without), *self._filters()])
+        text, parameters = _joined([_SQL(*source[2:]), within, *where])
         with connection.cursor() as cursor:
             cursor.execute(
                 f"""SELECT {first.text + "," if first else ""} d.id, d.track_id, p.id, d.category, p.series, p.date
-                    FROM {source.tables} CROSS JOIN corpus_track t CROSS JOIN corpus_programme p
-                    WHERE t.id = d.track_id AND p.id = t.programme_id AND {text}
-                    ORDER BY {order.format(id=id_column)}""",
+                    FROM {source.tables} {backend().joins} WHERE {text} ORDER BY {order.format(id=id_column)}""",
                 [*(first.parameters if first else ()), *parameters],
             )
             return list(cursor.fetchall())
