@@ -25,7 +25,7 @@ class Source(NamedTuple):
 def _telling_words(phrase: Phrase) -> frozenset[str]:
     """A particle narrows little, and has the longest list to read."""
     words = [word for word in phrase if not word.endswith(OPEN)]
-    telling = [word for word in words if not GRAMMAR.fullmatch(word.lstrip(SIGNS))] or words
+    telling = [word for word in words if word.lstrip(SIGNS) not in GRAMMAR] or words
     return frozenset(sorted(telling, key=len)[-MOST_WORDS_A_PHRASE:])
 
 

@@ -8,6 +8,8 @@ import re
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import filterfalse
+from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import Stemmer
@@ -33,7 +35,12 @@ FEATURES = "寺院宮社城山岳峠川湖島岬港橋駅園館滝湾"
 DISTRICTS = "都道府県市区町村郡国"
 _NOT_FEATURES = {"和歌山", "神奈川", "鹿児島"}
 _COMPOUND = re.compile(rf"((?:{KANJI.pattern}|[ァ-ーの])+)([{FEATURES}])\t[^\t]*\t(普通名詞|固有名詞)\t(?!人名)")
-GRAMMAR = re.compile("[ぁ-ゖ]{1,2}|[a-z]{1,2}|the|and")
+_FEATURE = re.compile(f"[{FEATURES}]")
+_HIRAGANA = list(map(chr, range(ord("ぁ"), ord("ゖ") + 1)))
+# Words so short that most are particles, auxiliaries or prepositions.
+GRAMMAR = frozenset(
+    ["the", "and", *(a + b for letters in (_HIRAGANA, ascii_lowercase) for a in letters for b in ("", *letters))]
+)
 _CLUSTER = re.compile(rf"(?s).(?:[\u0300-\u036f\u3099\u309aﾞﾟ]|{INVISIBLE.pattern})*")
 
 _per_thread = threading.local()
@@ -137,9 +144,10 @@ def tokenise(text: str, speaker: str = "", readings: Sequence[Sequence[str]] = (
         key_words, pieces = _joined(key_pieces), pieces + key_pieces
         parts = "".join(map(_parts.__getitem__, key_pieces)).replace(IMPLIED, STRESSED)
         body += signed(STRESSED, key_words.split()) + parts + ("" if f" {key_words}" in f" {body}" else key_words)
-    elif len(set(words)) < len(words):
-        body += signed(STRESSED, (word for word, n in Counter(words).items() if n > 1 and not GRAMMAR.fullmatch(word)))
-    body += "".join(map(_parts.__getitem__, pieces))
+    elif len(set(telling := list(filterfalse(GRAMMAR.__contains__, words)))) < len(telling):
+        body += signed(STRESSED, (word for word, times in Counter(telling).items() if times > 1))
+    if key or _FEATURE.search(body):
+        body += "".join(map(_parts.__getitem__, pieces))
     if readings:
         body += "".join(f"{reading_word(kana)} " for _, kana in readings)
     return Tokens(f" {body}{_speakers[speaker]}", len(words))
