@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from django.db import transaction
+from django.dispatch import Signal
+
 from annotator.corpus.models import Category
 from annotator.gazetteer.subjects import Subject, plain
 from annotator.names.matching import Matcher, lie_apart, subject_of
@@ -12,6 +15,9 @@ from annotator.names.proposing import Passage, propose_subjects
 from annotator.names.storing import lock_names
 from annotator.review.models import Entry
 from annotator.runs.models import Suggestion
+
+# Sent with `category` and the stored `suggestions` that have just got theirs, in the transaction that does it.
+subjects_proposed = Signal()
 
 
 class Proposal(NamedTuple):
@@ -57,7 +63,10 @@ def subjects_of(suggestions: Sequence[Suggestion], category: Category) -> list[S
     old = [one for one in suggestions if one.subject is None]
     for one, subject in zip(old, propose_subjects([Passage(one, category.name, one.key) for one in old]), strict=True):
         one.subject = subject.as_json()
-    Suggestion.objects.bulk_update(old, ["subject"])
+    if old:
+        with transaction.atomic():
+            Suggestion.objects.bulk_update(old, ["subject"])
+            subjects_proposed.send(Suggestion, category=category, suggestions=old)
     return [Subject.from_json(one.subject) for one in suggestions if one.subject]
 
 

@@ -11,12 +11,13 @@ from django.dispatch import receiver
 from more_itertools import chunked, constrained_batches
 
 from annotator.corpus.locks import lock_tracks
-from annotator.corpus.models import Cue, Sentence, Track, TrackKind
+from annotator.corpus.models import Category, Cue, Sentence, Track, TrackKind
 from annotator.corpus.publishing import tracks_published
 from annotator.corpus.storing import CueRow
 from annotator.labelling.passages import sentences_corrected
 from annotator.review.entries import entries_added, entries_changed, entries_removed
 from annotator.review.models import Entry
+from annotator.review.naming import subjects_proposed
 from annotator.review.services import suggested_wording
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.tasks import suggestions_stored
@@ -102,15 +103,25 @@ def index_entries_again(project_id: int, entries: Sequence[Entry], **_: Any) -> 
     index_entries(project_id, entries)
 
 
-@receiver(suggestions_stored)
-def index_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> None:
+def _store_suggestions(project_id: int, category_id: int | None, suggestions: Sequence[Suggestion]) -> None:
     rows = (
-        _Row(one.pk, one.track_id, tokenise(suggested_wording(one), speaker, key=one.key).plus(named), run.category_id)
+        _Row(one.pk, one.track_id, tokenise(suggested_wording(one), speaker, key=one.key).plus(named), category_id)
         for one, speaker, named in zip(
             suggestions, _speakers(suggestions), map(suggestion_words, suggestions), strict=True
         )
     )
-    _store(DocumentKind.SUGGESTION, run.project_id, rows)
+    _store(DocumentKind.SUGGESTION, project_id, rows)
+
+
+@receiver(suggestions_stored)
+def index_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> None:
+    _store_suggestions(run.project_id, run.category_id, suggestions)
+
+
+@receiver(subjects_proposed)
+def index_suggestions_again(category: Category, suggestions: Sequence[Suggestion], **_: Any) -> None:
+    _drop(DocumentKind.SUGGESTION, category.project_id, (one.pk for one in suggestions))
+    _store_suggestions(category.project_id, category.pk, suggestions)
 
 
 def drop_suggestions(project_id: int, track_ids: Sequence[int]) -> None:

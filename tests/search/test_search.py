@@ -130,7 +130,7 @@ def test_the_best_match_comes_first_however_old_and_a_capped_count_says_so(descr
     shown = pages(cast.editor).get(page, {"q": "dog"}).text
     assert "More than 3 hits" in shown
     link = html.unescape(re.search(r'href="([^"]*)">Cues: further hits', shown)[1])
-    assert re.findall(r"gate (\d)", pages(cast.editor).get(page + link).text) == ["3", "2", "1"]
+    assert re.findall(r"</mark> runs past gate (\d)", pages(cast.editor).get(page + link).text) == ["3", "2", "1"]
 
 
 def test_every_way_of_reading_gives_each_match_once_and_in_order(descriptions, cast, api, monkeypatch):
