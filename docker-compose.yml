@@ -45,6 +45,10 @@ services:
     <<: *worker
     command: [worker, short]
 
+  quick-worker:
+    <<: *worker
+    command: [worker, quick]
+
   long-worker:
     <<: *worker
     command: [worker, long]

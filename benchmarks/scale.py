@@ -64,8 +64,8 @@ def suggest_and_accept() -> None:
     from annotator.review.services import accept_suggestion
     from annotator.runs.interface import model_app
     from annotator.runs.models import Suggestion
+    from annotator.runs.scanning import suggestions_stored
     from annotator.runs.services import start_training
-    from annotator.runs.tasks import suggestions_stored
     from annotator.text.progress import SILENT
 
     def work() -> None:

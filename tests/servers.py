@@ -211,8 +211,8 @@ class Togaki:
         return requests.get(f"{self.url}/healthz", timeout=10).json().get("workers")
 
     def serve(self, *options):
-        server = self.start("serve", "--port", str(self.port), *options)
-        wait_for(lambda: server.poll() is not None or (self.workers() or 0) >= 2)
+        server = self.start("serve", "--port", str(self.port), "--workers", "1", *options)
+        wait_for(lambda: server.poll() is not None or (self.workers() or 0) >= 3)
         assert server.poll() is None, self.log.read_text()
         return server
 

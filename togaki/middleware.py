@@ -12,7 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext
 
-from annotator.pages.faults import DISK_FULL, is_disk_full
+from annotator.pages.faults import BUSY, DISK_FULL, is_busy, is_disk_full
 from annotator.pages.stale import Stale
 from annotator.text.messages import InputError
 
@@ -55,16 +55,19 @@ def require_length(get_response: Handler) -> Handler:
     return middleware
 
 
-class FullDisk(MiddlewareMixin):
-    """Answers 507 with the cause. The labelling pages keep what a 5xx answer refused, and send it again."""
+class MachineFaults(MiddlewareMixin):
+    """Answers 507 for a full disk and 503 for a busy database. The labelling pages keep the save, and send it again."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
-        if not is_disk_full(exception):
+        if is_disk_full(exception):
+            text, status = DISK_FULL.render(gettext), 507
+        elif is_busy(exception):
+            text, status = BUSY.render(gettext), 503
+        else:
             return None
-        text = DISK_FULL.render(gettext)
         if request.path.startswith("/api/"):
-            return JsonResponse({"detail": text}, status=507)
-        return render(request, "400.html", {"reason": text}, status=507)
+            return JsonResponse({"detail": text}, status=status)
+        return render(request, "400.html", {"reason": text}, status=status)
 
 
 def _origin(request: HttpRequest) -> str:

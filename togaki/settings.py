@@ -81,7 +81,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "togaki.middleware.FormAddresses",
-    "togaki.middleware.FullDisk",
+    "togaki.middleware.MachineFaults",
     "togaki.middleware.PageErrors",
 ]
 

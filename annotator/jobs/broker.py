@@ -9,7 +9,7 @@ from celery import current_app
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from annotator.jobs.kinds import WorkerQueue
+from annotator.jobs.kinds import QUICK, WorkerQueue
 
 TASK = "togaki.run_job"
 
@@ -29,8 +29,8 @@ def declare_queues() -> None:
     """On the SQLite broker, workers and publishers that start together race to make the same queue."""
     if not settings.REDIS_URL:
         with current_app.connection_for_write() as connection:
-            for queue in WorkerQueue:
-                connection.default_channel.queue_declare(queue.value)
+            for queue in (*WorkerQueue, QUICK):
+                connection.default_channel.queue_declare(str(queue))
 
 
 def delete_delivered_messages() -> None:

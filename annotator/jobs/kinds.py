@@ -21,6 +21,10 @@ class WorkerQueue(StrEnum):
     LONG = "long"
 
 
+# A worker of this name takes only the quick jobs of both queues, so that it is never busy for long. None is required.
+QUICK = "quick"
+
+
 @dataclass(frozen=True)
 class JobKind:
     title: StrOrPromise

@@ -24,6 +24,7 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=100)
     queue = models.CharField(max_length=10)
+    is_quick = models.BooleanField(default=False)  # It should take seconds, and goes before the others.
     parameters = models.JSONField(default=dict)
     # What the job is about, such as a file's name, and the page that shows its outcome.
     subject = models.CharField(max_length=200, blank=True)

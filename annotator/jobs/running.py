@@ -6,12 +6,13 @@ import threading
 from dataclasses import asdict
 from typing import Any
 
-from celery import shared_task
+from celery import Task, shared_task
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import F
 from django.utils import timezone
 
 from annotator.jobs.broker import TASK
+from annotator.jobs.choosing import next_job
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, State
 from annotator.jobs.services import end_job
@@ -125,11 +126,13 @@ def _explain(job: Job, exception: Exception) -> Message:
     )
 
 
-@shared_task(name=TASK)
-def deliver(job_id: int) -> None:
-    if not stopping.is_set():
-        busy.set()
-        try:
-            run_job(job_id)
-        finally:
-            busy.clear()
+@shared_task(name=TASK, bind=True)
+def deliver(task: Task, job_id: int) -> None:
+    """A message only wakes the worker. The broker knows no order but arrival, so the database says what comes next."""
+    queue = task.request.delivery_info["routing_key"]
+    busy.set()
+    try:
+        while not stopping.is_set() and (chosen := next_job(queue)):
+            run_job(chosen)
+    finally:
+        busy.clear()

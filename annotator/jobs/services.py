@@ -16,12 +16,16 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import require
 from annotator.text.messages import InputError, Message
 
-# Parts beyond these are announced by idle workers, so that a scan of a whole archive does not flood the broker.
-FIRST_PARTS = 20
-
 
 def start_job(
-    kind: str, project: Project, parameters: dict[str, Any], *, by: User | None, subject: str = "", link: str = ""
+    kind: str,
+    project: Project,
+    parameters: dict[str, Any],
+    *,
+    by: User | None,
+    subject: str = "",
+    link: str = "",
+    quick: bool = False,
 ) -> Job:
     """Queue a job. Workers hear of it when the surrounding transaction commits."""
     require(by, KINDS[kind].needs, project)
@@ -29,6 +33,7 @@ def start_job(
         project=project,
         kind=kind,
         queue=KINDS[kind].queue,
+        is_quick=quick,
         parameters=parameters,
         subject=subject[:200],
         link=link,
@@ -39,18 +44,25 @@ def start_job(
 
 
 @transaction.atomic
-def split_job(job: Job, kind: str, parts: Iterable[dict[str, Any]]) -> None:
-    """Hand a running job's work to one part for each set of parameters. Call it last: the job ends with its parts."""
+def split_job(job: Job, kind: str, parts: Iterable[dict[str, Any]], *, quick: int = 0) -> None:
+    """Hand a running job's work to one part for each set of parameters. Call it last: the job ends with its parts.
+
+    `quick` is how many of the first parts are.
+    """
     job.parts.all().delete()
     queue = KINDS[kind].queue
     made = Job.objects.bulk_create(
-        (Job(project=job.project, kind=kind, queue=queue, parameters=part, parent=job) for part in parts), 500
+        (
+            Job(project=job.project, kind=kind, queue=queue, is_quick=at < quick, parameters=part, parent=job)
+            for at, part in enumerate(parts)
+        ),
+        500,
     )
     if made:
         own = Job.objects.filter(pk=job.pk, attempt=job.attempt, state=State.RUNNING, cancel_requested=False)
         if not own.update(parts_total=len(made), parts_ended=0, progress=0, heartbeat_at=None):
             transaction.set_rollback(True)
-        transaction.on_commit(partial(publish, [part.pk for part in made[:FIRST_PARTS]], queue))
+        transaction.on_commit(partial(publish, [made[0].pk], queue))
 
 
 @transaction.atomic

@@ -15,10 +15,11 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.jobs.broker import delete_delivered_messages, publish
+from annotator.jobs.choosing import next_job
 from annotator.jobs.kinds import WorkerQueue
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.running import busy
-from annotator.jobs.services import FIRST_PARTS, end_job
+from annotator.jobs.services import end_job
 from annotator.text.messages import Message
 
 MOST_LOST_WORKERS = 2
@@ -55,16 +56,16 @@ def take_back_stale_jobs() -> None:
             stale.filter(pk=job.pk).update(state=State.QUEUED, heartbeat_at=None, lost_workers=F("lost_workers") + 1)
 
 
-def announce_queued_jobs(queue: WorkerQueue) -> None:
-    """Publish the oldest queued jobs again, since their messages may have been lost or never sent."""
-    waiting = Job.objects.filter(state=State.QUEUED, queue=queue).order_by("pk")
-    publish(waiting.values_list("pk", flat=True)[: 10 * FIRST_PARTS], queue)
+def announce_queued_jobs(queue: str) -> None:
+    """Wake a worker if a job waits, since its message may have been lost or never sent."""
+    if waiting := next_job(queue):
+        publish([waiting], queue)
 
 
 class Heartbeat(threading.Thread):
     """Runs beside a worker, which can do nothing else during a task."""
 
-    def __init__(self, queue: WorkerQueue) -> None:
+    def __init__(self, queue: str) -> None:
         super().__init__(daemon=True)
         self.queue = queue
         self.worker_name = f"{queue}-{os.getpid()}-{secrets.token_hex(2)}@{socket.gethostname()}"

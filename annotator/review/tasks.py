@@ -14,7 +14,7 @@ from annotator.projects.permissions import Can
 from annotator.review import batches, overlaps
 from annotator.review.models import Batch
 from annotator.runs.models import Run, Suggestion
-from annotator.runs.tasks import suggestions_stored
+from annotator.runs.scanning import suggestions_stored
 from annotator.text.progress import Progress
 
 

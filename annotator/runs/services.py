@@ -8,8 +8,8 @@ from django.db import transaction
 
 from annotator.accounts.models import User
 from annotator.corpus.models import Category
-from annotator.jobs.models import Job, State
-from annotator.jobs.services import start_job
+from annotator.jobs.models import ACTIVE, Job, State
+from annotator.jobs.services import cancel_job, start_job
 from annotator.pages.forms import form_problem
 from annotator.projects.audit import audit
 from annotator.projects.models import Project, Task
@@ -24,10 +24,9 @@ def _add_run(project: Project, **fields: Any) -> Run:
     return project.runs.create(number=project.next_number(project.runs), **fields)
 
 
-def _start(kind: str, run: Run, by: User | None, **parameters: Any) -> Job:
-    return start_job(
-        kind, run.project, {"run": run.pk, **parameters}, by=by, subject=f"#{run.number}", link=run.get_absolute_url()
-    )
+def _start(kind: str, run: Run, by: User | None, *, quick: bool = False, **parameters: Any) -> Job:
+    subject, link = f"#{run.number}", run.get_absolute_url()
+    return start_job(kind, run.project, {"run": run.pk, **parameters}, by=by, subject=subject, link=link, quick=quick)
 
 
 def _with_defaults(project: Project, app: ModelApp, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -97,12 +96,15 @@ def _require_ready(run: Run, by: User | None) -> None:
 
 
 @transaction.atomic
-def start_scan(run: Run, *, test_only: bool = False, by: User | None) -> Job:
-    """Make suggestions for the programmes that the run has not scanned yet."""
+def start_scan(run: Run, *, test_only: bool = False, new_only: bool = False, by: User | None) -> Job:
+    """Make suggestions for the programmes that the run has not scanned yet.
+
+    `new_only` leaves out those that a scan under way will come to.
+    """
     _require_ready(run, by)
-    parameters = {"run": run.pk, "test_only": test_only}
+    parameters = {"run": run.pk, "test_only": test_only, "new_only": new_only}
     waiting = run.project.jobs.filter(kind="runs.scan", state=State.QUEUED, parameters=parameters).first()
-    return waiting or _start("runs.scan", run, by, test_only=test_only)
+    return waiting or _start("runs.scan", run, by, quick=True, test_only=test_only, new_only=new_only)
 
 
 @transaction.atomic
@@ -110,6 +112,10 @@ def promote_run(run: Run, *, by: User | None) -> None:
     """Put a run in use in place of its category's last. It scans every programme, now and as they are imported."""
     _require_ready(run, by)
     run.project.lock()
+    for replaced in run.project.runs.promoted().filter(category=run.category).exclude(pk=run.pk):
+        scans = run.project.jobs.filter(kind="runs.scan", state__in=ACTIVE, parameters__run=replaced.pk)
+        for scan in scans.filter(parameters__test_only=False):
+            cancel_job(scan, by=by)
     run.project.runs.filter(category=run.category).update(is_promoted=False)
     run.is_promoted = True
     run.save(update_fields=["is_promoted"])

@@ -6,31 +6,24 @@ from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 from django.dispatch import Signal, receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
-from more_itertools import chunked
 
-from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import tracks_for
 from annotator.corpus.publishing import tracks_published
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
-from annotator.jobs.services import split_job
-from annotator.names.proposing import Passage, propose_subjects
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
-from annotator.runs import archives
+from annotator.runs import archives, scanning
 from annotator.runs.interface import model_app
-from annotator.runs.models import Run, Scan, Suggestion
+from annotator.runs.models import Run
 from annotator.runs.promoting import deserves_promotion, rival_of
 from annotator.runs.services import promote_run, start_scan
 from annotator.text.messages import Message
 from annotator.text.progress import Progress, Stage
 
-# Sent with `run` and `suggestions`, in the transaction that stores them.
-suggestions_stored = Signal()
 # Sent with `run`, in the transaction that makes it ready.
 run_ready = Signal()
 
@@ -95,38 +88,17 @@ def check(job: Job, progress: Progress) -> dict[str, Any]:
 @job_kind("runs.scan", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan(job: Job, progress: Progress) -> dict[str, Any]:
     run = _run(job)
-    tracks = tracks_for(job.project, run.task).filter(~Exists(run.scans.filter(track=OuterRef("pk"))))
-    if job.parameters["test_only"]:
-        tracks = tracks.filter(programme__is_test=True)
-    ids, size = list(tracks.values_list("pk", flat=True)), model_app(run.task).tracks_a_task
-    parts = ({"run": run.pk, "tracks": some} for some in chunked(ids, size))
-    split_job(job, "runs.scan_part", parts)
+    scanning.split(job, run)
     return {"run": run.pk}
 
 
-@job_kind("runs.scan_part", title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
+@job_kind(scanning.PART, title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan_part(job: Job, progress: Progress) -> None:
-    run = _run(job)
-    unscanned = job.project.tracks.filter(pk__in=job.parameters["tracks"]).exclude(scans__run=run)
-    tracks = list(unscanned)
-    if not tracks:
-        return
-    suggestions = list(model_app(run.task).suggest(run, tracks, progress))
-    if run.category:
-        subjects = propose_subjects([Passage(one, run.category.name, one.key) for one in suggestions])
-        for suggestion, subject in zip(suggestions, subjects, strict=True):
-            suggestion.subject = subject.as_json()
-    with transaction.atomic():
-        # Meanwhile a track may have been deleted, or scanned by a second job.
-        lock_tracks(job.parameters["tracks"])
-        still = set(unscanned.values_list("pk", flat=True)) & {track.pk for track in tracks}
-        Scan.objects.bulk_create(Scan(run=run, track_id=track_id) for track_id in still)
-        stored = Suggestion.objects.bulk_create((one for one in suggestions if one.track_id in still), 500)
-        suggestions_stored.send(Suggestion, run=run, suggestions=stored)
+    scanning.scan_part(job, _run(job), progress)
 
 
 @receiver(tracks_published)
 def scan_new_tracks(project: Project, track_ids: Sequence[int], **_: Any) -> None:
     for run in project.runs.promoted():
         if tracks_for(project, run.task).filter(pk__in=track_ids).exists():
-            start_scan(run, by=None)
+            start_scan(run, new_only=True, by=None)

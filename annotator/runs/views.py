@@ -66,9 +66,10 @@ def detail(request: PageRequest, project: Project, run_id: int) -> HttpResponse:
         "curves": curves_of(run.job) if run.job else [],
     }
     if run.ready_at:
+        scans = project.jobs.filter(kind="runs.scan", parameters__run=run.pk)
         context |= {
             "body": app.describe(run),
-            "scan": project.jobs.filter(kind="runs.scan", parameters__run=run.pk).first(),
+            "scan": scans.filter(ended_at=None).last() or scans.first(),
             "scanned": run.scans.count(),
             "programmes": tracks_for(project, run.task).count(),
             "suggestions": run.suggestions.count(),

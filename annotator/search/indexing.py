@@ -20,7 +20,8 @@ from annotator.review.models import Entry
 from annotator.review.naming import subjects_proposed
 from annotator.review.services import suggested_wording
 from annotator.runs.models import Run, Suggestion
-from annotator.runs.tasks import suggestions_stored
+from annotator.runs.scanning import suggestions_stored
+from annotator.runs.superseding import suggestions_dropped
 from annotator.search import backends
 from annotator.search.models import BRIEFEST, WHOLE_CUE, Document, DocumentKind, UnindexedTrack, brevity
 from annotator.search.naming import entry_words, suggestion_words
@@ -122,6 +123,11 @@ def index_suggestions(run: Run, suggestions: Sequence[Suggestion], **_: Any) -> 
 def index_suggestions_again(category: Category, suggestions: Sequence[Suggestion], **_: Any) -> None:
     _drop(DocumentKind.SUGGESTION, category.project_id, (one.pk for one in suggestions))
     _store_suggestions(category.project_id, category.pk, suggestions)
+
+
+@receiver(suggestions_dropped)
+def drop_superseded(project_id: int, ids: Sequence[int], **_: Any) -> None:
+    _drop(DocumentKind.SUGGESTION, project_id, ids)
 
 
 def drop_suggestions(project_id: int, track_ids: Sequence[int]) -> None:

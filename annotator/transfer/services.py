@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, Sum
 from django.urls import reverse
 from django.utils import timezone
 from more_itertools import chunked
@@ -30,9 +30,12 @@ from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer import tasks  # noqa: F401  (It registers the kinds of job.)
 from annotator.transfer.batches import TRACKS_A_QUERY, holding
+from annotator.transfer.importing import WRITING_JOBS
 from annotator.transfer.models import Import, Source, Upload
 from annotator.transfer.removal import PEOPLES, delete_uploads, tracks_of, work_held, work_on
 from annotator.transfer.undoing import check_undoable
+
+QUICK_BYTES = 500_000
 
 
 class InFolder(NamedTuple):
@@ -88,10 +91,13 @@ def start_import(
         with transaction.atomic():
             name = uploads[0].name[-180:] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
             chosen = {"": corrects.pk} if corrects else {}
-            record = _start(project, name, preview, by, fully_marked=fully_marked, corrects=chosen, track_kind=kind)
+            record = project.imports.create(
+                name=name[:200], created_by=by, fully_marked=fully_marked, corrects=chosen, track_kind=kind
+            )
             for upload in uploads:
                 upload.import_record = record
             Upload.objects.bulk_create(uploads)
+            _take_step(record, Import.Step.PREVIEW if preview else Import.Step.IMPORT, by)
     except BaseException:
         for upload in uploads:
             upload.file.delete(save=False)
@@ -299,6 +305,13 @@ def finish_job(job: Job | None, echo: Progress = SILENT) -> None:
         raise InputError(message.template, file=message.file, line=message.line, **message.values)
 
 
+def _is_quick(record: Import) -> bool:
+    """A few small files, unless they must wait their turn in the project: they may correct or mark what is before."""
+    size = record.uploads.aggregate(size=Sum("size"))["size"]
+    earlier = record.project.jobs.filter(kind__in=WRITING_JOBS, state__in=ACTIVE)
+    return size is not None and size <= QUICK_BYTES and not earlier.exists()
+
+
 def _take_step(record: Import, step: Import.Step, by: User | None) -> Import:
     link = (
         reverse("transfer:imports", args=[record.project_id])
@@ -306,8 +319,9 @@ def _take_step(record: Import, step: Import.Step, by: User | None) -> Import:
         else record.get_absolute_url()
     )
     record.step = step
+    kind, quick = f"transfer.{step.value}", _is_quick(record)
     record.job = start_job(
-        f"transfer.{step.value}", record.project, {"import": record.pk}, by=by, subject=record.name, link=link
+        kind, record.project, {"import": record.pk}, by=by, subject=record.name, link=link, quick=quick
     )
     record.save()
     return record

@@ -1,17 +1,22 @@
 import errno
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.core.files.base import ContentFile
+from django.db import connection
 from django.utils import timezone
 
-from annotator.jobs.kinds import KINDS, JobKind, WorkerQueue
+from annotator.jobs.choosing import next_job
+from annotator.jobs.kinds import KINDS, QUICK, JobKind, WorkerQueue
 from annotator.jobs.models import Job, State, Worker
 from annotator.jobs.running import run_job, stopping
 from annotator.jobs.services import cancel_job, end_job, retry_job, split_job, start_job
 from annotator.jobs.workers import take_back_stale_jobs
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
+from annotator.transfer.services import start_import
 
 
 @pytest.fixture
@@ -126,6 +131,52 @@ def test_split_job_ends_with_its_last_part(queue, run_jobs, bad_part, state):
     run_jobs(allow_failure=True)
     assert Job.objects.get().state == state
     assert done == [n for n in (1, 2, 3) if n != bad_part]
+
+
+def test_quick_jobs_go_first_then_whole_jobs_then_the_parts_of_the_smallest(queue, segments):
+    done = []
+
+    def work(job, progress):
+        name, parts = job.parameters["name"], job.parameters.get("parts", 0)
+        done.append(name)
+        split_job(job, "test", [{"name": f"{name} {n}"} for n in range(parts)], quick=1)
+
+    for name, parts in (("large", 3), ("small", 2)):
+        run_job(queue(work, name=name, parts=parts).pk)
+    queue(work, name="whole")
+    for worker in (WorkerQueue.LONG, QUICK, WorkerQueue.SHORT):
+        done.append(worker)
+        while chosen := next_job(worker):
+            run_job(chosen)
+    assert done[2:] == ["long", "quick", "small 0", "large 0", "short", "whole", "small 1", "large 1", "large 2"]
+
+
+def test_small_import_is_quick_but_keeps_its_turn_in_its_project(segments, descriptions):
+    def upload(project, size):
+        return start_import(project, [ContentFile(bytes(size), "a.srt")], by=None).job
+
+    large, behind, elsewhere, last = (
+        upload(segments, 10**6),
+        upload(segments, 9),
+        *(upload(descriptions, 9) for _ in "ab"),
+    )
+    assert [job.is_quick for job in (large, behind, elsewhere, last)] == [False, False, True, False]
+    assert next_job(WorkerQueue.SHORT) == next_job(QUICK) == elsewhere.pk
+    segments.jobs.update(state=State.FINISHED)
+    Job.objects.filter(pk=elsewhere.pk).update(state=State.RUNNING)
+    assert next_job(WorkerQueue.SHORT) is None
+    end_job(elsewhere, State.FINISHED)
+    assert next_job(WorkerQueue.SHORT) == last.pk
+
+
+def test_locked_database_answers_503_in_json(transactional_db, segments, cast, api):
+    client, postgresql = api(cast.manager), connection.vendor == "postgresql"
+    with closing(connection.copy()) as other, other.cursor() as holder, connection.cursor() as own:
+        own.execute("SET lock_timeout = 20" if postgresql else "PRAGMA busy_timeout = 20")
+        holder.execute("BEGIN; LOCK TABLE corpus_category IN SHARE MODE" if postgresql else "BEGIN IMMEDIATE")
+        answer = client.post(f"/api/projects/{segments.pk}/categories/", {"name": "dish"})
+    connection.close()
+    assert (answer.status_code, answer.json()) == (503, {"detail": "The database is busy. Try again in a moment."})
 
 
 def test_banner_names_the_worker_that_is_missing(cast, segments, pages, client):

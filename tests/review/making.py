@@ -6,7 +6,7 @@ from annotator import formats
 from annotator.corpus.segments import segment_of_cue, segment_of_sentences, sentences_of
 from annotator.review.queue import Selection
 from annotator.runs.models import Scan, Suggestion
-from annotator.runs.tasks import suggestions_stored
+from annotator.runs.scanning import suggestions_stored
 from tests.making import add_track
 
 NARRATION = [

@@ -228,6 +228,7 @@ def test_redis_flushed_and_restarted_then_postgresql_restarted(tmp_path, postgre
         admin = togaki.administrator()
         api = add_project(admin, "descriptions")
         worker, broker = togaki.child("worker", "short"), redis_client.from_url(redis.url)
+        togaki.child("worker", "quick").suspend()
         worker.suspend()
         for name in ("a", "b", "c"):
             job_id = api.upload(captions(1000, name))

@@ -1,4 +1,4 @@
-"""`togaki serve`: the web server and a worker for each queue, started again if they die."""
+"""`togaki serve`: the web server and the workers, started again if they die."""
 
 import os
 import signal
@@ -6,21 +6,40 @@ import subprocess
 import sys
 import threading
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from django.conf import settings
 from django.db import connections
 
 from annotator.accounts.models import User
 from annotator.accounts.services import add_user
-from annotator.jobs.kinds import WorkerQueue
+from annotator.jobs.kinds import QUICK, WorkerQueue
 from togaki.commands.lifeline import GRACE_SECONDS
 from togaki.commands.web import add_address_arguments, free_address
 from togaki.demo import add_demo
 
+MOST_WORKERS = 16  # Each may hold a model in memory.
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError("give a whole number of 1 or more")
+    return int(text)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--demo", action="store_true", help="add two sample projects and a user for each role")
+    parser.add_argument(
+        "--workers",
+        metavar="N",
+        type=_count,
+        default=min(_cores(), MOST_WORKERS),
+        help=f"for training and scans; by default one for each core, up to {MOST_WORKERS}",
+    )
     add_address_arguments(parser)
     parser.set_defaults(run=run)
 
@@ -50,7 +69,8 @@ def run(arguments: Namespace) -> None:
     print("Ctrl-C stops it.", flush=True)
 
     web = ["web", f"--host={arguments.host}", f"--port={arguments.port}", f"--processes={arguments.processes}"]
-    supervise([web, *(["worker", queue.value] for queue in WorkerQueue)], environment)
+    queues = [WorkerQueue.SHORT.value, QUICK, *[WorkerQueue.LONG.value] * arguments.workers]
+    supervise([web, *(["worker", queue] for queue in queues)], environment)
 
 
 def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:

@@ -7,7 +7,7 @@ from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready, worker_shutting_down
 from django.db import connections
 
-from annotator.jobs.kinds import WorkerQueue
+from annotator.jobs.kinds import QUICK, WorkerQueue
 from annotator.jobs.running import stopping
 from annotator.jobs.workers import Heartbeat
 from togaki.celery import app
@@ -16,7 +16,9 @@ from togaki.commands.lifeline import end_with_supervisor
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "queue", choices=[queue.value for queue in WorkerQueue], help="long: training and scans; short: the rest"
+        "queue",
+        choices=[*map(str, WorkerQueue), QUICK],
+        help="long: training and scans; short: the rest; quick: only what takes seconds, of either",
     )
     parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
     parser.set_defaults(run=run)
@@ -27,7 +29,7 @@ def run(arguments: Namespace) -> None:
         end_with_supervisor()
     # Its advice about root is for workers that accept pickles. This one takes only a number, as JSON.
     warnings.simplefilter("ignore", SecurityWarning)
-    heartbeat = Heartbeat(WorkerQueue(arguments.queue))
+    heartbeat = Heartbeat(arguments.queue)
     worker_ready.connect(lambda **_: heartbeat.start(), weak=False)
     worker_shutting_down.connect(lambda **_: stopping.set(), weak=False)
     connections.close_all()

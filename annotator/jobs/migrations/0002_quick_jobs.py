@@ -1,0 +1,7 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("jobs", "0001_initial")]
+
+    operations = [migrations.AddField(model_name="job", name="is_quick", field=models.BooleanField(default=False))]
