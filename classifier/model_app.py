@@ -30,6 +30,7 @@ from classifier.engine.options import FEWEST_OF_EACH
 from classifier.engine.parsing import parse
 from classifier.engine.scanning import propose
 from classifier.engine.selection import informativeness
+from classifier.engine.transcript import Utterance
 from classifier.engine.trees import Example, check_enough
 from classifier.engine.words import as_written, normalise
 from classifier.forms import TrainingOptions, engine_options
@@ -37,6 +38,8 @@ from classifier.rules import key_finder, known_terms, rules_of
 from classifier.scans import Scanner
 
 LONGEST_KEY = 200
+# Read as plain rows, since building the models took a tenth of a scan.
+SENTENCE_FIELDS = ("track_id", "first_cue_id", "start_offset", "last_cue_id", "end_offset", *Utterance._fields)
 
 
 def _has_starter(category: Category, options: dict[str, Any]) -> bool:
@@ -98,7 +101,7 @@ class ClassifierApp(SegmentModelApp):
         scanner = Scanner(run, stored.load(run).classifier)
         for done, track in enumerate(tracks):
             progress.step(done, len(tracks))
-            sentences = list(track.sentence_set.all())
+            sentences: list[Any] = list(track.sentence_set.values_list(*SENTENCE_FIELDS, named=True))
             found = scanner.scan(sentences)
             for segment, evidence in zip(found, explain(scanner.classifier, found, scanner.share), strict=True):
                 fields = segment_of_sentences(sentences[segment.first : segment.last + 1])

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from annotator.gazetteer import sources
@@ -108,6 +108,7 @@ class Gazetteer:
         return {name: list(dict.fromkeys(own)) for name, own in found.items()}
 
 
+@lru_cache(maxsize=100_000)
 def _key(spelling: str) -> str:
     """Katakana spells a long foreign name in several ways: マドリード and マドリッド."""
     key = plain(spelling)

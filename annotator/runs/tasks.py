@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.corpus.models import tracks_for
 from annotator.corpus.publishing import tracks_published
 from annotator.jobs.kinds import WorkerQueue, job_kind
+from annotator.jobs.memory import rare_collections
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can
@@ -94,7 +95,8 @@ def scan(job: Job, progress: Progress) -> dict[str, Any]:
 
 @job_kind(scanning.PART, title=_("Scan"), queue=WorkerQueue.LONG, needs=Can.TRAIN)
 def scan_part(job: Job, progress: Progress) -> None:
-    scanning.scan_part(job, _run(job), progress)
+    with rare_collections():
+        scanning.scan_part(job, _run(job), progress)
 
 
 @receiver(tracks_published)

@@ -5,7 +5,6 @@ come words with a sign in front, which say more about it.
 """
 
 import re
-import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import filterfalse
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 import Stemmer
 
 from annotator.text.folding import INVISIBLE, fold, fold_kana, sound, without_accents
-from annotator.text.japanese import JAPANESE, KANJI, new_tagger
+from annotator.text.japanese import JAPANESE, KANJI, tagger_printing
 
 # Consecutive words. If the last ends in `OPEN`, it need only begin a word.
 Phrase = tuple[str, ...]
@@ -43,8 +42,6 @@ GRAMMAR = frozenset(
 )
 _CLUSTER = re.compile(rf"(?s).(?:[\u0300-\u036f\u3099\u309aﾞﾟ]|{INVISIBLE.pattern})*")
 
-_per_thread = threading.local()
-
 
 class _Cache(dict[str, str]):
     """Twice as quick as `lru_cache`, which an import of millions of words notices."""
@@ -61,9 +58,7 @@ class _Cache(dict[str, str]):
 
 def _tagger() -> Any:
     """Prints a line for each word: as it is written and, if it is known, its dictionary form and two classes."""
-    if not hasattr(_per_thread, "tagger"):
-        _per_thread.tagger = new_tagger('-O "" -F "%m\t%f[10]\t%f[1]\t%f[2]\n" -U "%m\n" -E "\n"')
-    return _per_thread.tagger
+    return tagger_printing("%m\t%f[10]\t%f[1]\t%f[2]", "%m")
 
 
 def stem(word: str) -> str:

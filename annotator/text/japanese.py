@@ -24,6 +24,14 @@ def tagger() -> Any:
     return _per_thread.tagger
 
 
+def tagger_printing(known: str, unknown: str) -> Any:
+    """This thread's tagger whose `parse` prints a line for each word, in MeCab's formats. It is quicker than nodes."""
+    taggers = vars(_per_thread).setdefault("printing", {})
+    if (known, unknown) not in taggers:
+        taggers[known, unknown] = new_tagger(f'-O "" -F "{known}\n" -U "{unknown}\n" -E "\n"')
+    return taggers[known, unknown]
+
+
 def new_tagger(options: str = "") -> Any:
     """A `fugashi.Tagger` with unidic-lite, and any more of MeCab's command-line options."""
     import fugashi

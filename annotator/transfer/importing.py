@@ -5,10 +5,8 @@ there, each planned and applied under a lock. Last, one transaction shows the ne
 an import can be stopped without a trace, and after it a second run finishes what the first began.
 """
 
-import gc
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from datetime import timedelta
 from typing import Any
 
@@ -19,6 +17,7 @@ from django.utils import timezone
 from more_itertools import chunked
 
 from annotator.corpus.publishing import show_tracks
+from annotator.jobs.memory import rare_collections
 from annotator.jobs.models import Job, State
 from annotator.jobs.running import Interrupted
 from annotator.projects.audit import audit
@@ -51,7 +50,7 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
     if not record.published_at:
         _discard_unpublished(record, progress)
         try:
-            with ExitStack() as open_files, _rare_collections():
+            with ExitStack() as open_files, rare_collections():
                 delivery = Delivery(record, open_files)
                 targets, reports = _read(delivery, Stage(progress, 0, 0.3))
                 if record.foreseen:
@@ -134,17 +133,6 @@ def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
 
 def _discard_unpublished(record: Import, progress: Progress) -> None:
     delete_tracks(list(record.sources.filter(track__published=False).values_list("track", flat=True)), progress)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """An import makes millions of small objects and no cycles. Searching them would take a fifth of its time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ in any kanji and katakana, whatever their tags, and a stretch of katakana is one
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from classifier.engine.categories import Category
@@ -60,9 +61,24 @@ def text_of(piece: Piece) -> str:
     return "".join(unit.text for unit in piece)
 
 
-def pieces(sentence: Parse, category: Category) -> Iterator[Piece]:
+def compounds_in(sentence: Parse) -> list[range]:
+    """The stretches of words that may hold runs, whatever the category: nouns with at most a dot between them."""
+    if sentence.compounds is None:
+        found: list[range] = []
+        words, end = sentence.words, -1
+        for index, is_nominal in enumerate(map(_is_nominal_alone, words)):
+            if is_nominal or (is_nominal is None and _is_nominal(words, index)):
+                start = sentence.starts[index]
+                goes_on = found and (start == end or sentence.text[end] in _DOTS)
+                found.append(range(found.pop().start if goes_on else index, index + 1))
+                end = start + len(words[index].text)
+        sentence.compounds = found
+    return sentence.compounds
+
+
+def pieces(sentence: Parse, compound: range, category: Category) -> Iterator[Piece]:
     """A run may hold an address (長野県|上田市), or what a thing is and then its name (藩校|明倫館)."""
-    for run in _runs(sentence, category):
+    for run in _runs(sentence, compound, category):
         first = 0
         for index in range(1, len(run)):
             if _begins_anew(run[first:index], run[index : index + 8], category):
@@ -71,13 +87,12 @@ def pieces(sentence: Parse, category: Category) -> Iterator[Piece]:
         yield run[first:]
 
 
-def _runs(sentence: Parse, category: Category) -> Iterator[Piece]:
+def _runs(sentence: Parse, compound: range, category: Category) -> Iterator[Piece]:
     run: Piece = []
-    words, starts = sentence.words, sentence.starts
-    for index, (word, start) in enumerate(zip(words, starts, strict=True)):
-        nominal = _is_nominal(word, words[index + 1].text if index + 1 < len(words) else "")
-        if not nominal:
+    for index in compound:
+        if not _is_nominal(sentence.words, index):
             continue
+        word, start = sentence.words[index], sentence.starts[index]
         unit = Unit(word.text, start, start + len(word.text), (word,))
         gap = sentence.text[run[-1].end : start] if run else ""
         if run and _is_one_word(run[-1], gap.strip() if gap[:1] in _DOTS else gap, unit, category):
@@ -96,15 +111,21 @@ def _trimmed(run: Piece) -> Iterator[Piece]:
         yield run[kept[0] : kept[-1] + 1]
 
 
-def _is_nominal(word: Word, following: str) -> bool:
+def _is_nominal(words: list[Word], index: int) -> bool:
+    if (alone := _is_nominal_alone(words[index])) is not None:
+        return alone
+    return index + 1 < len(words) and bool(_NAME_SCRIPT.match(words[index + 1].text))
+
+
+@lru_cache(maxsize=200_000)
+def _is_nominal_alone(word: Word) -> bool | None:
+    """None where it depends on the next word."""
     if word.tag == "代名詞" or not LETTERS.fullmatch(word.text):
         return False
     if word.kind in _NOMINAL_KINDS or word.text in _JOINERS:
         return not word.form
     # A kanji that is tagged as the stem of a verb or an adjective, with nothing to complete it, is part of a name.
-    return word.kind is not WordClass.ADVERB and bool(
-        _NAME_SCRIPT.fullmatch(word.text) and _NAME_SCRIPT.match(following)
-    )
+    return None if word.kind is not WordClass.ADVERB and _NAME_SCRIPT.fullmatch(word.text) else False
 
 
 def _is_one_word(before: Unit, gap: str, unit: Unit, category: Category) -> bool:

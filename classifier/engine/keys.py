@@ -1,11 +1,12 @@
 """Finding the terms in a sentence that a segment could be about: by their tags, their endings and their neighbours."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from classifier.engine.categories import Category
-from classifier.engine.compounds import KANJI, LETTERS, Piece, Unit, pieces, text_of
+from classifier.engine.compounds import KANJI, LETTERS, Piece, Unit, compounds_in, pieces, text_of
 from classifier.engine.parsing import Parse
 from classifier.engine.words import Word, WordClass
 
@@ -51,16 +52,25 @@ class KeyFinder:
         self._lone_tags = tuple(category.lone_tags)
         self._suffixes = tuple(category.suffixes)
         self._terms = {term for term in (*category.terms, *known) if LETTERS.search(term)}
+        self._is_common = _common_nouns(category)
         self._lengths: dict[str, set[int]] = {}
         for term in self._terms:
             self._lengths.setdefault(term[0], set()).add(len(term))
 
     def find(self, sentence: Parse) -> list[KeyTerm]:
         """Terms in reading order. Where two overlap, the longer is kept."""
-        found = [term for piece in pieces(sentence, self.category) for term in self._names(sentence, piece)]
+        found = [
+            term
+            for compound in compounds_in(sentence)
+            if len(compound) > 1 or self._may_be_name(sentence, compound.start)
+            for piece in pieces(sentence, compound, self.category)
+            for term in self._names(sentence, piece)
+        ]
         if self.category.titles:
             found += [full for term in found for full in self._with_a_space(sentence.text, term)]
         found = [term for term in found if len(term.text) <= LONGEST_NAME] + list(self._listed(sentence))
+        if len(found) < 2:
+            return found
         kept: list[KeyTerm] = []
         for term in sorted(found, key=lambda term: term.start - term.end):
             if all(term.end <= other.start or other.end <= term.start for other in kept):
@@ -71,6 +81,17 @@ class KeyFinder:
         """The distinct terms, with those that the sentence is likeliest to be about first."""
         terms = sorted(self.find(sentence), key=lambda term: -prominence(sentence, term))
         return list(dict.fromkeys(term.text for term in terms))
+
+    def _may_be_name(self, sentence: Parse, index: int) -> bool:
+        """A quick test of a noun that stands alone. A common one is a name only if linked, announced or named after."""
+        word, start, text = sentence.words[index], sentence.starts[index], sentence.text
+        end = start + len(word.text)
+        return (
+            not self._is_common(word)
+            or (len(word.text) == 1 and text.startswith("の", end))
+            or text.endswith((" ", "市", "区"), 0, start)
+            or _NAMING.match(text, end) is not None
+        )
 
     def _listed(self, sentence: Parse) -> Iterator[KeyTerm]:
         text = sentence.text
@@ -203,6 +224,19 @@ class KeyFinder:
 
     def _is_kind_text(self, text: str) -> bool:
         return text in self.category.paraphrases and text not in ("ここ", "そこ", "こちら", "ところ", "彼", "彼女")
+
+
+@lru_cache(maxsize=16)
+def _common_nouns(category: Category) -> Callable[[Word], bool]:
+    """Tells the everyday words that would be no name as a sentence by themselves."""
+    finder = cache(lambda: KeyFinder(category))
+
+    @lru_cache(maxsize=100_000)
+    def is_common(word: Word) -> bool:
+        unit = Unit(word.text, 0, len(word.text), (word,))
+        return not unit.is_odd and not any(finder()._names(Parse(word.text, [word], [0]), [unit]))
+
+    return is_common
 
 
 def _may_end_name(name: Piece, rest: str) -> bool:

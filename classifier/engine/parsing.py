@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -21,7 +21,17 @@ class Parse:
     text: str
     words: list[Word]
     starts: list[int]
-    bunsetsu: list[Bunsetsu]
+    _bunsetsu: list[Bunsetsu] | None = None
+    compounds: list[range] | None = None  # kept here by `compounds.compounds_in`
+
+    @property
+    def bunsetsu(self) -> list[Bunsetsu]:
+        """Found when first asked for. Most of a programme's sentences name nothing, and need no tree."""
+        if self._bunsetsu is None:
+            found = chunk(self.text, self.words, self.starts)
+            attach(found)
+            self._bunsetsu = found
+        return self._bunsetsu
 
 
 def installed_parsers() -> tuple[str, ...]:
@@ -34,11 +44,14 @@ def parse(texts: Iterable[str], parser: str = "fugashi") -> Iterator[Parse]:
     return map(_by_rule, texts)
 
 
+@lru_cache(maxsize=1)
+def parse_programme(texts: tuple[str, ...], parser: str) -> list[Parse]:
+    """The last is kept, for the next category's scan."""
+    return list(parse(texts, parser))
+
+
 def _by_rule(text: str) -> Parse:
-    words, starts = split_words(text)
-    bunsetsu = chunk(text, words, starts)
-    attach(bunsetsu)
-    return Parse(text, words, starts, bunsetsu)
+    return Parse(text, *split_words(text))
 
 
 @cache

@@ -120,9 +120,7 @@ def propose(texts: Sequence[str], category: Category, terms: Iterable[str] = ())
     """Candidates for people to judge, without overlaps, and without a run: the most prominent key wins."""
     transcript = ParsedTranscript(list(map(Utterance, texts)), category, known=terms)
     kept, taken = [], set[int]()
-    for mention in sorted(
-        transcript.mentions, key=lambda one: -prominence(transcript.plain[one.sentence].parse, one.term)
-    ):
+    for mention in sorted(transcript.mentions, key=lambda one: -prominence(transcript.parses[one.sentence], one.term)):
         first, last = usual_extents().around(transcript, mention)
         if taken.isdisjoint(range(first, last + 1)):
             taken.update(range(first, last + 1))

@@ -85,7 +85,7 @@ def suffix_of(key: str, category: Category) -> str:
 
 def _key_words(transcript: ParsedTranscript, mention: Mention) -> tuple[list[Word], list[Word], list[Word]]:
     """The words before the key, in it and after it, without punctuation."""
-    parsed = transcript.plain[mention.sentence].parse
+    parsed = transcript.parses[mention.sentence]
     first = max(0, bisect_right(parsed.starts, mention.term.start) - 1)
     end = max(first + 1, bisect_left(parsed.starts, mention.term.end))
     before, after = (

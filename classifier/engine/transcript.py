@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from classifier.engine.categories import Category
 from classifier.engine.keys import KeyFinder, KeyTerm, spelling_in
-from classifier.engine.parsing import parse
+from classifier.engine.parsing import parse_programme
 from classifier.engine.trees import SentenceTree, Tree, abstract, with_key
 from classifier.engine.words import normalise
 
@@ -32,6 +32,24 @@ _ENDINGS = {
 }
 _FORMAL = ("ています", "です", "ました", "ます", "noun")
 
+Fact = TypeVar("Fact")
+
+
+class _ByIndex(dict[int, Fact], Generic[Fact]):
+    """Something about each sentence, worked out when first asked for. Only those near a name ever are."""
+
+    def __init__(self, work_out: Callable[[int], Fact]) -> None:
+        self.work_out = work_out
+
+    def __missing__(self, index: int) -> Fact:
+        self[index] = fact = self.work_out(index)
+        return fact
+
+
+def _ending_of(text: str) -> str:
+    tail = text.rstrip("。」”〞 ")[-6:]
+    return next((name for name, ending in _ENDINGS.items() if ending.search(tail)), "noun")
+
 
 class TimedSentence(Protocol):
     """It may also have `speaker`, `narration` and `readings`, as a cleaned caption's sentence has."""
@@ -54,8 +72,14 @@ class Utterance(NamedTuple):
 
     @classmethod
     def of(cls, sentence: TimedSentence) -> "Utterance":
-        known = {name: getattr(sentence, name) for name in cls._fields if hasattr(sentence, name)}
-        return cls(**known)._replace(text=normalise(sentence.text))
+        return cls(
+            normalise(sentence.text),
+            getattr(sentence, "start", None),
+            getattr(sentence, "end", None),
+            getattr(sentence, "speaker", ""),
+            getattr(sentence, "narration", False),
+            getattr(sentence, "readings", ()),
+        )
 
 
 class Mention(NamedTuple):
@@ -74,8 +98,9 @@ class ParsedTranscript:
         self, sentences: Sequence[TimedSentence], category: Category, parser: str = "fugashi", known: Iterable[str] = ()
     ) -> None:
         self.lines, self.category = list(map(Utterance.of, sentences)), category
-        self.plain = [abstract(parsed, category) for parsed in parse([line.text for line in self.lines], parser)]
-        self.speakers = {normalise(line.speaker) for line in self.lines if not line.narration} - {""}
+        self.parses = parses = parse_programme(tuple(line.text for line in self.lines), parser)
+        self.plain = _ByIndex(lambda index: abstract(parses[index], category))
+        self.speakers = set(map(normalise, {line.speaker for line in self.lines if not line.narration})) - {""}
         # Whoever is named as a speaker is a person, though no dictionary has the nickname.
         self.finder = KeyFinder(category, [*known, *(name for name in self.speakers if self._is_nickname(name))])
         self._keyed: dict[tuple[int, str], SentenceTree] = {}
@@ -88,7 +113,7 @@ class ParsedTranscript:
 
     @cached_property
     def terms(self) -> list[list[KeyTerm]]:
-        return [self.finder.find(sentence.parse) for sentence in self.plain]
+        return list(map(self.finder.find, self.parses))
 
     @cached_property
     def mentions(self) -> list[Mention]:
@@ -107,17 +132,16 @@ class ParsedTranscript:
         return None
 
     @cached_property
-    def endings(self) -> list[str]:
+    def endings(self) -> _ByIndex[str]:
         """How each sentence ends. `noun` is the verbless sentence of narration."""
-        tails = (line.text.rstrip("。」”〞 ")[-6:] for line in self.lines)
-        return [next((name for name, ending in _ENDINGS.items() if ending.search(tail)), "noun") for tail in tails]
+        lines = self.lines
+        return _ByIndex(lambda index: _ending_of(lines[index].text))
 
     @cached_property
-    def is_formal(self) -> list[bool]:
+    def is_formal(self) -> _ByIndex[bool]:
         """Long and polite, or long and verbless. Many files do not mark narration, and this is how it sounds."""
-        return [
-            ending in _FORMAL and len(line.text) > 14 for line, ending in zip(self.lines, self.endings, strict=True)
-        ]
+        lines, endings = self.lines, self.endings
+        return _ByIndex(lambda index: len(lines[index].text) > 14 and endings[index] in _FORMAL)
 
     @cached_property
     def _holding(self) -> dict[str, list[int]]:

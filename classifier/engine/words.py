@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from annotator.text.japanese import tagger
+from annotator.text.japanese import tagger_printing
 
 # MeCab stops at a NUL and cannot be given a lone surrogate. Private-use characters, which is what a broadcaster's own
 # glyphs decode to, would be taken for the labels of `trees`.
@@ -50,8 +50,10 @@ _KINDS = {
 PUNCTUATION = (WordClass.COMMA, WordClass.OPENING, WordClass.SYMBOL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Word:
+    """The tagger's uses of one word share one of these, so it is a quick key for what is known about that word."""
+
     text: str
     base: str  # The dictionary form, as this text spells it.
     kind: WordClass
@@ -87,7 +89,8 @@ def make_word(text: str, base: str, tag: str, form: str, listed: bool) -> Word:
 
 
 @lru_cache(maxsize=200_000)
-def _word(text: str, features: str) -> Word:
+def _word(line: str) -> Word:
+    text, _, features = line.partition("\t")
     fields = features.split(",")
     form = fields[5].partition("-")[0].strip("*")
     listed = len(fields) > 10
@@ -98,7 +101,8 @@ def _word(text: str, features: str) -> Word:
 def split_words(text: str) -> tuple[list[Word], list[int]]:
     """The words of a text, and the offset at which each starts."""
     text = _UNREADABLE.sub(" ", text)
-    words = [_word(node.surface, node.feature_raw) for node in tagger()(text)]
+    lines = tagger_printing("%m\t%H", "%m\t%H").parse(text)
+    words = list(map(_word, lines.split("\n"))) if lines else []
     starts, position = [], 0
     for word in words:
         position = text.index(word.text, position)
