@@ -26,6 +26,12 @@ BEGUN_LEASE = timedelta(days=7)
 MOST_HELD = 10
 # A lease that is younger than this is not written again.
 FRESH = timedelta(seconds=30)
+# About half a second's search for candidates.
+CUES_A_REQUEST = 2000
+
+
+class StillSearching(Exception):
+    """No candidate is free yet, and a job is looking for more."""
 
 
 def next_item(
@@ -39,10 +45,15 @@ def next_item(
     queue = queues.queue_of(category) if category else queues.main_queue(project.pk, task)
     item = _next(queue, besides, by)
     if category:
-        # A worker keeps the pool full. Until it has, one track is searched here, so that nobody waits for it.
+        # A worker keeps the pool full. Until it has, a few tracks are searched here, so that few wait for it.
         ran_dry = item is None
-        while item is None and _has_room(category, by) and queues.take_in_candidates(category, enough=1):
-            item = _next(queue, besides, by)
+        if ran_dry and _has_room(category, by):
+            for found in queues.search_tracks(category, CUES_A_REQUEST, strictly=True):
+                if found and (item := _next(queue, besides, by)):
+                    break
+            if item is None and queues.unsearched_tracks(category).exists():
+                ranking.start_ranking(category, awaited=True)
+                raise StillSearching
         if item and (ran_dry or ranking.is_stale(category)):
             ranking.start_ranking(category)
     return item

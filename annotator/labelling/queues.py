@@ -18,6 +18,8 @@ from annotator.projects.models import Project, Task
 from annotator.runs.interface import segment_app
 
 BATCH = 200
+# Searching any track, however short, takes as long as parsing so many cues.
+CUES_A_TRACK = 40
 
 
 def main_queue(project_id: int, task: str) -> Queue:
@@ -110,21 +112,22 @@ def unmarked_candidates(category: Category, track: Track) -> Iterator[Mark]:
             yield Mark(**segment_of_sentences(sentences[first : last + 1]), category=category, key=key[:200])
 
 
-def take_in_candidates(category: Category, enough: int) -> int:
-    """Search tracks until they have given enough candidates. Parsing is slow, so hold no lock for this."""
-    queue, found = queue_of(category), 0
+def unsearched_tracks(category: Category) -> QuerySet[Track]:
     finished = Exists(finished_tracks(category).filter(pk=OuterRef("pk")))
-    unsearched = (
-        tracks_for(category.project_id, Task.SEGMENTS)
-        .filter(~finished, programme__is_test=False)
-        .exclude(searches__queue=queue)
-    )
-    while found < enough and (tracks := list(unsearched[:20])):
-        for track in tracks:
-            found += _store_candidates(queue, track, list(unmarked_candidates(category, track)))
-            if found >= enough:
-                break
-    return found
+    searched = Exists(SearchedTrack.objects.filter(queue=queue_of(category), track=OuterRef("pk")))
+    return tracks_for(category.project_id, Task.SEGMENTS).filter(~finished, ~searched, programme__is_test=False)
+
+
+def search_tracks(category: Category, most_cues: int, *, strictly: bool) -> Iterator[int]:
+    """Search one track after another, and yield how many candidates each gave. Parsing is slow, so hold no lock.
+
+    It ends after `most_cues`. `strictly` passes over a track that is longer than what is left of them.
+    """
+    queue, tracks = queue_of(category), unsearched_tracks(category)
+    while most_cues > 0 and (track := (tracks.filter(cue_count__lte=most_cues) if strictly else tracks).first()):
+        yield _store_candidates(queue, track, list(unmarked_candidates(category, track)))
+        most_cues -= max(track.cue_count, CUES_A_TRACK)
+        tracks = unsearched_tracks(category).filter(pk__gt=track.pk)
 
 
 @transaction.atomic

@@ -18,6 +18,8 @@ from annotator.text.progress import Progress
 KIND = "labelling.rank"
 POOL = 2000
 STEP = 200
+# About a minute's search, after which other jobs get their turn. Whoever still waits for a passage starts another.
+CUES_A_JOB = 200_000
 # Only the best part of the pool is put first. When annotators have used it up, more programmes join the pool.
 SERVED = 300
 RETRAIN_AFTER = 20
@@ -36,12 +38,13 @@ def is_stale(category: Category) -> bool:
     return first is not None and first.rank >= 0
 
 
-def start_ranking(category: Category) -> None:
+def start_ranking(category: Category, *, awaited: bool = False) -> None:
+    """`awaited` says that an annotator has nothing to do until it finds more."""
     jobs = category.project.jobs.filter(kind=KIND, parameters={"category": category.pk})
     last, run = jobs.first(), latest_run(category)
     # A run that could not rank would fail again at every item.
     gave_up = last and last.state in (State.FAILED, State.CANCELLED) and not (run and run.created_at > last.created_at)
-    if not gave_up and not (last and last.state in ACTIVE):
+    if (awaited or not gave_up) and not (last and last.state in ACTIVE):
         start_job(KIND, category.project, {"category": category.pk}, by=None, subject=category.name)
 
 
@@ -55,9 +58,10 @@ def rank(category: Category, progress: Progress) -> int:
     """Fill the pool and rank it. Returns its size."""
     queue = queues.queue_of(category)
     missing = POOL - _free(queue).count()
-    while missing > 0 and (found := queues.take_in_candidates(category, min(missing, STEP))):
-        missing -= found
-        progress.step(POOL - max(missing, 0), 2 * POOL)
+    for found in queues.search_tracks(category, CUES_A_JOB, strictly=False):
+        if (missing := missing - found) <= 0:
+            break
+        progress.step(POOL - missing, 2 * POOL)
     pool = list(_free(queue).order_by("is_assigned", "pk").values_list("pk", "text", "key", "is_assigned")[:POOL])
     if (run := latest_run(category)) is None:
         return len(pool)

@@ -7,7 +7,7 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.corpus.publishing import hide_tracks, show_tracks
-from annotator.labelling import queues
+from annotator.labelling import leases, queues
 from annotator.labelling.models import Activity, Description, Item, Turn
 from annotator.labelling.settled import settled_descriptions
 from annotator.labelling.storing import store_descriptions
@@ -160,3 +160,17 @@ def test_a_manager_sets_overlap_and_assigns_on_the_page(pages, manager, descript
     client.post(chosen + "?q=Bak", order | {"all": ""})
     assert manager.get("assignments/").data["results"] == [{"programme": video.programme_id, "user": "annotator"}]
     assert manager.post("next/").data["title"] == "Singing"
+
+
+def test_request_searches_only_a_few_cues_and_a_job_the_rest(segments, add_texts, cast, calls, run_jobs, monkeypatch):
+    monkeypatch.setattr(leases, "CUES_A_REQUEST", 50)
+    long = add_texts(segments, ["ここは港町、尾道です。", *["雨が上がりました。"] * 50], "Long")
+    for number in range(3):
+        add_texts(segments, ["雨が上がりました。"], str(number))
+    ask, place = calls(segments, cast.annotator).post, segments.categories.first()
+    assert ask("next/").status_code == 202
+    assert [track.programme.title for track in queues.unsearched_tracks(place)] == ["Long", "2"]
+    run_jobs()
+    item = ask("next/").json()
+    assert (item["track"], item["key"]) == (long.pk, "尾道")
+    assert ask("next/", besides=[item["id"]]).status_code == 204

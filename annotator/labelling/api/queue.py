@@ -51,6 +51,10 @@ class ItemSerializer(Timed):
     end_offset = IdField(required=False)
 
 
+class SearchingSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
+
+
 class LeaseSerializer(serializers.Serializer[Any]):
     id = IdField(help_text="As `next/` gives it.")
     whole_programme = serializers.BooleanField(default=False)
@@ -64,9 +68,12 @@ class SkipSerializer(LeaseSerializer):
 class Next(LabellingAPI):
     serializer_class = NextSerializer
 
-    @extend_schema(responses={200: ItemSerializer, 204: None})
+    @extend_schema(responses={200: ItemSerializer, 202: SearchingSerializer, 204: None})
     def post(self, request: Request) -> Response:
-        """Lease the next item for ten minutes. A caller who holds one gets it again. 204 when none is free."""
+        """Lease the next item for ten minutes. A caller who holds one gets it again. 204 when none is free.
+
+        202 says that passages are still being looked for: ask again in a moment.
+        """
         sent = self.sent() if request.data else {}
         category = None
         task = Task.SEGMENTS if sent.get("category") else self.task
@@ -74,7 +81,10 @@ class Next(LabellingAPI):
             category = sent.get("category") or self.project.categories.first()
             if category is None:
                 raise InputError("This project has no categories.")
-        item = leases.next_item(self.project, task, category, besides=sent.get("besides", ()), by=self.user)
+        try:
+            item = leases.next_item(self.project, task, category, besides=sent.get("besides", ()), by=self.user)
+        except leases.StillSearching:
+            return Response({"detail": _("Looking through the programmes for more passages…")}, 202)
         return Response(item_data(item)) if item else Response(status=204)
 
 
