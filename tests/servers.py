@@ -114,6 +114,7 @@ class ObjectStore:
         wait_for(lambda: listening(self.port))
         client = boto3.client("s3", "us-east-1", endpoint_url=self.url, **{name.lower(): keys[name] for name in keys})
         client.create_bucket(Bucket="togaki")
+        self.client = client
         self.names = lambda: [one["Key"] for one in client.list_objects_v2(Bucket="togaki").get("Contents", [])]
         self.variables = {
             "TOGAKI_S3_BUCKET": "togaki",

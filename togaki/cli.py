@@ -38,7 +38,7 @@ COMMANDS = {
     "project": Command("annotator.projects.cli.project", "add, list, delete or restore projects"),
     "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
     "import": Command("annotator.transfer.cli.files", "import files into a project"),
-    "imports": Command("annotator.transfer.cli.imports", "list, undo, delete or restore imports, or clean text again"),
+    "imports": Command("annotator.transfer.cli.imports", "sync an archive; list, undo, delete, restore or clean"),
     "export": Command("annotator.exports.cli", "write a project's entries to standard output"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),
     "classifier": Command("classifier.cli", "fit, apply and scan with a segment classifier", needs_database=False),
@@ -94,4 +94,4 @@ def _run(name: str, rest: list[str]) -> None:
     if command.needs_database and getattr(arguments, "migrate", True):
         import_module("togaki.upgrade").upgrade()
     for row in arguments.run(arguments) or ():
-        print(json.dumps(row, ensure_ascii=False))
+        print(json.dumps(row, ensure_ascii=False), flush=True)

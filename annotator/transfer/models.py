@@ -106,6 +106,20 @@ class Upload(models.Model):
         return self.name
 
 
+class SyncedFile(models.Model):
+    """A file that `syncing` has taken from an archive. It stays when its programme is deleted, so that stays away."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="synced_files", db_index=False)
+    key = models.CharField(max_length=32)  # a digest of its path in the archive
+    version = models.CharField(max_length=200)  # its size and time, or its ETag
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_version_a_synced_file")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Report(models.Model):
     """What became of one file, or in a preview what would."""
 

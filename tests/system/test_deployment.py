@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import zipfile
@@ -54,6 +55,16 @@ def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_p
         assert long.command(*services["long-worker"]["healthcheck"]["test"][2:])[0]["status"] == "ok"
     assert any(name.startswith("runs/") for name in object_store.names())
     assert not list(tmp_path.glob("*/files"))
+
+
+def test_sync_takes_an_s3_prefix_once(tmp_path, object_store):
+    for number, (name, text) in enumerate(programmes(3).items()):
+        object_store.client.put_object(Bucket="togaki", Key=f"{'tv' if number else 'tv-old'}/a/{name}", Body=text)
+    togaki = Togaki(tmp_path, **object_store.variables)
+    togaki.command("project", "add", "Archive", "--task", "segments")
+    assert [row["programmes"] for row in togaki.command("imports", "sync", 1, "s3://togaki/tv")] == [2]
+    assert togaki.command("imports", "sync", 1, "s3://togaki/tv/") == []
+    assert re.fullmatch("s3://missing: .*\n", togaki.attempt("imports", "sync", 1, "s3://missing").stderr)
 
 
 def everything(administrator):

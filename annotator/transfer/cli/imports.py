@@ -1,5 +1,6 @@
 """`togaki imports`."""
 
+import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import Any
@@ -7,8 +8,8 @@ from typing import Any
 from annotator.corpus.services import find_programme
 from annotator.pages.ids import LARGEST_ID
 from annotator.projects.cli import find_project
-from annotator.text.messages import InputError
-from annotator.transfer import services
+from annotator.text.messages import InputError, Message
+from annotator.transfer import services, syncing
 from annotator.transfer.api import ImportSerializer
 from annotator.transfer.cli import PREVIEW_HELP, summary_of
 from annotator.transfer.models import Import
@@ -21,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     added = {}
     for name, run, summary in (
         ("list", list_imports, "print each import, also the deleted ones"),
+        ("sync", sync, "import what is new or changed in a folder or under an S3 prefix, in batches"),
         ("undo", undo, "undo all that an import changed in earlier programmes"),
         ("delete", delete, "take an import's programmes and labels out of the project"),
         ("restore", restore, "bring a deleted import back"),
@@ -32,6 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         action.set_defaults(run=run)
     for name in ("undo", "delete", "restore"):
         added[name].add_argument("number", metavar="IMPORT", type=int)
+    added["sync"].add_argument("place", metavar="FOLDER", help="or s3://BUCKET/PREFIX")
     added["delete"].add_argument("--confirm", action="store_true", help="go on although people have worked on it")
     added["clean"].add_argument("--programme", metavar="ARCHIVE_ID", help="default: every programme")
     added["merge"].add_argument("programme", metavar="ARCHIVE_ID")
@@ -53,6 +56,23 @@ def _finished(record: Import) -> Rows:
 
 def list_imports(arguments: Namespace) -> Rows:
     return (ImportSerializer(record).data for record in find_project(arguments.project).imports.select_related("job"))
+
+
+def sync(arguments: Namespace) -> Rows:
+    """A line for each batch. Then fail, if any file was refused."""
+    project = find_project(arguments.project)
+    files = syncing.files_to_take(project, arguments.place)
+    began, total = time.monotonic(), sum(one.size + 1 for one in files)
+    left, bytes_left, refused = len(files), total, 0
+    for batch in syncing.in_batches(files):
+        record = syncing.take(project, arguments.place, batch)
+        errors = [str(Message(**error)) for error in record.reports.values_list("error", flat=True) if error]
+        left, refused = left - len(batch), refused + len(errors)
+        bytes_left -= sum(one.size + 1 for one in batch)
+        seconds = round((time.monotonic() - began) * bytes_left / (total - bytes_left))
+        yield {"id": record.pk, **record.summary, "errors": errors, "files_left": left, "seconds_left": seconds}
+    if refused:
+        raise InputError("Files refused: %(count)s. The others are in.", count=refused)
 
 
 def undo(arguments: Namespace) -> Rows:
