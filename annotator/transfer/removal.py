@@ -68,7 +68,7 @@ def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
     imported = sum(labels.filter(origin=Origin.IMPORTED).count() for labels in (marks, descriptions))
     return {
         "programmes": programmes.count(),
-        "tracks": tracks.exclude(programme__in=programmes).count(),
+        "tracks": tracks.filter(~Exists(programmes.filter(pk=OuterRef("programme")))).count(),
         "marks": marks.exclude(origin=Origin.IMPORTED).count(),
         "descriptions": descriptions.exclude(origin=Origin.IMPORTED).count(),
         "decisions": held(Decision).count(),

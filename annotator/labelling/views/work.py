@@ -73,7 +73,7 @@ def start(request: PageRequest, project: Project) -> HttpResponse:
         .filter(
             Q(programme__in=assigned.values("programme")) | Q(pk__in=turns.values("item__track")), signed_off_at=None
         )
-        .exclude(pk__in=turns.exclude(state=Turn.State.HELD).values("item__track"))
+        .filter(~Exists(turns.exclude(state=Turn.State.HELD).filter(item__track=OuterRef("pk"))))
     )
     page = page_of(request, own.annotate(assigned=Exists(assigned.filter(programme=OuterRef("programme")))))
     done, total = labels_for(project, request.task).progress()
