@@ -230,12 +230,15 @@ class Cue(Spoken):
     end = models.FloatField(null=True)
     text = models.TextField()
     raw = models.TextField(blank=True)
-    external_id = models.CharField(max_length=300, blank=True, db_index=True)
+    external_id = models.CharField(max_length=300, blank=True)
     action = models.CharField(max_length=200, blank=True)
 
     class Meta:
         ordering = ["track_id", "position"]
-        indexes = [models.Index(fields=["track", "position"], name="cue_by_position")]
+        indexes = [
+            models.Index(fields=["track", "position"], name="cue_by_position"),
+            models.Index(fields=["external_id"], condition=models.Q(external_id__gt=""), name="cue_by_external_id"),
+        ]
 
     def __str__(self) -> str:
         return self.text
@@ -280,6 +283,7 @@ class Segment(models.Model):
 class Sentence(Segment, Spoken):
     """Derived from the cues of speech, and correctable: nothing that people made points to one."""
 
+    track = models.ForeignKey(Track, models.CASCADE, related_name="sentence_set", db_index=False)
     position = models.PositiveIntegerField()
     corrected = models.BooleanField(default=False)  # A person split or joined it, so new text must leave it so.
 

@@ -336,7 +336,8 @@ class _Identifier:
     def _cues_named(self, ids: list[str]) -> dict[str, list[tuple[Target, str]]]:
         with connection.cursor() as cursor:  # The ORM takes longer to write so long a list than the database to answer.
             places = ",".join(["%s"] * len(ids))
-            cursor.execute(f"SELECT external_id, track_id, text FROM corpus_cue WHERE external_id IN ({places})", ids)
+            named = f"external_id IN ({places}) AND external_id > ''"  # The index holds only cues that have an id.
+            cursor.execute(f"SELECT external_id, track_id, text FROM corpus_cue WHERE {named}", ids)
             rows = cursor.fetchall()
         if unknown := {track_id for _, track_id, _ in rows} - self.stored.keys():
             self._fetch(
