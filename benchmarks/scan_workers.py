@@ -1,4 +1,4 @@
-"""A scan with one worker and with two, each with a home of its own, and what that means for a whole archive.
+"""A scan with one worker and with two, each with a home of its own.
 
 python -m benchmarks.scan_workers
 
@@ -13,12 +13,8 @@ from datetime import datetime
 from itertools import cycle, islice
 from pathlib import Path
 
-import psycopg
-
 from benchmarks.classifier_data import DATA
 from tests.servers import Api, ObjectStore, Postgres, Redis, Togaki, add_project, wait_for
-
-ARCHIVE = 590_000
 
 
 def programmes(count: int) -> dict[str, str]:
@@ -34,12 +30,6 @@ def seconds_of(api: Api, job_id: int) -> float:
     job = wait_for(lambda: (job := api.job(job_id))["ended_at"] and job, 3600, pause=2)
     assert job["state"] == "finished", job["error"]
     return (datetime.fromisoformat(job["ended_at"]) - datetime.fromisoformat(job["started_at"])).total_seconds()
-
-
-def database_bytes(url: str) -> int:
-    with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute("VACUUM ANALYZE")
-        return connection.execute("SELECT pg_database_size(current_database())").fetchone()[0]
 
 
 def main() -> None:
@@ -64,29 +54,20 @@ def main() -> None:
         def scan(run: dict) -> float:
             return seconds_of(api, api.post(f"runs/{run['id']}/scan/").json()["id"])
 
-        empty, files = database_bytes(postgres.url), programmes(count)
-        importing = seconds_of(api, api.upload(files))
-        imported = database_bytes(postgres.url)
+        seconds_of(api, api.upload(programmes(count)))
         alone = scan(runs[0])
-        scanned = database_bytes(postgres.url)
         second.start("worker", "long")
         wait_for(lambda: web.workers() == 3)
         together = scan(runs[1])
         found = [api.count(f"suggestions/?run={run['id']}") for run in runs]
         assert found[0] == found[1] > 0
 
-    scale = ARCHIVE / count
     figures = {
         "programmes": count,
         "suggestions": found[0],
         "one_worker_seconds": alone,
         "two_workers_seconds": together,
         "times_faster": alone / together,
-        "archive_import_hours": importing * scale / 3600,
-        "archive_scan_worker_hours": alone * scale / 3600,
-        "archive_files_gb": sum(len(text.encode()) for text in files.values()) * scale / 1e9,
-        "archive_database_gb": (imported - empty) * scale / 1e9,
-        "archive_gb_a_scan": (scanned - imported) * scale / 1e9,
     }
     print(json.dumps({name: round(value, 2) for name, value in figures.items()}))
 
