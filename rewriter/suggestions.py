@@ -24,6 +24,7 @@ from rewriter.heldout import read_learnt
 HAS_NOTE = "note"
 FLAGS = {
     checks.NEW_WORD: _("A word that the caption lacks"),
+    checks.NEGATION: _("A negation lost or added"),
     checks.NOT_HUMAN: _("A subject that is not human"),
     checks.WRONG_TENSE: _("Wrong tense"),
     checks.REPEATED: _("A repeated sentence"),

@@ -21,6 +21,9 @@ DEFAULTS = {
         _("Keep the caption's words, and mend only clear typos. Add nothing from the video or the neighbours."),
         _("Leave out the camera's part (“we see”, “is shown”) and words of order (“then”, “finally”)."),
         _("Leave out scenery, titles, animals and mere states. Sitting, standing and holding do count as actions."),
+        _("A name is a subject too: keep it as written. For a bare “person”, write “A person”."),
+        _("Leave out credits, speakers' labels and text that is read from the screen."),
+        _("An instruction tells what someone on screen does: “peel the pears” becomes “A person peels the pears.”"),
         _("If nobody does anything, choose None."),
     ],
 }

@@ -24,7 +24,7 @@ def link_words(caption: str, sentences: Sequence[str]) -> list[WordSource]:
     tokens = list(WORD.finditer(caption))
     places = defaultdict(list)
     for place, token in enumerate(tokens):
-        for form in _forms(token[0].lower()):
+        for form in forms_of(token[0].lower()):
             places[form].append(place)
 
     sources = []
@@ -56,14 +56,14 @@ def caption_spans(caption: str, sentences: Sequence[str]) -> list[list[tuple[int
 
 
 @lru_cache(maxsize=50_000)
-def _forms(word: str) -> frozenset[str]:
+def forms_of(word: str) -> frozenset[str]:
     lemmas = [lemma for found in english.dictionary().getAllLemmas(word).values() for lemma in found]
     stems = [] if lemmas or len(word) < 5 else [re.sub(r"(e?s|ed|ing|e)$", "", word)]
     return frozenset([word, lexicon.NOMINATIVE.get(word, word), *lemmas, *stems])
 
 
 def _candidates(word: str, places: dict[str, list[int]], cursor: int) -> list[int]:
-    forms = [form for form in _forms(word) if form in places]
+    forms = [form for form in forms_of(word) if form in places]
     if not forms and len(word) > 3:
         forms = get_close_matches(word, places, n=1, cutoff=0.8)
     found = sorted({index for form in forms for index in places[form]})

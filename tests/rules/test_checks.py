@@ -31,6 +31,24 @@ def test_flags(pipeline, sentences, expected):
     assert flags(*sentences) == expected
 
 
+@pytest.mark.parametrize(
+    ("caption", "sentences", "expected"),
+    [
+        ("A man waves but is not even smiling.", ["A man waves.", "A man is smiling."], [("negation", 1)]),
+        ("A man waves but doesn’t smile.", ["A man waves.", "A man does not smile."], []),
+        ("A man waves but doesn't smile.", ["A man does not wave."], [("negation", 0)]),
+        ("A man leaves without waving.", ["A man leaves.", "A man is waving."], [("negation", 1)]),
+        ("A man waves.", ["A man never waves."], [("negation", 0)]),
+        ("A man locks the gate.", ["A man unlocks the gate."], [("new_word", 0)]),
+        ("A man opens an umbrela.", ["A man opens an umbrella."], []),
+        ("peel the pears", ["A person peels the pears."], []),
+        ("The pears are peeled.", ["A person peels the pears."], [("new_word", 0)]),
+    ],
+)
+def test_a_changed_meaning_is_flagged(pipeline, caption, sentences, expected):
+    assert [(flag.kind, flag.sentence) for flag in flag_rewrites([caption], [sentences])[0]] == expected
+
+
 def test_words_and_repeats_are_still_flagged_without_the_pipeline(monkeypatch):
     monkeypatch.setenv("TOGAKI_ENGLISH_PIPELINE", "no_such_pipeline")
     assert flags("A man sings.", "A man smiles.", "A man smiles.") == [("new_word", 0), ("repeated", 2)]

@@ -24,7 +24,7 @@ We see an old woman feeding pigeons. -> An old woman is feeding pigeons.
 A baker is seen kneading dough and leads into her slicing a loaf. -> A baker is kneading dough. | She is slicing a loaf.
 Several clips are shown of children flying kites. -> Children are flying kites.
 Then, the tailor also folds the cloth in the end. -> The tailor folds the cloth.
-In the garage, a mechanic lifts a wheel. -> A mechanic lifts a wheel in the garage.
+In the garage, a mechanic lifts a wheel. -> In the garage, a mechanic lifts a wheel.
 Two women are in a greenhouse watering the seedlings. -> Two women are watering the seedlings in a greenhouse.
 She rinses and dries the teapot. -> She rinses the teapot. | She dries the teapot.
 She laughs and opens the parcel. -> She laughs. | She opens the parcel.
@@ -40,6 +40,25 @@ A woman smiles while belly dancing. -> A woman smiles. | A woman is belly dancin
 A dog barks and the postman steps back. -> The postman steps back.
 woman swings the lamp back and fourth -> A woman swings the lamp back and forth.
 A man rings a bell. A monk opens the door. -> A man rings a bell. | A monk opens the door.
+Later, Ingrid steps onto the jetty. -> Ingrid steps onto the jetty.
+Penny hands Tobias a ladle. -> Penny hands Tobias a ladle.
+As Oskar kneels, Ines and Tobias nod. -> Oskar kneels. | Ines and Tobias nod.
+Pale and shivering, Ines wades ashore. -> Ines is shivering. | Ines wades ashore.
+Ines flinches and drops the tray. -> Ines flinches. | Ines drops the tray.
+Oskar rows hard, his eyes on the lighthouse. -> Oskar rows hard.
+person they fold a towel. -> A person folds a towel.
+peel and slice the pears -> A person peels the pears. | A person slices the pears.
+add oats salt and butter and stir -> A person adds oats salt and butter. | A person stirs.
+warm the milk add the oats and let it cool -> A person warms the milk. | A person adds the oats. | A person lets it cool.
+Gently fold the dough while counting. -> A person gently folds the dough. | A person is counting.
+stir fry the leeks -> A person stir fries the leeks.
+Do not shake the jar. -> A person does not shake the jar.
+In a bowl, whisk the yolks. -> In a bowl, a person whisks the yolks.
+NARRATOR: Ines locks the gate. -> Ines locks the gate.
+A sign reads, Oskar mends nets. ->
+Smoke rises over Lisbon. ->
+Slow motion shots of the harbour. ->
+Her eyes stare at the ceiling. ->
 The carrots are peeled and sliced. ->
 A horse gallops across the meadow. ->
 The camera pans over the harbour. ->
@@ -69,7 +88,8 @@ def test_odd_captions_get_a_note_and_leave_the_batch_whole(pipeline):
 
 
 VOCABULARY = """a the man men she her them who that is are was seen shown by of to in with and then while as well , . "
-- 's not will flips cuts cutting wearing held dressed begins continues we see clips leads into himself one another"""
+- 's not will flips cuts cutting wearing held dressed begins continues we see clips leads into himself one another
+Ines Tobias add stir do : gently"""
 
 
 @given(st.lists(st.lists(st.sampled_from(VOCABULARY.split()), max_size=14).map(" ".join), min_size=8, max_size=8))

@@ -8,7 +8,7 @@ from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.clauses import Clause
 from rewriter.engine.rules.people import head_index, head_of, is_human, is_plural
 from rewriter.engine.rules.verbs import Form
-from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, TaggedWord, at
+from rewriter.engine.rules.words import NAME, NOUN_PHRASE_TAGS, TaggedWord, at
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Action:
     auxiliary: TaggedWord | None = None
     """The caption's own finite verb, if that is not the main one."""
     guessed: bool = False
+    setting: Sequence[TaggedWord] = ()
+    """A phrase that stays before the subject: "In the kitchen,"."""
 
 
 def find_actions(clauses: Sequence[Clause]) -> list[Action]:
@@ -42,7 +44,11 @@ def find_actions(clauses: Sequence[Clause]) -> list[Action]:
         if previous and clause.shares_subject and clause.group.form is Form.PARTICIPLE:
             # "A man is in a garden digging"
             action.rest += _location(previous)
-        action.rest += _fronted_place(clause.fronted)
+        place = _fronted_place(clause.fronted)
+        if place and clause.fronted[-1].text == "," and clause.group.form is Form.FINITE:
+            action.setting = [*place, clause.fronted[-1]]
+        else:
+            action.rest += place
         if clause.shares_subject and actions:
             action = _with_phase_repeated(action, clause, actions[-1])
         actions += _with_gap_filled(action, clause)
@@ -82,7 +88,7 @@ def _is_state(clause: Clause, rest: Sequence[TaggedWord]) -> bool:
         has_done = verb.tag == "VBG" and any(word.tag == "VBN" for word in rest)
         return not (has_done or after.lower == "to" or any(w.lower in lexicon.HAD_AS_ACTIONS for w in rest[:3]))
     if verb.lemma in ("look", "get"):
-        has_quality = 0 < len(rest) <= 2 and rest[-1].tag == "JJ" and rest[-1].lower != "ready"
+        has_quality = 0 < len(rest) <= 2 and rest[-1].tag == "JJ" and rest[-1].lower != "ready" and not after.is_reflexive
         return has_quality or (after.tag == "VBN" and after.lower not in ("dressed", "done"))
     if verb.lemma in ("appear", "seem", "be", "remain"):
         is_about_to = after.lower in ("able", "about") and any(word.tag == "VB" for word in rest)
@@ -145,7 +151,7 @@ def _with_pronoun_resolved(rest: list[TaggedWord], thing: Sequence[TaggedWord]) 
 
 def _as_object(subject: Sequence[TaggedWord]) -> list[TaggedWord]:
     first, *others = subject
-    text = lexicon.ACCUSATIVE.get(first.lower, first.text if first.tag == "NNP" else first.lower)
+    text = lexicon.ACCUSATIVE.get(first.lower, first.text if first.tag in ("NNP", NAME) else first.lower)
     return [replace(first, text=text), *others]
 
 
@@ -164,7 +170,7 @@ def _fronted_place(fronted: Sequence[TaggedWord]) -> list[TaggedWord]:
     if any(word.lemma in lexicon.TIME_NOUNS or word.lemma in lexicon.FOOTAGE for word in phrase):
         return []
     first = phrase[0]
-    if first.tag not in ("IN", "TO") and not first.lower.endswith("ly") and first.lower != "again":
+    if first.tag not in ("IN", "TO") and not first.lower.endswith("ly") and first.lower not in lexicon.PLACE_ADVERBS:
         return []
     return [replace(first, text=first.lower), *phrase[1:]]
 
@@ -179,7 +185,8 @@ def _shared_object(action: Action, following: Clause) -> list[TaggedWord]:
     if verb.lemma in lexicon.INTRANSITIVE or following.link not in (["and"], [","], ["then"], ["and", "then"]):
         return []
     rest = _trim(following.rest)
-    return rest if at(rest, 0).tag in NOUN_PHRASE_TAGS else []
+    is_object = at(rest, 0).tag in NOUN_PHRASE_TAGS and not (len(rest) == 1 and rest[0].tag == "JJ")
+    return rest if is_object and (verb.tag == "VBG") == (following.verb.tag == "VBG") else []
 
 
 def _with_phase_repeated(action: Action, clause: Clause, previous: Action) -> Action:
@@ -190,9 +197,9 @@ def _with_phase_repeated(action: Action, clause: Clause, previous: Action) -> Ac
         return action
     opener = at(previous.rest, 0)
     if opener.lower == "to" and action.verb.lower == action.verb.lemma:
-        return replace(previous, adverbs=(), rest=[opener, *action.adverbs, action.verb, *action.rest])
+        return replace(previous, adverbs=(), setting=(), rest=[opener, *action.adverbs, action.verb, *action.rest])
     if opener.tag == "VBG" and action.verb.tag == "VBG" and "and" in clause.link:
-        return replace(previous, adverbs=(), rest=[*action.adverbs, action.verb, *action.rest])
+        return replace(previous, adverbs=(), setting=(), rest=[*action.adverbs, action.verb, *action.rest])
     return action
 
 

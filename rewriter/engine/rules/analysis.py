@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from rewriter.engine import english
 from rewriter.engine.rules.actions import Action, find_actions
 from rewriter.engine.rules.clauses import Clause
+from rewriter.engine.rules.commands import command_clauses
+from rewriter.engine.rules.names import mark_names
 from rewriter.engine.rules.splitting import split_clauses
 from rewriter.engine.rules.tagging import correct_tags
 from rewriter.engine.rules.words import TaggedWord, sentences_of, tidy
@@ -25,8 +27,11 @@ def analyse(texts: Iterable[str]) -> Iterator[Analysis]:
 def analyse_sentences(sentences: Iterable[list[TaggedWord]]) -> Analysis:
     analysis = Analysis()
     for words in sentences:
-        correct_tags(words)
-        clauses = split_clauses(words)
+        mark_names(words)
+        clauses = command_clauses(words)
+        if not clauses:
+            correct_tags(words)
+            clauses = split_clauses(words)
         analysis.words += words
         analysis.clauses += clauses
         analysis.actions += find_actions(clauses)

@@ -121,4 +121,9 @@ class Clauses:
 def _is_tail(rest: Sequence[TaggedWord], index: int) -> bool:
     head = head_of(rest[index:])
     camera_acts = at(rest, index + 1).lower == "camera" and at(rest, index + 2).is_noun
-    return head.lemma in ("shot", "clip", "close", "up", "text") or camera_acts or rest[index - 1].lower == "while"
+    if head.lemma in ("shot", "clip", "close", "up", "text") or camera_acts or rest[index - 1].lower == "while":
+        return True
+    # ", her eyes on the door" describes the scene, unless it goes on with a list.
+    is_listed = any(word.text == "," for word in rest[: index - 1]) or at(rest, head.index - rest[0].index + 1).tag in ("CC", ",")
+    has_predicate = head is not rest[-1]
+    return rest[index - 1].text == "," and rest[index].tag in ("DT", "PRP$") and has_predicate and not is_listed

@@ -6,6 +6,7 @@ from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.people import head_of, is_human, is_plural, names_person, takes_either_number
 from rewriter.engine.rules.words import (
     FINITE_TAGS,
+    NAME,
     NOUN_PHRASE_TAGS,
     OBJECT_TAGS,
     QUOTED,
@@ -38,7 +39,7 @@ def hidden_verb_tag(words: Sequence[TaggedWord], index: int) -> str:
 
 
 def _tag_as_verb(word: TaggedWord) -> str:
-    is_name = word.tag == QUOTED or (word.tag == "NNP" and word.text.istitle())
+    is_name = word.tag in (NAME, QUOTED) or (word.tag == "NNP" and word.text.istitle())
     is_open = word.is_noun or word.tag == "JJ" or (word.lower.endswith("es") and not word.is_verb)
     if not is_open or is_name or not word.as_verb or word.lower in lexicon.COLOURS:
         return ""
@@ -65,7 +66,10 @@ def _is_participle(words: Sequence[TaggedWord], index: int, before: TaggedWord) 
         ) and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
     if before.lower in ("and", ","):
         last = next((earlier for earlier in reversed(words[:index]) if earlier.is_verb), None)
-        return last is not None and last.tag == "VBG" and after.tag not in FINITE_TAGS
+        if last is None:
+            # "Pale and trembling, Mara"
+            return after.text == "," and names_person(at(words, index + 2))
+        return last.tag == "VBG" and after.tag not in FINITE_TAGS
     if before.lower in ("one", "another", "others"):
         return True
     ends_phrase = before.is_noun and after.tag in ("IN", "RB", "RP", "")
@@ -80,7 +84,7 @@ def _continues_verbs(words: Sequence[TaggedWord], index: int, tag: str) -> bool:
         return False
     if not lemma_as(word.lower, "NOUN") and not lemma_as(word.lower, "ADJ"):
         return True
-    if after.tag in ("DT", "PRP", "PRP$") and word.tag != "JJ":
+    if after.tag in ("DT", "PRP", "PRP$", NAME) and word.tag != "JJ":
         return True
     if not earlier_tags & ({"VBZ"} if tag == "VBZ" else {"VBP", "VB"}):
         return False
@@ -124,7 +128,7 @@ def _completes_subject(words: Sequence[TaggedWord], index: int, tag: str) -> boo
     counts = head.tag == "CD" or (head.lower in lexicon.STAND_INS and head.lower not in ("one", "another", "others"))
     if head is before and counts and not (likely and subject[0].lower == "the"):
         return False
-    if after.tag in OBJECT_TAGS:
+    if after.tag in OBJECT_TAGS or after.tag == NAME:
         return directly or _agrees(subject, tag)
     # A person is seldom the first half of a compound, so "a woman tips" and "as the crowd gathers" have verbs.
     if directly and (announced or (names_person(before) and tag == "VBZ" and not is_plural(subject))):

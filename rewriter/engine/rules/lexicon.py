@@ -6,32 +6,36 @@ def _words(text: str) -> frozenset[str]:
 
 
 PEOPLE = _words("""
-    acrobat actor actress adult agent aide anchor apprentice archer architect artisan artist assistant associate
-    astronaut athlete attendant attorney aunt author baby bachelor ballerina barber barista beginner bishop blacksmith
-    blonde bodyguard boss boxer boy boyfriend bride brother brunette buddy butcher butler cadet candidate captain
-    carpenter cashier catcher celebrity champion character chauffeur cheerleader chef chief child citizen classmate
-    clerk client clown coach colleague comic commander commentator commuter companion competitor conductor constable
-    contestant cook cop counselor courier cousin cowboy cowgirl coworker crewmate curator dad dancer daughter
-    decorator demonstrator dentist deputy detective diplomat director dj doctor driver dude editor elder emperor
-    employee empress engineer expert fan father fellow female fiance folk friend gal geisha girl girlfriend goalie
-    goldsmith grandchild granddaughter grandfather grandma grandmother grandpa grandparent grandson granny groom guard
-    guest guide guru guy gymnast hero host hostess human husband individual infant inspector instructor janitor judge
-    junior kid king lad lady lass leader lifeguard lifesaver local lumberjack magician maid maiko majorette male man
-    manager mascot masseuse master matador mate mayor mechanic medic member mentor merchant mime minister model mom
+    acrobat actor actress adult agent aide anchor apprentice archer architect artisan artist assassin assistant
+    associate astronaut athlete attendant attorney aunt author baby bachelor ballerina bandit barber barista beginner
+    bishop blacksmith blonde bodyguard boss boxer boy boyfriend bride brother brunette buddy butcher butler cabbie
+    cadet candidate captain carpenter cashier catcher celebrity champion character chauffeur cheerleader chef chief
+    child citizen classmate clerk client clown coach colleague colonel comic commander commentator commuter companion
+    competitor comrade conductor constable contestant convict cook cop corporal counselor courier cousin cowboy
+    cowgirl coworker crewmate curator dad dancer daughter decorator demonstrator dentist deputy detective diplomat
+    director dj doctor driver dude duke editor elder emperor employee empress engineer expert fan father fellow female
+    fiance fiancee folk friend gal geisha girl girlfriend goalie goldsmith grandchild granddaughter grandfather
+    grandma grandmother grandpa grandparent grandson granny groom guard guest guide guru guy gymnast hero host hostage
+    hostess human husband individual infant inmate inspector instructor janitor judge junior kid king knight lad lady
+    lass leader lieutenant lifeguard lifesaver local lord lumberjack magician maid maiko majorette male man manager
+    marine mascot masseuse master matador mate mayor mechanic medic member mentor merchant mime minister model mom
     mommy monk mother mountaineer mum nanny narrator native neighbor neighbour nephew newscaster niece novice nun
-    nurse officer official operator opponent orator owner paramedic parent participant partner passerby patient patron
-    pedestrian peer people person pilot pioneer pirate pitcher player police pope potter president priest prince
-    princess pro professional professor pupil queen ranger recruit ref referee representative resident rival rookie
-    sailor samurai scout sculptor seamstress secretary senior sergeant servant shepherd sheriff sibling singer sister
-    soldier son speaker spectator steward stewardess stranger student sumo supervisor surfer surgeon survivor tailor
-    teacher teammate teen tenant toddler tot tourist trainee trainer tutor twin umpire uncle vendor vet veteran victim
-    visitor vocalist volunteer waitress warrior wife witness woman worker youngster youth
+    nurse officer official operator opponent orator owner pal paramedic parent participant partner passerby patient
+    patron pedestrian peer people person pilot pioneer pirate pitcher player police pope potter president priest
+    prince princess pro professional professor pupil queen ranger receptionist recruit ref referee representative
+    resident rival rookie roommate sailor samurai scientist scout sculptor seamstress secretary senior sergeant
+    servant shepherd sheriff sibling singer sister soldier son speaker spectator spy steward stewardess stranger
+    student sumo supervisor surfer surgeon survivor suspect tailor teacher teammate teen tenant thief thug toddler tot
+    tourist trainee trainer tutor twin umpire uncle vendor vet veteran victim villain visitor vocalist volunteer
+    waitress warrior widow wife witch witness wizard woman worker youngster youth
 """)
 GROUPS = _words("""
     audience band cast choir class club company couple crew crowd duo everybody everyone family gang group orchestra
     pair party public squad staff team trio troupe
 """)
 BODY_PARTS = _words("finger hand")
+# Parts of a person that are no subject: "her eyes close".
+ANATOMY = _words("arm body brow cheek chest eye eyebrow face foot gaze hair head jaw knee leg lip mouth shoulder tooth")
 # "A line of dancers" is as human as its dancers.
 COLLECTIVES = _words("""
     amount assortment bunch circle couple crowd dozen group half handful hundred kind line lot majority number pair
@@ -40,6 +44,7 @@ COLLECTIVES = _words("""
 PERSONAL_PRONOUNS = _words("anyone everybody everyone he her him i nobody she somebody someone them they who you")
 # Stand for whatever was mentioned before, which in a caption is usually people.
 STAND_INS = _words("all another both each few five four many more most one other others several six some three two")
+NO_ONE = _words("no nobody none nothing")
 PLURALS = _words("all both children few i many men most people police several some them themselves they we women you")
 RECIPROCALS = (["each", "other"], ["one", "another"])
 PERSON_ENDINGS = ("man", "men", "person", "er", "ist", "ian")
@@ -56,9 +61,10 @@ THINGS_WITH_PERSON_ENDINGS = _words("""
 """)
 # Nouns on none of these lists count as human when they do one of these things.
 HUMAN_VERBS = _words("""
-    applaud ask bow celebrate chat cheer clap dance demonstrate describe discuss drink eat explain grab hug interview
-    introduce kiss kneel laugh lecture narrate perform pick practice put shave shout sing sip smile speak talk teach
-    thank throw tie walk wash wipe write yell
+    applaud ask bow celebrate chat cheer clap dance demonstrate describe discuss drink eat explain frown gasp gesture
+    glance grab grin hug interview introduce kiss kneel laugh lecture mutter narrate nod perform pick practice put
+    shave shout shrug sigh sing sip smile smirk sob speak stare talk teach thank throw tie walk wash weep whisper
+    wince wink wipe write yell
 """)
 ANIMALS = _words("""
     animal bird bull calf camel cat chicken cow dog duck elephant fish goat horse kitten kitty monkey parrot pet pig
@@ -68,6 +74,13 @@ FOOTAGE = _words("""
     advertisement animation camera caption clip closeup commercial credit film footage frame graphic image intro
     introduction logo montage movie outro photo picture recap replay scene screen segment sequence shot slide
     slideshow text title video view word
+""")
+# Nouns that need no article, so that a bare one is neither a name nor a command: "Smoke rises", "salt and pepper".
+MASS_NOUNS = _words("""
+    air batter blood bread broth butter cheese cream curry darkness dawn daylight debris dirt dust fire fish flour fog
+    food ginger grass ice juice light lightning liquid milk mint mist moonlight mud music night oil paper paste pepper
+    powder rain rice salt sand sauce smoke snow soup spice steam stock sugar sunlight sweat thunder time traffic water
+    wind wine
 """)
 COLOURS = _words("black blue brown gray green grey white yellow")
 ATTIRE = _words("clad dress wear")
@@ -108,24 +121,26 @@ ING_NOUNS = _words("""
 """)
 # Verbs that need no object, so "she laughs and rolls the dough" does not share one.
 INTRANSITIVE = _words("""
-    aim appear applaud approach arrive begin bend bounce bow celebrate cheer clap climb come continue crash crawl
-    crouch cry dance demonstrate dismount dive drive end enter exclaim exit explain fall fight finish flip gasp
-    gesture giggle glide go grin help hop hurry jog join jump kneel land laugh lay lean leap leave lie listen look
-    march miss move nod pause perform play point pose practice pray race reach relax rest return ride rise run rush
-    score scream shoot shout shrug sigh sing sit skate ski sleep slide slip slow smile smoke speak spin squat stand
-    stare start step stop stretch struggle stumble surf swim talk try tumble turn twirl wait walk watch wave whistle
-    win wink work yell
+    aim appear applaud approach arrive beam begin bend blink blush bounce bow celebrate cheer chuckle clap climb
+    collapse come continue cower crash crawl cringe crouch cry dance demonstrate dismount dive drive end enter exclaim
+    exit explain fall fight finish flinch flip freeze frown gape gasp gaze gesture giggle glance glare glide go
+    grimace grin groan gulp help hesitate hop hug hurry jog join jump kiss kneel land laugh lay lean leap leave lie
+    listen look march miss move nod pant pause perform play point pose pout practice pray race reach recoil relax rest
+    retreat return ride rise run rush score scowl scream shiver shoot shout shrug shudder sigh sing sit skate ski
+    sleep slide slip slow smile smirk smoke sneer sneeze sniffle sob speak spin squat squint stagger stand stare start
+    step stiffen stir stop stretch struggle stumble surf swallow swim talk tremble try tumble turn twirl wait wake
+    walk watch wave weep whistle win wince wink work yawn yell
 """)
 # Words that the tagger takes for nouns, but that after "and" are nearly always verbs.
 USUALLY_VERBS = _words("""
-    agree answer applaud assist bark bend blink blow bounce bow catch celebrate chat cheer clap climb collapse
-    complain continue cough crash crawl crouch cry dance demonstrate disappear discuss dismount dive drink end enter
-    escape exhale exit explain fail faint fall finish frown gasp gather gesture giggle glance glide grab grin hide
-    hold hug hurry inhale kneel land laugh lean leap listen look lose miss nod pause play point pose pray reach react
-    recover relax repeat reply retreat return rinse run rush salute score scream scrub search shave shoot shout shrug
-    shuffle sigh sing sit sleep slide slip smile sneeze sniff speak stagger stand stare start steer stop stroll
-    stumble succeed surf swim talk throw tumble wait walk wander watch wave whisper whistle win wince wink wipe yawn
-    yell
+    agree answer applaud assist bark bend blink blow blush bounce bow catch celebrate chat cheer chuckle clap climb
+    collapse complain continue cough crash crawl cringe crouch cry dance demonstrate disappear discuss dismount dive
+    drink end enter escape exhale exit explain fail faint fall finish flinch frown gape gasp gather gesture giggle
+    glance glare glide grab grimace grin gulp hide hold hug hurry inhale kneel land laugh lean leap listen look lose
+    miss nod pause play point pose pout pray reach react recoil recover relax repeat reply retreat return rinse run
+    rush salute score scowl scream scrub search shave shoot shout shrug shudder shuffle sigh sing sit sleep slide slip
+    smile smirk sneer sneeze sniff sob speak squint stagger stand stare start steer stop stroll stumble succeed surf
+    swallow swim talk throw tumble wait walk wander watch wave whisper whistle win wince wink wipe yawn yell
 """)
 # Words that are verbs after a subject or a singular noun, and nouns after a plural: "does turns and flips".
 LIKELY_VERBS = USUALLY_VERBS | _words("""
@@ -135,6 +150,18 @@ LIKELY_VERBS = USUALLY_VERBS | _words("""
     sprint squat step stir stretch struggle sweep swing touch turn twirl twist use vacuum wash weld work wrap wrestle
     zoom
 """)
+# What instructions tell people to do with things. In a command these are verbs, whatever the tagger says.
+HANDLING_VERBS = _words("""
+    add adjust allow apply arrange attach bake baste beat blanch blend boil bring broil brush chill chop coat combine
+    cook cool cover crack crush cut dice dip discard drain dredge drizzle drop dry fill flatten flip fold fry garnish
+    grate grill grind heat insert keep knead lay layer leave let marinade marinate mash measure melt mince mix peel
+    place plate pour preheat press put reduce remove repeat rinse roast roll rub saute sauté scoop scrape seal sear
+    season serve set shake shape shred sift simmer slice soak spray spread sprinkle squeeze stir strain stuff take
+    taste tie toast top toss transfer trim turn wash whip whisk wipe wrap
+""")
+COMPOUND_VERBS = (["deep", "fry"], ["pan", "fry"], ["shallow", "fry"], ["stir", "fry"])
+# Commands to the viewer or the camera.
+VIEWING_COMMANDS = _words("fade pan see watch zoom")
 TAKE_BARE_OBJECTS = _words("do hold knit make play swim throw wash")
 # Plurals that stay nouns after "a hat and": they are seldom verbs in a caption.
 USUALLY_NOUNS = _words("""
@@ -162,6 +189,7 @@ CONNECTORS = COORDINATORS | TIME_LINKS | PAUSES
 EMBEDDERS = _words("because how if like since so than that unless what whatever whether which whom whose why")
 ARTICLES = _words("a an every his its my the their your")
 PARTICLES = _words("along around behind down inside off out outside over together up")
+PLACE_ADVERBS = _words("again back downstairs elsewhere indoors inside nearby outdoors outside upstairs")
 SEQUENCE_WORDS = _words("""
     afterward afterwards also eventually finally first firstly however initially lastly later meanwhile next now
     secondly soon subsequently then thereafter
@@ -193,6 +221,7 @@ ACCUSATIVE = {"he": "him", "she": "her", "they": "them"}
 TYPOS = {
     r"\bback (and|an) fourth\b": "back and forth",
     r"\b(on|in) front (?=the|a|an)": "in front of ",
+    r"^((?:a |the )?person) (they|he|she) ": r"\1 ",
     r"\binfront\b": "in front",
     r"\b(lets?)'s\b": "lets",
     r"\beach others\b": "each other's",

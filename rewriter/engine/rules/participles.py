@@ -33,6 +33,9 @@ def place_participle(clauses: Clauses, group: VerbGroup) -> None:
     if not clauses.found:
         if group.verb.lemma not in lexicon.ATTIRE and (linked or before.tag not in ("IN", "TO")):
             clauses.open_first(group, link_start(words, group.start), inside_subject=True)
+            if linked and not any(word.tag == "DT" or names_person(word) for word in clauses.current.subject):
+                # "Pale and trembling": the subject is still to come.
+                clauses.current.subject = ()
     elif linked:
         _place_linked(clauses, group)
     elif group.verb.lemma in lexicon.ATTIRE:
@@ -68,7 +71,7 @@ def _place_linked(clauses: Clauses, group: VerbGroup) -> None:
             clauses.open_own(group, start, gap.end).inside_subject = True
         elif current.is_frame and (start := gap.last_person()):
             clauses.open_own(group, start, gap.end)
-        elif group.verb.lower in ("using", "wearing") or group.verb.lower not in lexicon.LINKING_PARTICIPLES:
+        elif group.verb.lower in ("facing", "using", "wearing") or group.verb.lower not in lexicon.LINKING_PARTICIPLES:
             clauses.open_shared(group)
         return
     last = current.last_group
@@ -99,7 +102,8 @@ def _is_own_subject(phrase: Sequence[TaggedWord], link: Sequence[str]) -> bool:
     lemma = head_of(phrase).lemma
     if is_human(phrase) and lemma not in lexicon.BODY_PARTS:
         return True
-    return "while" in link or lemma in lexicon.FOOTAGE or lemma in lexicon.ANIMALS
+    is_absolute = link == [","] and phrase[0].tag == "PRP$"
+    return is_absolute or "while" in link or lemma in lexicon.FOOTAGE or lemma in lexicon.ANIMALS
 
 
 def _place_after_object(clauses: Clauses, group: VerbGroup) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 
 from rewriter.engine.rules import lexicon
-from rewriter.engine.rules.words import NOTHING, QUOTED, TaggedWord, at, lemma_as
+from rewriter.engine.rules.words import NAME, NOTHING, QUOTED, TaggedWord, at, lemma_as
 
 
 class Humanity(IntEnum):
@@ -15,6 +15,8 @@ class Humanity(IntEnum):
 
 def names_person(word: TaggedWord) -> bool:
     """Whether a noun or pronoun, taken alone, is a person or a group of people."""
+    if word.tag == NAME:
+        return True
     if word.lower in lexicon.PERSONAL_PRONOUNS or word.lower in lexicon.NOMINATIVE:
         return word.tag != "PRP$"
     if not word.is_noun and word.tag != "JJ":
@@ -45,7 +47,9 @@ def head_index(phrase: Sequence[TaggedWord]) -> int:
         is_outside = word.is_verb or word.tag in ("IN", "TO", "WP", "WDT", "CC", ",", "RB", "RP", "-LRB-")
         if complete and "-" not in (word.text, phrase[index - 1].text):
             modifies_next = word.is_verb and not so_far.is_noun and at(phrase, index + 1).is_noun
-            starts_another = so_far.is_noun and word.tag in ("DT", "PRP", "PRP$", "JJ")
+            # "Mara broad smile" has lost an apostrophe.
+            is_owned = so_far.tag == NAME and word.tag == "JJ" and at(phrase, index + 1).is_noun
+            starts_another = so_far.is_noun and word.tag in ("DT", "PRP", "PRP$", "JJ") and not is_owned
             if starts_another or (is_outside and not modifies_next):
                 break
         if not is_outside:
@@ -70,7 +74,7 @@ def humanity(phrase: Sequence[TaggedWord]) -> Humanity:
         return Humanity.YES if is_typo and names_person(head) else members
     if names_person(head) or stands_in or lemma in lexicon.BODY_PARTS:
         return Humanity.YES
-    if head.tag == QUOTED or lemma in lexicon.FOOTAGE:
+    if head.tag == QUOTED or lemma in lexicon.FOOTAGE or lemma in lexicon.ANATOMY:
         return Humanity.NO
     if following == "and" and humanity(remainder) is Humanity.YES:
         return Humanity.YES

@@ -90,7 +90,7 @@ def _completes_action(words: Sequence[TaggedWord], start: int, group: VerbGroup)
     link = words[start - 1].lower
     if link == "as":
         return at(words, start - 3).lower == "as" and at(words, start - 2).lower != "well"
-    acts = group.acts and is_human(words[start : group.start]) and words[group.first].tag != "MD"
+    acts = group.acts and is_human(words[start : group.start]) and words[group.first].tag not in ("MD", "VBD")
     return link in ("until", "till", "where") and not acts
 
 
@@ -119,7 +119,7 @@ def _place_relative(clauses: Clauses, group: VerbGroup) -> None:
     words, pronoun = clauses.words, group.start - 1
     gap = clauses.gap(pronoun - (words[pronoun - 1].text == ","))
     personal = words[pronoun].lower == "who" or names_person(at(words, gap.end - 1))
-    if clauses.found and group.verb.lemma == "lead":
+    if clauses.found and group.verb.lemma == "lead" and at(words, group.main + 1).lower in ("into", "to"):
         clauses.open((), group, pronoun)
     elif not personal or not group.acts:
         return

@@ -109,6 +109,12 @@ class Gap:
             start += 1
         after_time_link = at(words, start - 1).lower in ("after", "before", "once")
         fronted = at(words, start).tag in ("IN", "TO", "VBN", "VBG", "WRB")
+        commas = [index for index in range(start, self.end - 1) if words[index].text == ","]
+        if commas and not self.names_people_from(start) and is_human(words[commas[-1] + 1 : self.end]):
+            # "Tired and cold, Mara"
+            is_list = words[commas[-1] + 1].tag == "CC" or (fronted and is_human(words[commas[0] + 1 : commas[-1]]))
+            if not is_list and (fronted or not head_of(words[start : commas[0]]).is_noun or words[start].tag != "DT"):
+                return commas[-1] + 1
         if not fronted and not (after_time_link and not self.names_people_from(start)):
             return start
         if comma := next((index for index in range(start, self.end - 1) if words[index].text == ","), None):

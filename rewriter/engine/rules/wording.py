@@ -13,7 +13,8 @@ MODALS = {"can": "can", "could": "can", "must": "must", "should": "should"}
 
 
 def write(action: Action) -> str:
-    text = " ".join(filter(None, [_subject(action.subject), *_verb(action), _join(action.rest)]))
+    parts = [_join(action.setting), _subject(action.subject), *_verb(action), _join(action.rest)]
+    text = " ".join(filter(None, parts))
     text = re.sub(r" (?=[,;:]|'s\b)", "", text).strip(" ,;:")
     return text[:1].upper() + text[1:] + ("" if text.endswith(('."', '!"', '?"')) else ".")
 

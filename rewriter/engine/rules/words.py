@@ -15,12 +15,19 @@ if TYPE_CHECKING:
 
 QUOTED = "NNQ"
 """The tag of every word between quotation marks: a title or a sign, which is never split."""
+NAME = "NNPER"
+"""The tag of each word of a person's name."""
 ACTIVITY_WORD = "ACT"
 """The tag of "belly" in "is belly dancing"."""
 OBJECT_TAGS = frozenset({"DT", "PRP", "PRP$", "RP"})
 """After a verb these are common, and after a noun rare."""
 FINITE_TAGS = frozenset({"VBZ", "VBP", "VBD", "MD"})
-NOUN_PHRASE_TAGS = frozenset({"DT", "PDT", "PRP", "PRP$", "CD", "JJ", "JJR", "JJS", "NN", "NNS", "NNP", "NNPS", QUOTED})
+NOUN_PHRASE_TAGS = frozenset(
+    {"DT", "PDT", "PRP", "PRP$", "CD", "JJ", "JJR", "JJS", "NN", "NNS", "NNP", "NNPS", NAME, QUOTED}
+)
+
+SPEAKER_LABEL = re.compile(r"^(?:[A-Z][\w.'-]* ?){1,2}: (?<![Tt]ext: )(?<![Tt]itle: )(?=[A-Z])")
+SCREEN_TEXT = re.compile(r"(?:(?<=\breads)|(?<=\bappears)|(?<=\bappear)|(?<=^Text)|(?<=^Title))(?::|,(?= [A-Z])) [^.]*")
 
 
 @dataclass
@@ -48,7 +55,7 @@ class TaggedWord:
     @property
     def as_verb(self) -> str:
         """The lemma that the word has if it is a verb, whatever its tag."""
-        return lemma_as(self.lower, "VERB")
+        return lemma_as(self.lower, "VERB") or (self.lower if self.lower in lexicon.HANDLING_VERBS else "")
 
     @property
     def is_reflexive(self) -> bool:
@@ -105,8 +112,9 @@ def clause_has_verb(words: Sequence[TaggedWord], index: int) -> bool:
 
 
 def tidy(caption: str) -> str:
-    """Mend the spacing and the typos that would mislead the parser."""
+    """Mend the spacing and the typos that would mislead the parser, and drop speakers' labels and text on screen."""
     text = re.sub(r"(?<=[^\W\d])([,;])(?=[^\W\d])", r"\1 ", " ".join(caption.split())).replace("’", "'")
+    text = SCREEN_TEXT.sub("", SPEAKER_LABEL.sub("", text))
     for typo, mended in lexicon.TYPOS.items():
         text = re.sub(typo, mended, text, flags=re.IGNORECASE)
     return text
@@ -136,6 +144,11 @@ def sentences_of(doc: "Doc") -> list[list[TaggedWord]]:
 def lemma_as(word: str, part_of_speech: str) -> str:
     """The dictionary's lemma for a lower-case word as a "VERB", "NOUN" or "ADJ"; empty if it cannot be one."""
     return english.dictionary().getAllLemmas(word, part_of_speech).get(part_of_speech, ("",))[0]
+
+
+def is_known(word: str) -> bool:
+    """Whether the dictionary has a lower-case word."""
+    return any(lemma_as(word, part_of_speech) for part_of_speech in ("NOUN", "VERB", "ADJ", "ADV"))
 
 
 @lru_cache(maxsize=50_000)
