@@ -184,6 +184,8 @@ def _shared_object(action: Action, following: Clause) -> list[TaggedWord]:
             return []
     if verb.lemma in lexicon.INTRANSITIVE or following.link not in (["and"], [","], ["then"], ["and", "then"]):
         return []
+    if following.verb.lemma in ("let", "help"):
+        return []
     rest = _trim(following.rest)
     is_object = at(rest, 0).tag in NOUN_PHRASE_TAGS and not (len(rest) == 1 and rest[0].tag == "JJ")
     return rest if is_object and (verb.tag == "VBG") == (following.verb.tag == "VBG") else []

@@ -150,7 +150,8 @@ def _is_next_step(words: Sequence[TaggedWord], index: int, last: int) -> bool:
 def _is_compound(words: Sequence[TaggedWord], index: int) -> bool:
     """As in "and dry herbs", where the word may as well describe the noun."""
     word = words[index]
-    return at(words, index + 1).is_noun and word.tag == "JJ" and bool(lemma_as(word.lower, "ADJ"))
+    describes = word.lower in lexicon.COLOURS or (word.tag == "JJ" and bool(lemma_as(word.lower, "ADJ")))
+    return describes and at(words, index + 1).is_noun
 
 
 def _is_unlinked_step(words: Sequence[TaggedWord], index: int) -> bool:
@@ -162,4 +163,5 @@ def _is_unlinked_step(words: Sequence[TaggedWord], index: int) -> bool:
         return False
     if word.lower not in lexicon.HANDLING_VERBS:
         return before.text == "," and _takes_object(words, index)
-    return _takes_object(words, index) or (bool(after.text) and _is_only_verb(word)) or after.lower == "well"
+    is_surely_verb = _is_only_verb(word) or word.lower in lexicon.USUALLY_VERBS
+    return _takes_object(words, index) or (bool(after.text) and is_surely_verb) or after.lower == "well"

@@ -4,6 +4,7 @@ import math
 
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.analysis import Analysis
+from rewriter.engine.rules.commands import PERFORMER
 from rewriter.engine.rules.people import Humanity, humanity, names_person
 from rewriter.engine.rules.words import TaggedWord, lemma_as
 
@@ -57,7 +58,8 @@ def signs_of_trouble(analysis: Analysis) -> dict[str, float]:
         "idle_people": 0 if actions else sum(map(names_person, words)),
         "no_verb": not analysis.clauses,
     }
-    lower_case = bool(words) and words[0].text.islower()
+    is_command = any(action.subject is PERFORMER for action in actions)
+    lower_case = bool(words) and words[0].text.islower() and not is_command
     return {"bias": 1.0, "lower_case": float(lower_case)} | {name: math.log1p(count) for name, count in counts.items()}
 
 

@@ -56,7 +56,7 @@ def _is_participle(words: Sequence[TaggedWord], index: int, before: TaggedWord) 
         return True
     if word.lower in lexicon.ING_NOUNS or before.tag == "JJ" or before.lower in lexicon.ARTICLES:
         return before.lower == "other" and not after.is_noun
-    if after.tag in OBJECT_TAGS or names_person(before):
+    if after.tag in OBJECT_TAGS or names_person(before) or opens_phrase_before_subject(words, index):
         return True
     if before.lower in lexicon.ACTIVITY_WORDS and word.lower in lexicon.ACTIVITIES:
         return False
@@ -66,14 +66,19 @@ def _is_participle(words: Sequence[TaggedWord], index: int, before: TaggedWord) 
         ) and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
     if before.lower in ("and", ","):
         last = next((earlier for earlier in reversed(words[:index]) if earlier.is_verb), None)
-        if last is None:
-            # "Pale and trembling, Mara"
-            return after.text == "," and names_person(at(words, index + 2))
-        return last.tag == "VBG" and after.tag not in FINITE_TAGS
+        return last is not None and last.tag == "VBG" and after.tag not in FINITE_TAGS
     if before.lower in ("one", "another", "others"):
         return True
     ends_phrase = before.is_noun and after.tag in ("IN", "RB", "RP", "")
     return ends_phrase and (word.as_verb in lexicon.LIKELY_VERBS or word.as_verb in lexicon.HUMAN_VERBS)
+
+
+def opens_phrase_before_subject(words: Sequence[TaggedWord], index: int) -> bool:
+    """As the "-ing" words do in "Smelling smoke, Mara runs" and "Pale and trembling, she sits"."""
+    comma = next((word.index for word in words[index:] if word.text == ","), None)
+    if comma is None or any(word.is_noun or word.is_verb or word.tag in ("DT", "IN") for word in words[:index]):
+        return False
+    return not any(word.tag in FINITE_TAGS for word in words[:comma]) and is_human(words[comma + 1 :])
 
 
 def _continues_verbs(words: Sequence[TaggedWord], index: int, tag: str) -> bool:
@@ -126,6 +131,7 @@ def _completes_subject(words: Sequence[TaggedWord], index: int, tag: str) -> boo
         return directly and expected and is_verb
 
     counts = head.tag == "CD" or (head.lower in lexicon.STAND_INS and head.lower not in ("one", "another", "others"))
+    counts &= not (head.lower in ("all", "both") and tag == "VBP" and likely)
     if head is before and counts and not (likely and subject[0].lower == "the"):
         return False
     if after.tag in OBJECT_TAGS or after.tag == NAME:

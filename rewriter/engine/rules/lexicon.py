@@ -87,10 +87,10 @@ ATTIRE = _words("clad dress wear")
 
 # Verbs that name no action, whoever their subject is.
 STATES = _words("""
-    appear be become belong consist contain disappear feature feel have include know like love need own reappear
+    appear be become belong consist contain disappear feature feel have include know like loom love need own reappear
     remain resemble seem want wear
 """)
-HAD_AS_ACTIONS = _words("conversation drink fun seat")
+HAD_AS_ACTIONS = _words("bite conversation drink fun look seat sip")
 # "is seen", "is shown": participles that only say that something is on screen.
 VIEWING = _words("captured depicted displayed featured filmed heard pictured seen showed shown viewed")
 # Participles that describe a posture, and so an action, although they look passive.
@@ -133,14 +133,15 @@ INTRANSITIVE = _words("""
 """)
 # Words that the tagger takes for nouns, but that after "and" are nearly always verbs.
 USUALLY_VERBS = _words("""
-    agree answer applaud assist bark bend blink blow blush bounce bow catch celebrate chat cheer chuckle clap climb
-    collapse complain continue cough crash crawl cringe crouch cry dance demonstrate disappear discuss dismount dive
-    drink end enter escape exhale exit explain fail faint fall finish flinch frown gape gasp gather gesture giggle
-    glance glare glide grab grimace grin gulp hide hold hug hurry inhale kneel land laugh lean leap listen look lose
-    miss nod pause play point pose pout pray reach react recoil recover relax repeat reply retreat return rinse run
-    rush salute score scowl scream scrub search shave shoot shout shrug shudder shuffle sigh sing sit sleep slide slip
-    smile smirk sneer sneeze sniff sob speak squint stagger stand stare start steer stop stroll stumble succeed surf
-    swallow swim talk throw tumble wait walk wander watch wave whisper whistle win wince wink wipe yawn yell
+    agree answer applaud assist bake bark bend blink blow blush bounce bow catch celebrate chat cheer chuckle clap
+    climb collapse complain continue cook cough crash crawl cringe crouch cry dance demonstrate disappear discuss
+    dismount dive drink end enter escape exhale exit explain fail faint fall finish flinch frown gape gasp gather
+    gesture giggle glance glare glide grab grimace grin gulp hide hold hug hurry inhale kneel land laugh lean leap
+    listen look lose miss nod pause play point pose pour pout pray reach react recoil recover relax repeat reply
+    retreat return rinse run rush salute score scowl scream scrub search serve shave shoot shout shrug shudder shuffle
+    sigh simmer sing sit sleep slide slip smile smirk sneer sneeze sniff sob speak squint stagger stand stare start
+    steer stir stop stroll stumble succeed surf swallow swim talk throw tumble wait walk wander watch wave whisper
+    whistle win wince wink wipe yawn yell
 """)
 # Words that are verbs after a subject or a singular noun, and nouns after a plural: "does turns and flips".
 LIKELY_VERBS = USUALLY_VERBS | _words("""
@@ -152,12 +153,13 @@ LIKELY_VERBS = USUALLY_VERBS | _words("""
 """)
 # What instructions tell people to do with things. In a command these are verbs, whatever the tagger says.
 HANDLING_VERBS = _words("""
-    add adjust allow apply arrange attach bake baste beat blanch blend boil bring broil brush chill chop coat combine
-    cook cool cover crack crush cut dice dip discard drain dredge drizzle drop dry fill flatten flip fold fry garnish
-    grate grill grind heat insert keep knead lay layer leave let marinade marinate mash measure melt mince mix peel
-    place plate pour preheat press put reduce remove repeat rinse roast roll rub saute sauté scoop scrape seal sear
-    season serve set shake shape shred sift simmer slice soak spray spread sprinkle squeeze stir strain stuff take
-    taste tie toast top toss transfer trim turn wash whip whisk wipe wrap
+    add adjust allow apply arrange attach bake baste beat blanch blend boil braise bring broil brown brush chill chop
+    coat combine cook cool cover crack crush cut dice dip discard dissolve divide drain dredge drizzle drop dry fill
+    flatten flip fold fry garnish grate grill grind heat insert julienne keep knead ladle lay layer leave let
+    marinade marinate mash measure melt mince mix peel place plate poach pour preheat prepare press puree put reduce
+    remove repeat rinse roast roll rub saute sauté scoop scramble scrape seal sear season serve set shake shape shred
+    sift simmer skewer slice smash soak spray spread sprinkle squeeze steam stir strain stuff take taste thicken tie
+    toast top toss transfer trim turn wash whip whisk wipe wrap
 """)
 COMPOUND_VERBS = (["deep", "fry"], ["pan", "fry"], ["shallow", "fry"], ["stir", "fry"])
 # Commands to the viewer or the camera.

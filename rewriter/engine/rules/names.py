@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.words import NAME, OBJECT_TAGS, QUOTED, TaggedWord, at, inflect, is_known, lemma_as
 
-CLOSED_TAGS = frozenset({"DT", "PDT", "PRP", "PRP$", "IN", "TO", "CC", "CD", "EX", "MD", "WP", "WDT", "WRB", QUOTED})
+CLOSED_TAGS = frozenset({"DT", "PDT", "PRP", "PRP$", "IN", "TO", "CC", "CD", "EX", "WP", "WDT", "WRB", QUOTED})
 
 
 def mark_names(words: Sequence[TaggedWord]) -> None:
-    if sum(word.text.islower() for word in words) == 0:
+    if not any(word.text.islower() for word in words):
+        # In a title every word has a capital.
         return
     start = 0
     while start < len(words):
@@ -34,12 +35,16 @@ def _may_be_name(words: Sequence[TaggedWord], index: int) -> bool:
         return False
     if word.lower in lexicon.STAND_INS | lexicon.NO_ONE or (word.tag in CLOSED_TAGS and not _is_third_person(after)):
         return False
-    if index > 0:
-        return True
-    # The first word has a capital whatever it is.
-    if word.lower.endswith(("ing", "ed")) and not _is_third_person(after):
+    return index > 0 or _opens_with_name(words)
+
+
+def _opens_with_name(words: Sequence[TaggedWord]) -> bool:
+    """The first word has a capital whatever it is, so the words after it decide."""
+    word, after = words[0], at(words, 1)
+    verb = next((later for later in words[1:] if not later.lower.endswith("ly") and later.text != ","), after)
+    if (lemma_as(word.lower, "ADV") and word.tag != "NNP") or word.tag in ("DT", "EX", "WP", "WDT", "CD"):
         return False
-    if word.lower.endswith("ing") or lemma_as(word.lower, "ADV") or word.tag in ("DT", "EX", "WP", "WDT", "CD"):
+    if word.lower.endswith(("ing", "ed")) and (word.as_verb or not _is_third_person(after)) and len(word.text) > 4:
         return False
     if not is_known(word.lower) or (word.tag == "NNP" and after.text.istitle()):
         return True
@@ -47,12 +52,14 @@ def _may_be_name(words: Sequence[TaggedWord], index: int) -> bool:
     noun = lemma_as(word.lower, "NOUN")
     if noun not in ("", word.lower) or noun in lexicon.MASS_NOUNS | lexicon.FOOTAGE | lexicon.ANIMALS | lexicon.PEOPLE:
         return False
-    verb = next((later for later in words[1:] if not later.lower.endswith("ly")), after)
     if not _is_third_person(verb):
-        return word.tag == "NNP" and (verb.lower in ("and", ",") or not noun)
-    if (word.as_verb or lemma_as(word.lower, "ADJ")) and word.tag != "NNP" and verb.tag != "VBZ":
+        return (word.tag == "NNP" and not noun) or (after.lower in ("and", ",") and at(words, 2).tag == "NNP")
+    # "Huge flames burst" and "Cut slices" have a plural there.
+    if verb.tag != "VBZ" and (at(words, verb.index + 1).is_verb or word.lower in lexicon.HANDLING_VERBS):
         return False
-    return word.tag == "NNP" or not noun or verb.as_verb in lexicon.HUMAN_VERBS or any(map(_is_personal, words[1:]))
+    is_bodily = verb.as_verb in lexicon.HUMAN_VERBS | lexicon.USUALLY_VERBS
+    is_no_noun = word.tag == "NNP" or (verb.tag == "VBZ" and not word.is_noun)
+    return is_no_noun or is_bodily or any(map(_is_personal, words[1:]))
 
 
 def _is_personal(word: TaggedWord) -> bool:
@@ -68,7 +75,7 @@ def _names_someone(words: Sequence[TaggedWord], start: int, end: int) -> bool:
     before, last, after = at(words, start - 1), words[end - 1], at(words, end)
     if before.lower in ("in", "inside", "outside", "called", "named") or last.lower in lexicon.FOOTAGE:
         return False
-    if before.lower in ("at", "on") and (start == 1 or at(words, start - 2).is_noun) and is_known(last.lower):
+    if before.lower in ("at", "on") and (start == 1 or end > start + 1) and is_known(last.lower):
         return False
     if before.lower in lexicon.ARTICLES or before.tag in ("DT", "PRP$", "CD"):
         return False
@@ -84,7 +91,12 @@ def _mark_verb(words: Sequence[TaggedWord], start: int, end: int) -> None:
     before = at(words, start - 1)
     if before.is_verb and before.tag != "VBG" or (before.tag in ("IN", "TO") and not before.is_connector):
         return
-    index = end + (at(words, end).text == "," and start == 0)
+    index = end
+    if at(words, end).text == "," and start == 0:
+        # "Mara, alone in the shop, types"
+        commas = [word.index for word in words if word.text == ","]
+        is_aside = len(commas) > 1 and not _is_third_person(at(words, end + 1))
+        index = commas[is_aside] + 1
     while at(words, index).lower.endswith("ly") and at(words, index).text.islower():
         index += 1
     verb, after = at(words, index), at(words, index + 1)

@@ -12,7 +12,7 @@ from rewriter.engine.rules.words import NOUN_PHRASE_TAGS, TaggedWord, at
 
 def place_past_participle(clauses: Clauses, group: VerbGroup) -> None:
     words, before = clauses.words, at(clauses.words, group.start - 1)
-    if group.verb.tag == "VBG" or (group.verb.lower in lexicon.POSTURES and names_person(before)):
+    if group.verb.tag == "VBG" or (group.verb.lower in lexicon.POSTURES and (names_person(before) or not group.start)):
         place_participle(clauses, group)
     elif not clauses.found:
         return
@@ -136,7 +136,9 @@ def _describes_thing(before: Sequence[TaggedWord], group: VerbGroup, after: Tagg
     """As in "with music playing", "a rope hanging from a tree" and "keeps the tap running"."""
     if not before or not before[-1].is_noun or group.verb.lemma in lexicon.HUMAN_VERBS:
         return False
-    if group.is_passive or group.verb.lemma in lexicon.THING_VERBS or main_verb in ("keep", "get", "send", "leave"):
+    if group.is_passive or group.verb.lemma in lexicon.THING_VERBS:
+        return True
+    if main_verb in ("keep", "get", "send", "leave") and after.tag not in ("DT", "PRP$"):
         return True
     if after.is_noun and group.verb.dep in ("compound", "amod") and not group.verb.retagged:
         return True

@@ -7,7 +7,7 @@ and one wrong tag loses a whole action.
 from collections.abc import Sequence
 
 from rewriter.engine.rules import lexicon
-from rewriter.engine.rules.hidden_verbs import hidden_verb_tag
+from rewriter.engine.rules.hidden_verbs import hidden_verb_tag, opens_phrase_before_subject
 from rewriter.engine.rules.people import names_person
 from rewriter.engine.rules.words import ACTIVITY_WORD, OBJECT_TAGS, TaggedWord, at, clause_has_verb, lemma_as
 
@@ -99,7 +99,7 @@ def _tag_of_ing_word(words: Sequence[TaggedWord], index: int) -> str:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if after.is_noun and _follows_adjective(words, index):
         return "JJ"
-    if _awaits_participle(before) or after.tag in OBJECT_TAGS:
+    if _awaits_participle(before) or after.tag in OBJECT_TAGS or opens_phrase_before_subject(words, index):
         return "VBG"
     if after.is_noun and word.dep in ("amod", "compound"):
         return "JJ"

@@ -7,7 +7,7 @@ from itertools import pairwise
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.actions import Action
 from rewriter.engine.rules.people import head_of, is_plural, takes_either_number
-from rewriter.engine.rules.words import TaggedWord, inflect
+from rewriter.engine.rules.words import NAME, TaggedWord, inflect
 
 MODALS = {"can": "can", "could": "can", "must": "must", "should": "should"}
 
@@ -35,6 +35,9 @@ def _subject(subject: Sequence[TaggedWord]) -> str:
     if head is first and head.lower in lexicon.NOMINATIVE:
         return f"{lexicon.NOMINATIVE[head.lower]} {_join(words[1:])}".strip(" ,")
     text = _join(words).strip(" ,")
+    if text.count(",") == 1 and head.tag == NAME and " and " not in text and first is head:
+        # The comma that closes an aside: "Mara, in a red coat,"
+        text += ","
     lacks_article = first.tag in ("NN", "JJ") and first.lower not in lexicon.STAND_INS and not is_plural(words)
     if lacks_article and head.lower in ("man", "woman", "boy", "girl", "person"):
         return f"{'an' if first.lower[0] in 'aeiou' else 'a'} {text[0].lower()}{text[1:]}"
