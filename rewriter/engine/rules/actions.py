@@ -45,7 +45,8 @@ def find_actions(clauses: Sequence[Clause]) -> list[Action]:
             # "A man is in a garden digging"
             action.rest += _location(previous)
         place = _fronted_place(clause.fronted)
-        if place and clause.fronted[-1].text == "," and clause.group.form is Form.FINITE:
+        is_manner = at(place, 0).lower in ("again", "for", "with")
+        if place and not is_manner and clause.fronted[-1].text == "," and clause.group.form is Form.FINITE:
             action.setting = [*place, clause.fronted[-1]]
         else:
             action.rest += place

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from rewriter.engine.rules.people import head_of, is_human, is_plural
+from rewriter.engine.rules.people import head_index, head_of, is_human, is_plural
 from rewriter.engine.rules.subjects import Gap, link_before, link_start, starts_phrase
 from rewriter.engine.rules.verbs import Form, VerbGroup
 from rewriter.engine.rules.words import TaggedWord, at
@@ -124,6 +124,7 @@ def _is_tail(rest: Sequence[TaggedWord], index: int) -> bool:
     if head.lemma in ("shot", "clip", "close", "up", "text") or camera_acts or rest[index - 1].lower == "while":
         return True
     # ", her eyes on the door" describes the scene, unless it goes on with a list.
-    is_listed = any(word.text == "," for word in rest[: index - 1]) or at(rest, head.index - rest[0].index + 1).tag in ("CC", ",")
-    has_predicate = head is not rest[-1]
-    return rest[index - 1].text == "," and rest[index].tag in ("DT", "PRP$") and has_predicate and not is_listed
+    following = at(rest, index + head_index(rest[index:]) + 1)
+    is_listed = any(word.text == "," for word in rest[: index - 1]) or following.lower in ("", ",", "and", "or", "of")
+    opens_phrase = rest[index].tag == "PRP$" or rest[index].lower in ("a", "an", "the")
+    return rest[index - 1].text == "," and opens_phrase and not is_listed

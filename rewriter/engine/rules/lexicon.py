@@ -35,7 +35,7 @@ GROUPS = _words("""
 """)
 BODY_PARTS = _words("finger hand")
 # Parts of a person that are no subject: "her eyes close".
-ANATOMY = _words("arm body brow cheek chest eye eyebrow face foot gaze hair head jaw knee leg lip mouth shoulder tooth")
+ANATOMY = _words("arm body brow cheek chest eye eyebrow face gaze hair head jaw knee leg lip mouth shoulder tooth")
 # "A line of dancers" is as human as its dancers.
 COLLECTIVES = _words("""
     amount assortment bunch circle couple crowd dozen group half handful hundred kind line lot majority number pair
@@ -77,10 +77,10 @@ FOOTAGE = _words("""
 """)
 # Nouns that need no article, so that a bare one is neither a name nor a command: "Smoke rises", "salt and pepper".
 MASS_NOUNS = _words("""
-    air batter blood bread broth butter cheese cream curry darkness dawn daylight debris dirt dust fire fish flour fog
-    food ginger grass ice juice light lightning liquid milk mint mist moonlight mud music night oil paper paste pepper
-    powder rain rice salt sand sauce smoke snow soup spice steam stock sugar sunlight sweat thunder time traffic water
-    wind wine
+    air batter blood bread broth butter cheese cream curry darkness dawn daylight debris dirt dough dust fire fish
+    flour fog food ginger grass ice juice light lightning liquid milk mint mist moonlight mud music night oil paper
+    pasta paste pepper powder rain rice salt sand sauce smoke snow soup spice steam stock sugar sunlight sweat thunder
+    time traffic water wind wine
 """)
 COLOURS = _words("black blue brown gray green grey white yellow")
 ATTIRE = _words("clad dress wear")

@@ -46,11 +46,13 @@ def _opens_with_name(words: Sequence[TaggedWord]) -> bool:
         return False
     if word.lower.endswith(("ing", "ed")) and (word.as_verb or not _is_third_person(after)) and len(word.text) > 4:
         return False
+    if word.lower in lexicon.MASS_NOUNS:
+        return False
     if not is_known(word.lower) or (word.tag == "NNP" and after.text.istitle()):
         return True
     # A count noun cannot stand bare in the singular, so "Penny opens it" has a name in it, and "Rain falls" has none.
     noun = lemma_as(word.lower, "NOUN")
-    if noun not in ("", word.lower) or noun in lexicon.MASS_NOUNS | lexicon.FOOTAGE | lexicon.ANIMALS | lexicon.PEOPLE:
+    if noun not in ("", word.lower) or noun in lexicon.FOOTAGE | lexicon.ANIMALS | lexicon.PEOPLE:
         return False
     if not _is_third_person(verb):
         return (word.tag == "NNP" and not noun) or (after.lower in ("and", ",") and at(words, 2).tag == "NNP")
@@ -81,7 +83,10 @@ def _names_someone(words: Sequence[TaggedWord], start: int, end: int) -> bool:
         return False
     if before.lemma in lexicon.FOOTAGE and before.is_noun:
         return False
-    if before.tag == "JJ" and is_known(last.lower):
+    if (before.tag == "JJ" or before.lower == "of") and is_known(last.lower):
+        return False
+    if after.lower.endswith("ing") and at(words, end + 1).is_noun and (is_known(last.lower) or last.tag == "JJ"):
+        # "Swiss rolling pins"
         return False
     return not (after.tag in ("NN", "NNS") and not after.as_verb)
 
