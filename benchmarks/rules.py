@@ -1,6 +1,6 @@
 """Measure the rules, their confidence, the flags and the hints on model-labelled descriptions.
 
-python benchmarks/rules.py          report on ../shared/data/en/actions_dev.jsonl
+python benchmarks/rules.py          report on actions_dev.jsonl and other_styles_dev.jsonl in ../shared/data/en
 python benchmarks/rules.py --fit    fit the confidence on actions_train.jsonl, and print its weights
 """
 
@@ -8,7 +8,7 @@ import argparse
 import json
 import runpy
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +38,17 @@ def fit_confidence() -> dict[str, float]:
         right.append(strict_ae(pair.sentences, [write(action) for action in analysis.actions]) == 1)
     model = LogisticRegression(fit_intercept=False, max_iter=1000).fit([list(row.values()) for row in signs], right)
     return {name: round(float(weight), 2) for name, weight in zip(signs[0], model.coef_[0], strict=True)}
+
+
+def other_styles() -> dict[str, float]:
+    """Strict AE on each style, whose name opens a caption's id."""
+    rows = map(json.loads, (SHARED / "data" / "en" / "other_styles_dev.jsonl").read_text("utf-8").splitlines())
+    ids, captions, references = zip(*((row["id"], row["caption"], row["sentences"]) for row in rows), strict=True)
+    scores = defaultdict(list)
+    for name, reference, rewrite in zip(ids, references, RuleRewriter().rewrite(captions), strict=True):
+        for style in ("other_styles", name.partition("-")[0]):
+            scores[f"{style}_ae"].append(strict_ae(reference, rewrite.sentences))
+    return {style: float(np.mean(values)) for style, values in scores.items()}
 
 
 def report() -> dict[str, float]:
@@ -79,5 +90,5 @@ def report() -> dict[str, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--fit", action="store_true")
-    figures = fit_confidence() if parser.parse_args().fit else report()
+    figures = fit_confidence() if parser.parse_args().fit else report() | other_styles()
     print(json.dumps({name: round(float(value), 3) for name, value in figures.items()}, indent=4))

@@ -127,7 +127,9 @@ def _negated_span(caption: str, start: int) -> tuple[int, int] | None:
     clause = re.split(r"[,.;]| (?:and|but|then|while) ", caption[start:], maxsplit=1)[0]
     for match in WORD.finditer(caption, start, start + len(clause)):
         word = match[0].lower()
-        is_adverb = word in ("even", "ever", "longer", "one", "quite", "yet") or (word.endswith("ly") and not lemma_as(word, "VERB"))
+        is_adverb = word in ("even", "ever", "longer", "one", "quite", "yet") or (
+            word.endswith("ly") and not lemma_as(word, "VERB")
+        )
         if word not in lexicon.FUNCTION_WORDS | lexicon.VIEWING | ADDED and not is_adverb:
             return match.span()
     return None

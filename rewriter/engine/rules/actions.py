@@ -89,7 +89,9 @@ def _is_state(clause: Clause, rest: Sequence[TaggedWord]) -> bool:
         has_done = verb.tag == "VBG" and any(word.tag == "VBN" for word in rest)
         return not (has_done or after.lower == "to" or any(w.lower in lexicon.HAD_AS_ACTIONS for w in rest[:3]))
     if verb.lemma in ("look", "get"):
-        has_quality = 0 < len(rest) <= 2 and rest[-1].tag == "JJ" and rest[-1].lower != "ready" and not after.is_reflexive
+        has_quality = (
+            0 < len(rest) <= 2 and rest[-1].tag == "JJ" and rest[-1].lower != "ready" and not after.is_reflexive
+        )
         return has_quality or (after.tag == "VBN" and after.lower not in ("dressed", "done"))
     if verb.lemma in ("appear", "seem", "be", "remain"):
         is_about_to = after.lower in ("able", "about") and any(word.tag == "VB" for word in rest)

@@ -47,7 +47,7 @@ class Clause:
             return after == "to" or (after == "into" and lemma != "cut")
         if lemma in ("end", "begin", "start") and after in ("with", "by"):
             return (self.shares_subject or lemma == "end") and at(self.rest, 1).tag != "VBG"
-        return lemma == "show" and head_of(self.rest).lemma in ("shot", "clip", "footage", "closeup")
+        return lemma == "show" and head_of(self.rest).lemma in ("shot", "clip", "footage", "closeup", "replay")
 
 
 class Clauses:

@@ -5,7 +5,6 @@ every action is a verb in its base form. So the verbs are found from the diction
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.clauses import Clause
@@ -26,10 +25,9 @@ def command_clauses(words: Sequence[TaggedWord]) -> list[Clause]:
     for index in range(first + 1, len(words)):
         if _is_next_step(words, index, groups[-1].main):
             groups.append(_group(words, index))
-    clauses = []
-    for group, following in pairwise([*groups, None]):
-        assert group is not None
-        end = link_start(words, following.start) if following else len(words)
+    clauses: list[Clause] = []
+    ends = [*(link_start(words, group.start) for group in groups[1:]), len(words)]
+    for group, end in zip(groups, ends, strict=True):
         link = link_before(words, group.start)
         clauses.append(Clause(PERFORMER, group, words[group.main + 1 : end], link, shares_subject=bool(clauses)))
     clauses[0].fronted = words[: groups[0].start]
@@ -89,7 +87,7 @@ def _opening_verb(words: Sequence[TaggedWord]) -> int | None:
     while _leads_in(words, index):
         index += 1
     word, after = at(words, index), at(words, index + 1)
-    if word.tag == "IN" and not _is_base_verb(word) or at(words, index - 1).lower in lexicon.TIME_LINKS:
+    if (word.tag == "IN" and not _is_base_verb(word)) or at(words, index - 1).lower in lexicon.TIME_LINKS:
         # "In a bowl whisk the eggs"
         if any(map(names_person, words)):
             return None
@@ -98,7 +96,7 @@ def _opening_verb(words: Sequence[TaggedWord]) -> int | None:
         return None
     if word.lower in lexicon.PEOPLE | lexicon.GROUPS | lexicon.BODY_PARTS and word.lower not in lexicon.HANDLING_VERBS:
         return None
-    if word.lower in lexicon.VIEWING_COMMANDS or at(words, index + 2).lower == "of" and after.lower in ("up", "ups"):
+    if word.lower in lexicon.VIEWING_COMMANDS or (at(words, index + 2).lower == "of" and after.lower in ("up", "ups")):
         return None
     if _takes_object(words, index):
         return index
@@ -117,7 +115,13 @@ def _is_sure_person(word: TaggedWord) -> bool:
 def _leads_in(words: Sequence[TaggedWord], index: int) -> bool:
     word = at(words, index)
     negates = word.lower == "do" and at(words, index + 1).lower in ("not", "n't")
-    return negates or _starts_compound_verb(words, index) or word.is_connector or word.lower in lexicon.SEQUENCE_WORDS or _is_manner(word)
+    return (
+        negates
+        or _starts_compound_verb(words, index)
+        or word.is_connector
+        or word.lower in lexicon.SEQUENCE_WORDS
+        or _is_manner(word)
+    )
 
 
 def _is_next_step(words: Sequence[TaggedWord], index: int, last: int) -> bool:
@@ -159,7 +163,7 @@ def _is_unlinked_step(words: Sequence[TaggedWord], index: int) -> bool:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
     if not _is_base_verb(word) or before.tag in ("DT", "PRP$", "TO", "MD", "CC") or before.lower in ("not", "n't", "-"):
         return False
-    if before.tag == "IN" and before.lower not in lexicon.PARTICLES or word.lower in lexicon.MASS_NOUNS:
+    if (before.tag == "IN" and before.lower not in lexicon.PARTICLES) or word.lower in lexicon.MASS_NOUNS:
         return False
     if word.lower not in lexicon.HANDLING_VERBS:
         return before.text == "," and _takes_object(words, index)

@@ -1,6 +1,7 @@
 """Find the verbs that the tagger took for nouns or adjectives."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rewriter.engine.rules import lexicon
 from rewriter.engine.rules.people import head_of, is_human, is_plural, names_person, takes_either_number
@@ -38,6 +39,28 @@ def hidden_verb_tag(words: Sequence[TaggedWord], index: int) -> str:
     return tag if found else ""
 
 
+def missing_verb(words: Sequence[TaggedWord]) -> TaggedWord | None:
+    """The likeliest verb of a sentence that presents people, and in which no verb has been found for them."""
+    start = 2 + (at(words, 1).lower == "then") if at(words, 0).lower == "we" else 0
+    if not is_human(words[start:]) or any(word.tag in CLAUSE_VERB_TAGS for word in words[start:]):
+        return None
+    for before, word in pairwise(words[start:]):
+        if word.is_verb and word.lemma not in lexicon.ATTIRE:
+            break
+        after = at(words, word.index + 1)
+        if not word.as_verb or word.text not in (word.as_verb, inflect(word.as_verb, "VBZ")) or not before.is_noun:
+            continue
+        if word.tag == "IN" or word.lower in lexicon.PARTICLES | {"close"} or names_person(word):
+            continue
+        if after.lower in ("", "of") or (after.tag == "CC" and word.as_verb in lexicon.USUALLY_NOUNS):
+            continue
+        follows_person = names_person(before) and word.as_verb not in lexicon.BODY_PARTS | lexicon.ANATOMY
+        is_likely = word.as_verb in lexicon.LIKELY_VERBS and after.tag == "IN"
+        if (follows_person and not after.is_verb) or after.tag in OBJECT_TAGS or is_likely:
+            return word
+    return None
+
+
 def _tag_as_verb(word: TaggedWord) -> str:
     is_name = word.tag in (NAME, QUOTED) or (word.tag == "NNP" and word.text.istitle())
     is_open = word.is_noun or word.tag == "JJ" or (word.lower.endswith("es") and not word.is_verb)
@@ -61,15 +84,18 @@ def _is_participle(words: Sequence[TaggedWord], index: int, before: TaggedWord) 
     if before.lower in lexicon.ACTIVITY_WORDS and word.lower in lexicon.ACTIVITIES:
         return False
     if after.is_noun:
-        return (
-            before.is_noun or before.lower == "and"
-        ) and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
+        ends_phrase = before.is_noun or before.tag in ("RB", "RP") or before.lower in lexicon.PARTICLES
+        ends_phrase |= before.lower == "and" or (before.is_verb and before.lemma in lexicon.POSTURE_VERBS | {"pose"})
+        return ends_phrase and word.as_verb in lexicon.TAKE_BARE_OBJECTS | lexicon.HUMAN_VERBS
     if before.lower in ("and", ","):
         last = next((earlier for earlier in reversed(words[:index]) if earlier.is_verb), None)
         return last is not None and last.tag == "VBG" and after.tag not in FINITE_TAGS
     if before.lower in ("one", "another", "others"):
         return True
     ends_phrase = before.is_noun and after.tag in ("IN", "RB", "RP", "")
+    if ends_phrase and not after.text and {earlier.lemma for earlier in words if earlier.is_verb} == {"be"}:
+        # "They are on a lake kayaking"
+        return is_human(words)
     return ends_phrase and (word.as_verb in lexicon.LIKELY_VERBS or word.as_verb in lexicon.HUMAN_VERBS)
 
 
@@ -92,7 +118,8 @@ def _continues_verbs(words: Sequence[TaggedWord], index: int, tag: str) -> bool:
     if after.tag in ("DT", "PRP", "PRP$", NAME) and word.tag != "JJ":
         return True
     if not earlier_tags & ({"VBZ"} if tag == "VBZ" else {"VBP", "VB"}):
-        return False
+        # Captions often slip in agreement: "he jumps and land on the mat".
+        return bool(earlier_tags & FINITE_TAGS) and word.as_verb in lexicon.USUALLY_VERBS and after.tag in ("IN", "TO")
     if after.tag in OBJECT_TAGS or words[index - 1].lower == "then" or words[index - 1].lower.endswith("ly"):
         return bool(after.text) or word.tag != "JJ"
     if word.tag == "JJ":

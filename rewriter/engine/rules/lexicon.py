@@ -164,7 +164,7 @@ HANDLING_VERBS = _words("""
 COMPOUND_VERBS = (["deep", "fry"], ["pan", "fry"], ["shallow", "fry"], ["stir", "fry"])
 # Commands to the viewer or the camera.
 VIEWING_COMMANDS = _words("fade pan see watch zoom")
-TAKE_BARE_OBJECTS = _words("do hold knit make play swim throw wash")
+TAKE_BARE_OBJECTS = _words("carry clean do hold knit make play ride sharpen swim take throw wash")
 # Plurals that stay nouns after "a hat and": they are seldom verbs in a caption.
 USUALLY_NOUNS = _words("""
     arm back ball bar board boat boot bottle bowl bush card chair clip coat color cone costume credit cup dish dog

@@ -55,7 +55,9 @@ def _opens_with_name(words: Sequence[TaggedWord]) -> bool:
     if noun not in ("", word.lower) or noun in lexicon.FOOTAGE | lexicon.ANIMALS | lexicon.PEOPLE:
         return False
     if not _is_third_person(verb):
-        return (word.tag == "NNP" and not noun) or (after.lower in ("and", ",") and at(words, 2).tag == "NNP")
+        return (word.tag == "NNP" and not noun and after.tag != "DT") or (
+            after.lower in ("and", ",") and at(words, 2).tag == "NNP"
+        )
     # "Huge flames burst" and "Cut slices" have a plural there.
     if verb.tag != "VBZ" and (at(words, verb.index + 1).is_verb or word.lower in lexicon.HANDLING_VERBS):
         return False
@@ -94,7 +96,7 @@ def _names_someone(words: Sequence[TaggedWord], start: int, end: int) -> bool:
 def _mark_verb(words: Sequence[TaggedWord], start: int, end: int) -> None:
     """A name at the head of a clause is its subject, so the next word is a verb if it can be."""
     before = at(words, start - 1)
-    if before.is_verb and before.tag != "VBG" or (before.tag in ("IN", "TO") and not before.is_connector):
+    if (before.is_verb and before.tag != "VBG") or (before.tag in ("IN", "TO") and not before.is_connector):
         return
     index = end
     if at(words, end).text == "," and start == 0:

@@ -17,7 +17,10 @@ def place_past_participle(clauses: Clauses, group: VerbGroup) -> None:
     elif not clauses.found:
         return
     elif group.verb.lemma in ("follow", "intersperse") and at(words, group.main + 1).lower in ("by", "with"):
-        if any(w.lemma in lexicon.FOOTAGE or w.tag == "VBG" or names_person(w) for w in words[group.main :]):
+        if at(words, group.main + 2).tag == "VBG" and is_human(clauses.current.subject):
+            # "followed by climbing down" is the same person's next action.
+            clauses.open_shared(group)
+        elif any(w.lemma in lexicon.FOOTAGE or w.tag == "VBG" or names_person(w) for w in words[group.main :]):
             clauses.open((), group, group.start)
     elif before.lower in ("and", "then", ","):
         if clauses.current.group.is_passive or group.verb.lower in lexicon.POSTURES:
@@ -36,7 +39,7 @@ def place_participle(clauses: Clauses, group: VerbGroup) -> None:
             if linked and not any(word.tag == "DT" or names_person(word) for word in clauses.current.subject):
                 # "Pale and trembling": the subject is still to come.
                 clauses.current.subject = ()
-    elif linked:
+    elif linked or (before.lower == "by" and at(words, group.start - 2).lower == "followed"):
         _place_linked(clauses, group)
     elif group.verb.lemma in lexicon.ATTIRE:
         _place_attire(clauses, group)
@@ -109,6 +112,9 @@ def _is_own_subject(phrase: Sequence[TaggedWord], link: Sequence[str]) -> bool:
 def _place_after_object(clauses: Clauses, group: VerbGroup) -> None:
     """Tell "pushes a cart smiling", the subject's action, from "talks to a girl sitting there", the object's."""
     words, lemma, gap = clauses.words, clauses.current.verb.lemma, clauses.gap(group.start)
+    if any(word.tag == "EX" for word in words[clauses.current.group.main : group.start]) and not gap.people():
+        # "turns to a sink where there are pans soaking"
+        return
     if group.verb.lower in lexicon.LINKING_PARTICIPLES and lemma != "be" and lemma not in lexicon.POSTURE_VERBS:
         return
     start = gap.last_person()

@@ -13,7 +13,7 @@ from rewriter.engine.rules.participles import place_participle, place_past_parti
 from rewriter.engine.rules.people import is_human, is_plural, names_person
 from rewriter.engine.rules.subjects import link_start, starts_phrase
 from rewriter.engine.rules.verbs import Form, VerbGroup, verb_groups
-from rewriter.engine.rules.words import TaggedWord, at
+from rewriter.engine.rules.words import TaggedWord, at, inflect
 
 
 def split_clauses(words: Sequence[TaggedWord]) -> list[Clause]:
@@ -50,8 +50,17 @@ def _place_coordinated(clauses: Clauses, group: VerbGroup) -> None:
     start = gap.after_connector(group)
     if start and clauses.words[group.start - 1].text == "," and gap.names_people_from(start):
         clauses.open_own(group, start, gap.end)
+    elif clauses.current.group.is_passive and _may_be_passive(clauses.words, group):
+        group.form = Form.PAST_PARTICIPLE
+        clauses.open_shared(group)
     elif not _continues_infinitive(clauses.current, group):
         clauses.open_shared(group)
+
+
+def _may_be_passive(words: Sequence[TaggedWord], group: VerbGroup) -> bool:
+    """As "moved" is in "is lifted and moved"."""
+    verb, has_object = group.verb, at(words, group.main + 1).tag in ("DT", "PRP", "PRP$")
+    return verb.tag == "VBD" and verb.lower == inflect(verb.lemma, "VBN") and not group.auxiliaries and not has_object
 
 
 def _continues_infinitive(current: Clause, group: VerbGroup) -> bool:
@@ -104,6 +113,8 @@ def _place_unlinked(clauses: Clauses, group: VerbGroup, embedded: bool) -> None:
         phrases = [index for index in range(gap.floor, gap.end) if starts_phrase(words, index)]
         if start := pronoun or gap.parsed_subject(group) or max(phrases, default=None):
             clauses.open_own(group, start, group.start).guessed = True
+    elif pronoun and not embedded and not current.is_frame and _runs_on(words, group):
+        clauses.open_own(group, pronoun, group.start).guessed = True
     elif person is not None:
         presented = current.is_frame or current.verb.lemma == "see"
         opens = words[person - 1].lower in ("how", "that") if embedded else not words[person - 1].is_noun
@@ -113,6 +124,12 @@ def _place_unlinked(clauses: Clauses, group: VerbGroup, embedded: bool) -> None:
         verb = words[group.first]
         if verb.tag == "VBZ" and verb.dep in ("ROOT", "conj"):
             clauses.open_shared(group).guessed = True
+
+
+def _runs_on(words: Sequence[TaggedWord], group: VerbGroup) -> bool:
+    """Tell "he runs down a track he jumps a hurdle" from "he shows the hurdle he jumps"."""
+    after = at(words, group.main + 1)
+    return group.verb.dep != "relcl" and at(words, group.start - 2).is_noun and after.tag in ("DT", "PRP$", "IN", "RP")
 
 
 def _place_relative(clauses: Clauses, group: VerbGroup) -> None:

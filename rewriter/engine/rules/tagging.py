@@ -7,7 +7,7 @@ and one wrong tag loses a whole action.
 from collections.abc import Sequence
 
 from rewriter.engine.rules import lexicon
-from rewriter.engine.rules.hidden_verbs import hidden_verb_tag, opens_phrase_before_subject
+from rewriter.engine.rules.hidden_verbs import hidden_verb_tag, missing_verb, opens_phrase_before_subject
 from rewriter.engine.rules.people import names_person
 from rewriter.engine.rules.words import ACTIVITY_WORD, OBJECT_TAGS, TaggedWord, at, clause_has_verb, lemma_as
 
@@ -23,6 +23,8 @@ def correct_tags(words: list[TaggedWord]) -> None:
     for index, word in enumerate(words):
         if tag := hidden_verb_tag(words, index):
             word.tag, word.lemma, word.retagged = tag, word.as_verb, True
+    if verb := missing_verb(words):
+        verb.tag, verb.lemma, verb.retagged = "VBP" if verb.lower == verb.as_verb else "VBZ", verb.as_verb, True
 
 
 def _verb_lemma(word: TaggedWord) -> str:
@@ -35,7 +37,9 @@ def _verb_lemma(word: TaggedWord) -> str:
 
 def _settle_function_word(words: Sequence[TaggedWord], index: int) -> None:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
-    if word.lower == "while" and before.lower in ("a", "little", "short", "long"):
+    if (word.lower == "while" and before.lower in ("a", "little", "short", "long")) or (
+        word.lower in lexicon.PEOPLE and before.lower in lexicon.ARTICLES and after.tag in ("VBZ", "VBD", "IN")
+    ):
         word.tag = "NN"
     elif word.lower in lexicon.POSTURES and before.lemma in ("be", "remain"):
         word.tag = "VBN"
@@ -84,6 +88,14 @@ def _tag_of_doubtful_verb(words: Sequence[TaggedWord], index: int) -> str:
         return _tag_of_ing_word(words, index)
     if word.tag in ("VBN", "VBD"):
         return _tag_of_ed_word(words, index)
+    if any(
+        [at(words, start + step).lower for step in range(3)] == [word.lower, "to", word.lower]
+        for start in (index, index - 2)
+    ):
+        # "side to side"
+        return "NN"
+    if before.lemma == "do" and before.is_verb and word.tag == "VBZ":
+        return "NNS"
     if before.lower in ("of", "with") or (word.tag == "VBZ" and before.lower in ("several", "various")):
         return "NNS" if word.tag == "VBZ" else "NN"
     return "NN" if word.tag == "VB" and _ends_list_of_nouns(words, index) else word.tag
