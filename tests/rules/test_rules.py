@@ -49,11 +49,14 @@ Oskar rows hard, his eyes on the lighthouse. -> Oskar rows hard.
 person they fold a towel. -> A person folds a towel.
 peel and slice the pears -> A person peels the pears. | A person slices the pears.
 add oats salt and butter and stir -> A person adds oats salt and butter. | A person stirs.
-warm the milk add the oats and let it cool -> A person warms the milk. | A person adds the oats. | A person lets it cool.
+warm the milk add oats and let it cool -> A person warms the milk. | A person adds oats. | A person lets it cool.
 Gently fold the dough while counting. -> A person gently folds the dough. | A person is counting.
 stir fry the leeks -> A person stir fries the leeks.
 Do not shake the jar. -> A person does not shake the jar.
 In a bowl, whisk the yolks. -> In a bowl, a person whisks the yolks.
+Two men are standing outside drinking cider. -> Two men are standing outside. | Two men are drinking cider.
+She sways back and forth and side to side. -> She sways back and forth and side to side.
+The crate is lifted and moved slowly. ->
 NARRATOR: Ines locks the gate. -> Ines locks the gate.
 A sign reads, Oskar mends nets. ->
 Smoke rises over Lisbon. ->

@@ -37,9 +37,9 @@ def _verb_lemma(word: TaggedWord) -> str:
 
 def _settle_function_word(words: Sequence[TaggedWord], index: int) -> None:
     word, before, after = words[index], at(words, index - 1), at(words, index + 1)
-    if (word.lower == "while" and before.lower in ("a", "little", "short", "long")) or (
-        word.lower in lexicon.PEOPLE and before.lower in lexicon.ARTICLES and after.tag in ("VBZ", "VBD", "IN")
-    ):
+    is_while = word.lower == "while" and before.lower in ("a", "little", "short", "long")
+    is_person = word.lower in lexicon.PEOPLE and before.lower in lexicon.ARTICLES and after.tag in ("VBZ", "VBD", "IN")
+    if is_while or is_person:
         word.tag = "NN"
     elif word.lower in lexicon.POSTURES and before.lemma in ("be", "remain"):
         word.tag = "VBN"
@@ -88,10 +88,7 @@ def _tag_of_doubtful_verb(words: Sequence[TaggedWord], index: int) -> str:
         return _tag_of_ing_word(words, index)
     if word.tag in ("VBN", "VBD"):
         return _tag_of_ed_word(words, index)
-    if any(
-        [at(words, start + step).lower for step in range(3)] == [word.lower, "to", word.lower]
-        for start in (index, index - 2)
-    ):
+    if (word.lower, "to") in ((at(words, index + 2).lower, after.lower), (at(words, index - 2).lower, before.lower)):
         # "side to side"
         return "NN"
     if before.lemma == "do" and before.is_verb and word.tag == "VBZ":
