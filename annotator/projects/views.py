@@ -118,7 +118,7 @@ def add_other_task(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.MANAGE)
 @require_POST
 def delete(request: PageRequest, project: Project) -> HttpResponse:
-    if request.POST.get("name", "").split() != project.name.split():
+    if request.POST.get("confirmation", "").split() != project.name.split():
         raise InputError("To delete the project, type its name exactly.")
     services.delete_project(project, by=request.user)
     return redirect("home")

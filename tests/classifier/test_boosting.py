@@ -61,3 +61,36 @@ def test_both_methods_combine_weak_learners_into_a_strong_one():
     for ensemble in (sampled, adaboost(learners, labels, options)):
         assert ((ensemble.weights @ votes > 0) == labels).all()
         assert ensemble.energy[-1] < ensemble.energy[0] / 4
+
+
+def test_importance_weights_by_hand():
+    """Two particles draw one learner, which is wrong on one segment of six. The proposal's mean is ln(5) / 2 = 0.8047.
+
+    With noises of 0 and 1, alpha is 0.8047 and 1.8047, and the energy 5 exp(-alpha) + exp(alpha) is 4.4721 and 6.9009.
+    At the first step log w = -2 beta energy - alpha^2 / 2 + noise^2 / 2, which is -1.2182 and -2.5087.
+    """
+
+    class Scripted:
+        weights = []
+
+        def integers(self, low, high, size):
+            return np.zeros(size, dtype=int)
+
+        def standard_normal(self, size):
+            return np.array([0.0, 1.0])
+
+        def multinomial(self, count, weights):
+            self.weights.append(weights)
+            return np.array([1, 1])
+
+    learners, votes = learners_of([[9, 9, 0, 0, 0, 0]])
+    options = Options(particles=2, steps=2, beta=0.1, alpha_deviation=1, step_size=1)
+    gibbsboost(learners, np.array([0]), LABELS, options, rng := Scripted())
+    assert rng.weights[0] == pytest.approx([0.7842, 0.2158], abs=1e-4)
+
+    # The second step, from the definitions: the earlier temperature and energy divide out.
+    right, first, noise = votes[0] * np.where(LABELS, 1, -1), np.array([0.8047, 1.8047]), np.array([0, 1])
+    second = -first + 2**0.5 * np.log(5) / 2 + noise
+    energies = [np.exp(-np.outer(total, right)).sum(axis=1) for total in (first, (first + second) / 2**0.5)]
+    weights = np.exp(0.1 * (2 * energies[0] - 3 * energies[1]) - second**2 / 2 + noise**2 / 2)
+    assert rng.weights[1] == pytest.approx(weights / weights.sum(), abs=1e-3)

@@ -153,6 +153,11 @@ def test_the_aligners_are_checked_against_peoples_links(cast, descriptions, add_
     assert "absent_pipeline is not installed" in page
     assert "People left 12 of 24 sentences" in page
 
+    descriptions.manual_alignments.update(links=[])
+    corrected = browser.get(study.get_absolute_url())
+    assert "has moved on" in corrected.text and "People left" not in corrected.text
+    assert [row["automatic"] for _, _, row in corrected.context["rows"]] == [0, 0]
+
 
 def test_linking_by_keyboard_and_mouse(cast, descriptions, add_run, visit):
     sides = (

@@ -156,10 +156,10 @@ def test_a_deleted_project_is_restored_or_after_thirty_days_leaves_nothing(
     )
     (programme := archive.programmes.first()).media.save("a.webm", ContentFile(b"video"))
     route, client = f"/api/projects/{archive.pk}/", pages(cast.manager)
-    assert client.post(archive.page_url("projects:delete"), {"name": "Trav"}).status_code == 400
+    assert client.post(archive.page_url("projects:delete"), {"confirmation": "Trav"}).status_code == 400
     assert (
         "It can be restored until"
-        in client.post(archive.page_url("projects:delete"), {"name": "Travel"}, follow=True).text
+        in client.post(archive.page_url("projects:delete"), {"confirmation": "Travel"}, follow=True).text
     )
     assert [api(cast.manager).get(route).status_code, api(cast.editor).post(f"{route}restore/").status_code] == [
         404,
