@@ -22,7 +22,8 @@ class Team:
         self.sign_in("administrator")
         self.follow("New project")
         page.get_by_label("Name").fill("Archive")
-        page.get_by_role("radio", name=re.compile(f"^{task}")).check()
+        for each in ("Segments", "Descriptions"):
+            page.get_by_role("checkbox", name=re.compile(f"^{each}")).set_checked(each == task)
         self.press("Create the project")
         self.go("Members")
         for role in ("Annotator", "Researcher", "Editor"):
