@@ -97,7 +97,7 @@ def test_segments_from_captions_to_entries(togaki, browser_page):
     team.become("annotator")
     team.go("Programmes")
     team.follow("michinoku")
-    page.locator(".tabs a[href$='/transcript/']").click()
+    page.locator(".tabs a[href*='/transcript/']").click()
     page.get_by_text("まだ暗いうちでした").first.click()
     expect(page.locator("#terms [aria-pressed=true]")).to_contain_text("東京")
     saved(page, "n")
