@@ -48,7 +48,7 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
     development = _development(training, run.options["seed"])
     if run.preset == RULES:
         folders.write_rules(folder)
-        summary, learnt, further = {}, [], []
+        summary, learnt, further = {}, [], list[str]()
     else:
         fitted = checkpoints / "fitted"
         stage = Fitting(progress, 0, FITTING_SHARE)
@@ -56,7 +56,8 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
         shutil.copytree(fitted, folder, dirs_exist_ok=True)
         held_back = {described.cue_id for described in development}
         learnt = [described for described in training if described.cue_id not in held_back]
-        further = [one.caption for one in (*others, *pretraining_examples(run.project, run.options["pretraining"]))]
+        further = [pair.caption for pair in pretraining_examples(run.project, run.options["pretraining"])]
+        further += [other.caption for other in others]
 
     ending = Stage(progress, FITTING_SHARE, FITTING_SHARE)
     seen = write_learnt(folder, [*(described.caption for described in learnt), *further])

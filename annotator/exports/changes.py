@@ -34,10 +34,6 @@ def _note(project_id: int, action: Action, entry_ids: Iterable[int]) -> None:
     insert_rows(EntryChange, ["entry_id"], [(pk,) for pk in entry_ids], project_id=project_id, action=action.value)
 
 
-def _states(project: Project, **where: Any) -> dict[int, dict[str, Any]]:
-    return {record.id: record.fields() for record in entry_records(project, project.entries.filter(**where), "")}
-
-
 @receiver(entries_added)
 def _added(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
     _note(project_id, Action.ADDED, (entry.pk for entry in entries))
@@ -50,11 +46,7 @@ def _changed(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
 
 @receiver(entries_removed)
 def _removed(project_id: int, entries: Sequence[Entry], **_: Any) -> None:
-    states = _states(entries[0].project, pk__in=[entry.pk for entry in entries])
-    EntryChange.objects.bulk_create(
-        EntryChange(project_id=project_id, entry_id=entry.pk, action=Action.REMOVED, last_state=states.get(entry.pk))
-        for entry in entries
-    )
+    _note(project_id, Action.REMOVED, (entry.pk for entry in entries))
 
 
 @receiver(details_changed)
@@ -93,21 +85,15 @@ def _number_next(project: Project, count: int) -> None:
 
 
 def changes_after(project: Project, cursor: str = "", count: int = 100, *, by: User | None) -> Changes:
-    """Each `entry` is as the JSON Lines export has it now, or as it last was if a later change removes it."""
+    """Each `entry` is as the JSON Lines export has it now. Of one that a later change removes, only the id is told."""
     require(by, Can.EXPORT, project)
-    later = project.entry_changes.filter(number__gt=_number_of(project, cursor)).order_by("number").defer("last_state")
+    later = project.entry_changes.filter(number__gt=_number_of(project, cursor)).order_by("number")
     _number_next(project, count + 1)
     changes, beyond = (found := list(later[: count + 1]))[:count], found[count:]
-    ids = {change.entry_id for change in changes if change.action != Action.REMOVED}
-    states = _states(project, pk__in=ids, track__published=True)
-    removals = project.entry_changes.filter(entry_id__in=ids - states.keys(), action=Action.REMOVED).order_by("pk")
-    states |= {each.entry_id: each.last_state or {} for each in removals}
+    entries = project.entries.filter(pk__in={change.entry_id for change in changes}, track__published=True)
+    states = {record.id: record.fields() for record in entry_records(project, entries, "")}
     results = [
-        {
-            "id": each.entry_id,
-            "action": each.action,
-            "entry": None if each.action == Action.REMOVED else states.get(each.entry_id),
-        }
-        for each in changes
+        {"id": pk, "action": action, "entry": None if action == Action.REMOVED else states.get(pk, {"id": pk})}
+        for pk, action in ((change.entry_id, change.action) for change in changes)
     ]
     return Changes(results, _cursor_of(changes[-1]) if changes else cursor or BEGINNING, bool(beyond))

@@ -23,14 +23,12 @@ class EntryChange(models.Model):
     number = models.BigIntegerField(null=True)
     entry_id = models.BigIntegerField()
     action = models.CharField(max_length=10, choices=Action)
-    last_state = models.JSONField(null=True)  # of an entry that is removed, for its earlier lines
     at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_change_a_number")]
         indexes = [
             models.Index(fields=["project", "id"], condition=Q(number=None), name="change_to_number"),
-            models.Index(fields=["entry_id"], condition=Q(action="removed"), name="change_removal"),
         ]
 
     def __str__(self) -> str:

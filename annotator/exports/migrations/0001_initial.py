@@ -83,7 +83,6 @@ class Migration(migrations.Migration):
                         choices=[("added", "Added"), ("changed", "Changed"), ("removed", "Removed")], max_length=10
                     ),
                 ),
-                ("last_state", models.JSONField(null=True)),
                 ("at", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",
@@ -100,7 +99,6 @@ class Migration(migrations.Migration):
                     models.Index(
                         condition=models.Q(("number", None)), fields=["project", "id"], name="change_to_number"
                     ),
-                    models.Index(condition=models.Q(("action", "removed")), fields=["entry_id"], name="change_removal"),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("project", "number"), name="one_change_a_number")],
             },
