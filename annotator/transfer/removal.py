@@ -1,5 +1,6 @@
 """Deleting an import, bringing it back, and forgetting it. Until it is forgotten, all that it held is only hidden."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from itertools import chain
@@ -58,8 +59,10 @@ def work_held(record: Import) -> dict[str, int]:
 
 def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
     """`marks` and `descriptions` are people's, and `imported` from files."""
-    others = Track.objects.filter(~Exists(tracks.filter(pk=OuterRef("pk"))), programme=OuterRef("pk"))
-    programmes = Programme.objects.filter(~Exists(others), pk__in=tracks.values("programme"))
+    # Counted here: before it has statistics, PostgreSQL takes minutes over the same as nested subqueries.
+    going = Counter(tracks.values_list("programme", flat=True))
+    shown = Track.objects.filter(programme__in=tracks.values("programme")).values_list("programme", "programme__media")
+    whole = [(pk, media) for (pk, media), count in Counter(shown).items() if count == going[pk]]
 
     def held(model: Any) -> QuerySet[Any]:
         return model.objects.filter(track__in=tracks)
@@ -67,8 +70,8 @@ def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
     marks, descriptions, activity = held(Mark), held(Description), held(Activity)
     imported = sum(labels.filter(origin=Origin.IMPORTED).count() for labels in (marks, descriptions))
     return {
-        "programmes": programmes.count(),
-        "tracks": tracks.filter(~Exists(programmes.filter(pk=OuterRef("programme")))).count(),
+        "programmes": len(whole),
+        "tracks": going.total() - sum(going[pk] for pk, _ in whole),
         "marks": marks.exclude(origin=Origin.IMPORTED).count(),
         "descriptions": descriptions.exclude(origin=Origin.IMPORTED).count(),
         "decisions": held(Decision).count(),
@@ -77,7 +80,7 @@ def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
         "sign_offs": held(SignOff).exclude(reader=None).values("track", "reader").distinct().count(),
         "comments": activity.filter(action=Activity.Action.COMMENTED).count(),
         "sentences": activity.filter(action__in=CORRECTIONS).count(),
-        "media": programmes.exclude(media="").count(),
+        "media": sum(1 for _, media in whole if media),
         "unplaced": held(UnplacedWork).count(),
     }
 

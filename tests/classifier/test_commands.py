@@ -34,7 +34,7 @@ def test_fit_predict_and_scan(togaki, samples, tmp_path):
     assert verdict == {"id": "a", "label": "positive", "score": pytest.approx(0.8, abs=0.2)}
 
     found = togaki("scan", tmp_path / "new" / "model", samples / "michinoku.srt", samples / "hokuriku.srt")
-    assert list(found[0]) == ["file", "start", "end", "key", "name", "area", "score", "text"]
+    assert list(found[0]) == ["file", "start", "end", "key", "name", "score", "text"]
     pairs = {(row["file"], row["key"]) for row in found}
     assert {(str(samples / "michinoku.srt"), "松尾芭蕉"), (str(samples / "hokuriku.srt"), "道元")} <= pairs
     assert togaki("scan", tmp_path / "new" / "model", samples / "michinoku.srt", "--threshold", "1") == []
