@@ -207,3 +207,45 @@ def test_a_person_who_leaves_gives_their_work_back_also_with_a_project_of_their_
     assert list(Assignment.objects.values_list("programme", "user")) == [(third.pk, cast.manager.pk)]
     assert next_item(archive, "segments", by=cast.annotator).track.programme == first
     assert next_item(archive, "segments", besides=[first.pk], by=cast.annotator).track.programme == second
+
+
+def test_the_export_page_asks_which_of_two_namesakes(archive, cast, visit):
+    page = visit(cast.editor, archive.page_url("exports:entries"))
+    page.locator("[name=programme]").fill("旅")
+    page.keyboard.press("Enter")
+    page.locator("select[name=programme]").select_option("b")
+    with page.expect_download() as download:
+        page.locator("form:has([name=format]) button.primary").click()
+    assert "programme=b" in download.value.url
+
+
+def test_a_double_click_on_invite_and_a_reload_after_reset_leave_the_shown_password_valid(segments, cast, visit):
+    page = visit(cast.manager, segments.page_url("projects:members"))
+    page.on("dialog", lambda dialog: dialog.accept())
+    form, secret = page.locator("form", has_text="Invite someone"), page.locator(".secret")
+    form.locator("[name=username]").fill("ren")
+    form.locator("[value=annotator]").check()
+    form.get_by_role("button", name="Invite").dblclick()
+    first = secret.inner_text()
+    assert User.objects.get(username="ren").check_password(first)
+
+    page.locator("tr", has=page.get_by_role("rowheader", name="ren")).get_by_text("Reset password").click()
+    expect(secret).not_to_have_text(first)
+    second = secret.inner_text()
+    page.reload()
+    expect(secret).to_have_count(0)
+    assert User.objects.get(username="ren").check_password(second)
+
+
+def test_the_members_page_deactivates_and_removes_the_owner_of_another_project(archive, cast, visit):
+    ren, _ = services.invite(archive, "ren", ["annotator"], by=cast.manager)
+    services.add_project("Ren's", "segments", by=ren)
+    assign(archive, [archive.programmes.first()], [ren], by=None)
+    page = visit(cast.manager, archive.page_url("projects:members"))
+    page.on("dialog", lambda dialog: dialog.accept())
+    row = page.locator("tr", has=page.get_by_role("rowheader", name="ren"))
+    row.get_by_role("button", name="Deactivate").click()
+    expect(row.get_by_text("Deactivated")).to_be_visible()
+    assert not Assignment.objects.exists()
+    row.get_by_role("button", name="Remove").click()
+    expect(row).to_have_count(0)
