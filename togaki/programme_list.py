@@ -13,7 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from annotator.corpus.forms import ProgrammeFilter, chosen_in
+from annotator.corpus.forms import ProgrammeFilter, chosen_in, filters_in
 from annotator.corpus.models import Programme, Track
 from annotator.corpus.own_fields import field_names
 from annotator.corpus.services import set_test_programme
@@ -97,7 +97,7 @@ def _choice(request: PageRequest) -> QueryDict:
     """The ticked programmes, or all that the list's filters match, as the query of `chosen_in`."""
     choice = QueryDict(mutable=True)
     if "all" in request.POST:
-        choice.update({name: request.GET[name] for name in ProgrammeFilter.base_filters if request.GET.get(name)})
+        choice.update(filters_in(request.GET))
     elif ticked := ids_in(request.POST, "programmes"):
         choice["programmes"] = ",".join(map(str, ticked))
     else:

@@ -102,9 +102,14 @@ class ProgrammeFilter(django_filters.FilterSet):
         return rows.filter(pk__in=ids_in(self.data, name))
 
 
+def filters_in(query: QueryDict) -> dict[str, Any]:
+    """The programme filters that a query fills in."""
+    return {name: query[name] for name in ProgrammeFilter.base_filters if query.get(name)}
+
+
 def chosen_in(project: Project, query: QueryDict) -> QuerySet[Programme] | None:
     """The programmes that a query's filters choose, or None if it has no filter."""
     chosen = ProgrammeFilter(query, project.programmes.all())
     if not chosen.is_valid():
         raise form_problem(chosen.form)
-    return chosen.qs if any(query.get(name) for name in chosen.filters) else None
+    return chosen.qs if filters_in(query) else None

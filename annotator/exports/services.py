@@ -78,6 +78,7 @@ def export_entries(
 def export_hits(project: Project, format_name: str, *, by: User | None, **search: Any) -> Download:
     """Every hit of a search, in its order, as one of `TABLES`."""
     require(by, Can.EXPORT, project)
+    search.pop("before", None)  # it only says where a page of hits begins
     hits, table = all_hits(project, by=by, **search), TABLES[format_name]
     audit(project, by, "Exported a search's hits")
     return Download(

@@ -73,5 +73,5 @@ class ExportHits(Export):
     @extend_schema(parameters=[HitQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> StreamingHttpResponse:
         """All that `search/` finds, as a table."""
-        asked = {name: value for name, value in self.asked(HitQuery).items() if name != "before"}
+        asked = self.asked(HitQuery)
         return services.export_hits(self.project, asked.pop("format"), **asked, by=self.user).response()

@@ -1,7 +1,7 @@
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from annotator.corpus.forms import ProgrammeFilter, chosen_in
+from annotator.corpus.forms import chosen_in, filters_in
 from annotator.exports import services
 from annotator.exports.forms import FORMATS, ExportForm
 from annotator.formats.writers.tables import TABLES
@@ -38,7 +38,7 @@ def export(request: PageRequest, project: Project) -> HttpResponseBase:
         "chosen": request.GET.get("format", "csv"),
         "entry_count": (entries if programmes is None else entries.filter(track__programme__in=programmes)).count(),
         "programme_count": None if programmes is None else programmes.count(),
-        "choice": [(name, request.GET[name]) for name in ProgrammeFilter.base_filters if request.GET.get(name)],
+        "choice": filters_in(request.GET).items(),
         "labels": [(task, labels_for(project, task).settled().count()) for task in project.tasks],
     }
     return render(request, "exports/export.html", context)
@@ -54,7 +54,6 @@ def export_hits(request: PageRequest, project: Project) -> HttpResponseBase:
     form, format_name = SearchForm(project, request.GET), request.GET.get("format", "")
     if not form.is_valid():
         raise form_problem(form)
-    search = {name: value for name, value in form.cleaned_data.items() if name != "before"}
     return services.export_hits(
-        project, format_name if format_name in TABLES else "csv", **search, by=request.user
+        project, format_name if format_name in TABLES else "csv", **form.cleaned_data, by=request.user
     ).response()
