@@ -15,11 +15,6 @@ from annotator.runs.services import start_training
 from annotator.text.messages import InputError
 from annotator.transfer.services import import_files
 
-PROJECTS = [
-    ("紀行番組 (demo, model-labelled)", Task.SEGMENTS),
-    ("Everyday actions (demo, model-labelled)", Task.DESCRIPTIONS),
-]
-
 
 def _samples(package: str, folder: str) -> dict[str, bytes]:
     found = sorted(files(package).joinpath(folder).iterdir(), key=lambda file: file.name)
@@ -42,6 +37,12 @@ def _fill_descriptions(project: Project) -> None:
         start_training(project, {"preset": "rules"}, by=None)
 
 
+PROJECTS = [
+    ("紀行番組 (demo, model-labelled)", Task.SEGMENTS, _fill_segments),
+    ("Everyday actions (demo, model-labelled)", Task.DESCRIPTIONS, _fill_descriptions),
+]
+
+
 def add_demo() -> dict[str, str]:
     """Add the demo unless it is there, and return those of its passwords that still work.
 
@@ -50,7 +51,7 @@ def add_demo() -> dict[str, str]:
     path = Path(settings.HOME, "demo.json")
     kept = json.loads(path.read_text()) if path.exists() else {"passwords": {}, "projects": {}}
     path.touch(mode=0o600)
-    for name, task in PROJECTS:
+    for name, task, fill in PROJECTS:
         project = Project.objects.standing().filter(pk=kept["projects"].get(task), task=task).first()
         if project is None:
             project = add_project(name, task, by=None)
@@ -61,7 +62,7 @@ def add_demo() -> dict[str, str]:
                     kept["passwords"][user.username] = password
             path.write_text(json.dumps(kept))
         if not project.imports.filter(job__state="finished").exists() and not project.runs.exists():
-            (_fill_segments if task == Task.SEGMENTS else _fill_descriptions)(project)
+            fill(project)
     users = User.objects.filter(username__in=kept["passwords"], is_active=True).order_by("pk")
     return {
         user.username: password for user in users if user.check_password(password := kept["passwords"][user.username])

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from annotator.labelling.progress import labels_for
-from annotator.projects.models import Project, Task
+from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.review.queue import count_waiting
 from annotator.review.results import entries_of
@@ -33,11 +33,7 @@ def steps_of(project: Project, allowed: frozenset[Can]) -> list[Step]:
     def link(name: str, needs: Can) -> str:
         return reverse(name, args=[project.pk]) if needs in allowed else ""
 
-    advice = {
-        Task.SEGMENTS: _("Mark the passages that introduce a place or a person, and some that do not."),
-        Task.DESCRIPTIONS: _("Write each caption's actions as simple sentences."),
-    }
-    annotating = " ".join(advice[task] for task in project.tasks)
+    annotating = " ".join(str(task.advice) for task in project.tasks)
     rows = [
         (_("Import"), "upload", cues, _("Cues"), _("Bring in caption files, and any labels that you have.")),
         (_("Annotate"), "pen", labels, _("Settled labels"), annotating),

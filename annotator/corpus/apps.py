@@ -16,6 +16,6 @@ def add_built_in_categories(project: Any, task: str, **_: Any) -> None:
     from annotator.corpus.models import BUILT_IN_CATEGORIES
     from annotator.projects.models import Task
 
-    if task == Task.SEGMENTS:
+    if Task(task).has_categories:
         for name in BUILT_IN_CATEGORIES:
             project.categories.get_or_create(name=name)

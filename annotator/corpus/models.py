@@ -126,7 +126,19 @@ class TrackKind(models.TextChoices):
 
     @property
     def task(self) -> Task:
-        return Task.SEGMENTS if self == TrackKind.SPEECH else Task.DESCRIPTIONS
+        return next(task for task, tracks in _WORKED_ON.items() if tracks["kind"] == self)
+
+
+# The tracks that each task is done on. Speech in another language is only searched.
+_WORKED_ON: dict[Task, dict[str, str]] = {
+    Task.SEGMENTS: {"kind": TrackKind.SPEECH, "language": Task.SEGMENTS.language},
+    Task.DESCRIPTIONS: {"kind": TrackKind.PICTURE},
+}
+
+
+def is_worked_on(kind: str, language: str) -> bool:
+    """Whether such a track is served to annotators and scanned, in a project that has its task."""
+    return _WORKED_ON[TrackKind(kind).task].get("language", language) == language
 
 
 class TrackOrigin(models.TextChoices):
@@ -183,7 +195,7 @@ class Track(models.Model):
     @property
     def is_worked_on(self) -> bool:
         """Whether it is one of `tracks_for` a task of its project."""
-        return self.task in self.project.tasks and (self.kind == TrackKind.PICTURE or self.language == "ja")
+        return self.task in self.project.tasks and is_worked_on(self.kind, self.language)
 
     @property
     def language_name(self) -> str:
@@ -201,9 +213,8 @@ class Track(models.Model):
 
 
 def tracks_for(project: Project | int, task: str) -> models.QuerySet[Track]:
-    """Those that are served to annotators and scanned. Speech in another language is only searched."""
-    wanted = {"kind": TrackKind.SPEECH, "language": "ja"} if task == Task.SEGMENTS else {"kind": TrackKind.PICTURE}
-    return Track.objects.filter(project=project, **wanted)
+    """Those that are served to annotators and scanned."""
+    return Track.objects.filter(project=project, **_WORKED_ON[Task(task)])
 
 
 class Spoken(models.Model):

@@ -112,7 +112,7 @@ def export_labels(project: Project, task: Task, *, by: User | None) -> Download:
     """The settled labels as segments or pairs, which import again unchanged."""
     require(by, Can.EXPORT, project)
     audit(project, by, "Exported labels")
-    lines = _segments(project) if task == Task.SEGMENTS else _pairs(project)
+    lines = {Task.SEGMENTS: _segments, Task.DESCRIPTIONS: _pairs}[task](project)
     return Download(f"{file_name(project.name)}.labels.jsonl", "application/x-ndjson", _json_lines(lines))
 
 

@@ -86,6 +86,11 @@ class Description(Authored):
     def get_absolute_url(self) -> str:
         return reverse("labelling:caption", args=[self.project_id, self.cue_id])
 
+    @property
+    def text(self) -> str:
+        """What it labels, as a mark has it."""
+        return self.cue.text
+
 
 class SignOff(models.Model):
     """A reader's or an import's word that a track's positives of one category are all marked."""

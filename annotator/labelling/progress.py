@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Avg, Count, Min, Q, QuerySet, Sum
 
 from annotator.corpus.models import tracks_for
 from annotator.labelling.models import Description, Label, Mark, Standing
@@ -51,6 +51,10 @@ class TaskLabels(ABC):
     def disputed(self, besides: Collection[int] = ()) -> QuerySet[Any]:
         """`besides` names tracks to leave out."""
         return self.all().filter(standing=Standing.DISPUTED).exclude(track__in=besides)
+
+    def drafts(self) -> tuple[int, int, float | None]:
+        """How many were made with a draft on screen, how many kept it, and the mean change to it."""
+        return 0, 0, None
 
 
 class _Marks(TaskLabels):
@@ -99,6 +103,13 @@ class _Descriptions(TaskLabels):
         counts = self.settled().aggregate(all=Count("pk"), none=Count("pk", filter=Q(sentences=[])))
         return [Balance(None, counts["all"] - counts["none"], counts["none"])]
 
+    def drafts(self) -> tuple[int, int, float | None]:
+        drafted = self.all().filter(draft_change__isnull=False)
+        shown, unchanged, change = drafted.aggregate(
+            shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change")
+        ).values()
+        return shown, unchanged, change
+
 
 def labels_for(project: Project, task: Task) -> TaskLabels:
-    return _Marks(project) if task == Task.SEGMENTS else _Descriptions(project)
+    return {Task.SEGMENTS: _Marks, Task.DESCRIPTIONS: _Descriptions}[task](project)

@@ -49,8 +49,8 @@ def take_in(queue: Queue) -> bool:
     """Add a main queue's next few items, and say whether there were any. Hold no lock for this."""
     tracks = tracks_for(queue.project_id, queue.task)
     items = _ahead(queue, tracks)
-    if not items and queue.task == Task.SEGMENTS:
-        items = _missing(queue, tracks, 1)  # Tracks that came with marks may need no more, so they are offered last.
+    if not items:  # Tracks that came with marks may need no more, so they are offered last.
+        items = _missing(queue, tracks.filter(_came_with_marks()), 1)
     if items:
         with transaction.atomic():
             lock_tracks(ids := {item.track_id for item in items})
@@ -76,9 +76,21 @@ def take_in_one(track: Track, cue: Cue | None) -> Item | None:
 
 def _missing(queue: Queue, tracks: QuerySet[Track], limit: int | None) -> list[Item]:
     """Unsaved items for what is still to do in these tracks, and has none."""
-    if queue.task == Task.SEGMENTS:
-        unread = tracks.filter(~Exists(Item.objects.filter(track=OuterRef("pk"), cue=None)), signed_off_at=None)
-        return [Item(queue=queue, track_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
+    return {Task.SEGMENTS: _unread_tracks, Task.DESCRIPTIONS: _undescribed_captions}[Task(queue.task)](
+        queue, tracks, limit
+    )
+
+
+def _came_with_marks() -> Exists:
+    return Exists(Mark.objects.filter(track=OuterRef("pk"), origin=Origin.IMPORTED))
+
+
+def _unread_tracks(queue: Queue, tracks: QuerySet[Track], limit: int | None) -> list[Item]:
+    unread = tracks.filter(~Exists(Item.objects.filter(track=OuterRef("pk"), cue=None)), signed_off_at=None)
+    return [Item(queue=queue, track_id=pk) for pk in unread.values_list("pk", flat=True)[:limit]]
+
+
+def _undescribed_captions(queue: Queue, tracks: QuerySet[Track], limit: int | None) -> list[Item]:
     cues = Cue.objects.filter(
         ~Exists(Description.objects.filter(cue=OuterRef("pk"))),
         ~Exists(Item.objects.filter(cue=OuterRef("pk"))),
@@ -181,11 +193,8 @@ def queue_again(project_id: int, track_ids: Collection[int]) -> None:
 def _ahead(queue: Queue, tracks: QuerySet[Track]) -> list[Item]:
     """Move the cursor to the first track with something to do. The queue's row keeps `queue_again` out meanwhile."""
     queue = Queue.objects.select_for_update(no_key=True).get(pk=queue.pk)
-    ahead, imported = (
-        tracks.filter(pk__gte=queue.cursor),
-        Mark.objects.filter(track=OuterRef("pk"), origin=Origin.IMPORTED),
-    )
-    items = _missing(queue, ahead.exclude(Exists(imported)), BATCH)
+    ahead = tracks.filter(pk__gte=queue.cursor)
+    items = _missing(queue, ahead.exclude(_came_with_marks()), BATCH)
     if items:
         queue.cursor = items[0].track_id
     elif last := ahead.last():

@@ -1,11 +1,12 @@
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from annotator.accounts.models import User
 from annotator.text.messages import Message
@@ -15,13 +16,59 @@ UNDO_TIME = timedelta(days=UNDO_DAYS)
 
 
 class Task(models.TextChoices):
+    """Code never compares a task. It asks the task, or its layer's table: `docs/architecture.md` lists them."""
+
     SEGMENTS = "segments", _("Segments")
     DESCRIPTIONS = "descriptions", _("Descriptions")
+
+    @classmethod
+    def of(cls, category: object) -> "Task":
+        """Of a run, a queue, a label, a decision or an entry that has this category, or its id, or None."""
+        return next(task for task in cls if task.has_categories == (category is not None))
 
     @property
     def language(self) -> str:
         """Of the captions that it is done on."""
-        return "ja" if self == Task.SEGMENTS else "en"
+        return _FACTS[self].language
+
+    @property
+    def has_categories(self) -> bool:
+        return _FACTS[self].has_categories
+
+    @property
+    def summary(self) -> StrOrPromise:
+        return _FACTS[self].summary
+
+    @property
+    def advice(self) -> StrOrPromise:
+        """What its annotators do."""
+        return _FACTS[self].advice
+
+    def template(self, name: str) -> str:
+        return f"tasks/{self.value}/{name}.html"
+
+
+class _Facts(NamedTuple):
+    language: str
+    has_categories: bool
+    summary: StrOrPromise
+    advice: StrOrPromise
+
+
+_FACTS = {
+    Task.SEGMENTS: _Facts(
+        "ja",
+        True,
+        _("Find the passages of Japanese captions that introduce a place or a person."),
+        _("Mark the passages that introduce a place or a person, and some that do not."),
+    ),
+    Task.DESCRIPTIONS: _Facts(
+        "en",
+        False,
+        _("Rewrite English video captions as simple sentences that say who does what."),
+        _("Write each caption's actions as simple sentences."),
+    ),
+}
 
 
 class Role(models.TextChoices):
@@ -89,6 +136,10 @@ class Project(models.Model):
     @property
     def tasks(self) -> list[Task]:
         return sorted(Task, key=lambda task: task != self.task)[: 1 + self.has_both_tasks]
+
+    @property
+    def missing_tasks(self) -> list[Task]:
+        return [task for task in Task if task not in self.tasks]
 
 
 class Membership(models.Model):

@@ -16,7 +16,7 @@ from annotator.projects import services
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.forms import InviteForm, NewProjectForm, RolesForm, SettingsForm
 from annotator.projects.members import members_of, roles_held
-from annotator.projects.models import UNDO_DAYS, Project, Role, Task
+from annotator.projects.models import UNDO_DAYS, Project, Role
 from annotator.projects.permissions import Can, is_only_a_viewer
 from annotator.text.messages import InputError
 
@@ -109,7 +109,7 @@ def audit_trail(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.MANAGE)
 @require_POST
 def add_other_task(request: PageRequest, project: Project) -> HttpResponse:
-    for task in Task:
+    for task in project.missing_tasks:
         services.add_task(project, task, by=request.user)
     messages.success(request, _("The project now has both tasks."))
     return redirect(project)

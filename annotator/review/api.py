@@ -134,8 +134,7 @@ class Entries(ReviewAPI, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
     def create(self, request: Request) -> Response:
         """Add what the model missed."""
         sent = self.sent(shapes.AdditionSerializer)
-        describing = "category" not in sent and Task.DESCRIPTIONS in self.project.tasks
-        task = Task.DESCRIPTIONS if describing else Task.SEGMENTS
+        task = Task.of(sent.get("category")) if self.project.has_both_tasks else self.task
         track = track_in(sent.pop("programme"), sent.pop("track", None), task)
         decision = services.add_entry(track, **sent, by=self.user)
         return Response(self.get_serializer(decision.entry).data, 201)

@@ -18,7 +18,7 @@ from annotator.review import naming, overlaps
 from annotator.review.entries import store_entries
 from annotator.review.models import Batch, Decision, Verdict
 from annotator.review.precision import estimates
-from annotator.review.services import decision_on, entry_of, remove, suggested_wording
+from annotator.review.services import decision_on, entry_of, remove
 from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
@@ -77,7 +77,7 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
     decisions = Decision.objects.bulk_create(
         decision_on(suggestion, Verdict.ACCEPT, batch.by, batch=batch) for suggestion in suggestions
     )
-    entries = [entry_of(*pair) for pair in zip(decisions, map(suggested_wording, suggestions), strict=True)]
+    entries = [entry_of(decision, one.wording) for decision, one in zip(decisions, suggestions, strict=True)]
     if run.category:
         naming.name_entries(entries, run.category, naming.subjects_of(suggestions, run.category))
     store_entries([entry for entry in entries if entry.wording])

@@ -8,21 +8,15 @@ from django.utils.translation import gettext as _
 from django_stubs_ext import StrOrPromise
 
 from annotator.accounts.models import User
-from annotator.corpus.models import Cue
-from annotator.corpus.segments import sentences_in
 from annotator.gazetteer.subjects import PLACE
 from annotator.media.files import media_source
 from annotator.names.forms import Scope, options_url
 from annotator.names.labels import Label, label_of
 from annotator.pages.panels import Panel
+from annotator.review.kinds import entry_kind
 from annotator.review.naming import proposal_for
-from annotator.review.services import suggested_wording
 from annotator.runs.interface import ModelApp
 from annotator.runs.models import Suggestion
-
-# The page shows two on each side, and more as a boundary moves.
-SENTENCES_AROUND = 12
-CAPTIONS_AROUND = 1
 
 
 class Line(NamedTuple):
@@ -52,16 +46,10 @@ class Card:
 
 
 def _lines(suggestion: Suggestion) -> list[Line]:
-    if suggestion.description is None:
-        key = suggestion.key or "\n"
-        return [
-            Line(one.position, one.start, one.end, one.text.split(key), one.overlaps(suggestion))
-            for one in sentences_in(suggestion, SENTENCES_AROUND)
-        ]
-    own = suggestion.first_cue.position
-    near = (own - CAPTIONS_AROUND, own + CAPTIONS_AROUND)
-    cues = Cue.objects.filter(track=suggestion.track_id, position__range=near)
-    return [Line(cue.position, cue.start, cue.end, [cue.text], cue.position == own) for cue in cues]
+    return [
+        Line(one.position, one.start, one.end, one.text.split(suggestion.key or "\n"), is_inside)
+        for one, is_inside in entry_kind(suggestion.run.task).lines_around(suggestion)
+    ]
 
 
 def _open_with(suggestion: Suggestion, reader: User) -> User | None:
@@ -84,7 +72,7 @@ def _naming(suggestion: Suggestion) -> Naming | None:
 def card_of(suggestion: Suggestion, app: ModelApp, reader: User) -> Card:
     return Card(
         suggestion,
-        suggested_wording(suggestion),
+        suggestion.wording,
         _lines(suggestion),
         [app.flags.get(name, name) for name in suggestion.flags],
         media_source(suggestion.track.programme),

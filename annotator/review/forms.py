@@ -9,12 +9,11 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from annotator.corpus.segments import sentences_in
 from annotator.names.forms import NameField, Scope
 from annotator.pages.forms import HiddenVersion
 from annotator.pages.ids import IdFilter
 from annotator.projects.models import Project, Task
-from annotator.review.cards import SENTENCES_AROUND
+from annotator.review.kinds import entry_kind
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.queue import Order, Selection
 from annotator.review.wording import MAX_CHARACTERS
@@ -45,7 +44,9 @@ class SelectionForm(forms.Form):
         """The filters that are valid. A run or a category among them decides the task."""
         self.is_valid()
         run, category = self.cleaned_data.get("run"), self.cleaned_data.get("category")
-        return Selection(self.project, run.task if run else Task.SEGMENTS if category else task, **self.cleaned_data)
+        return Selection(
+            self.project, run.task if run else Task.of(category) if category else task, **self.cleaned_data
+        )
 
 
 class Filter(django_filters.FilterSet):
@@ -92,39 +93,14 @@ class AdditionForm(forms.Form):
 
 
 class CorrectionForm(forms.Form):
-    """An entry with a category also has a key term and boundaries."""
-
     def __init__(self, entry: Entry, *args: Any) -> None:
         super().__init__(*args)
         self.entry = entry
-        language = {"lang": entry.track.language}
-        if entry.category_id:
-            self.fields["key"] = forms.CharField(
-                label=_("Key term"), initial=entry.key, max_length=200, widget=forms.TextInput(language)
-            )
-            self.fields["name"] = NameField(
-                entry.project,
-                entry.kind,
-                Scope.ANY,
-                key=entry.key,
-                current=entry.name,
-                label=pgettext_lazy("subject", "Name"),
-            )
         self.fields["version"] = HiddenVersion(entry.version)
-        near = sentences_in(entry, SENTENCES_AROUND) if entry.category_id else []
-        self.near = [one.text for one in near]
-        if near:
-            choices = [(one.position, Truncator(one.text).chars(40)) for one in near]
-            inside = [one.position for one in near if one.overlaps(entry)]
-            for name, label, end in (("first", _("Starts with"), inside[0]), ("last", _("Ends with"), inside[-1])):
-                self.fields[name] = forms.TypedChoiceField(
-                    label=label, initial=end, choices=choices, coerce=int, widget=forms.Select(language)
-                )
         self.fields["wording"] = forms.CharField(
-            label=_("The entry's text") if entry.category_id else _("Action sentences, one a line"),
-            help_text=_("It follows the boundaries, and keeps what you reword.") if entry.category_id else "",
+            label=_("Action sentences, one a line"),
             initial=entry.wording,
-            widget=forms.Textarea({"rows": 6, **language}),
+            widget=forms.Textarea({"rows": 6, "lang": entry.track.language}),
         )
 
     def changes(self) -> dict[str, Any]:
@@ -137,3 +113,39 @@ class CorrectionForm(forms.Form):
             "span": (values["first"], values["last"]) if {"first", "last"} & set(self.changed_data) else None,
             "sentences": None if sentences == self.entry.wording.splitlines() else sentences,
         }
+
+
+class PassageCorrectionForm(CorrectionForm):
+    """It also has a key term, a name and boundaries."""
+
+    def __init__(self, entry: Entry, *args: Any) -> None:
+        super().__init__(entry, *args)
+        language = {"lang": entry.track.language}
+        self.fields["key"] = forms.CharField(
+            label=_("Key term"), initial=entry.key, max_length=200, widget=forms.TextInput(language)
+        )
+        self.fields["name"] = NameField(
+            entry.project,
+            entry.kind,
+            Scope.ANY,
+            key=entry.key,
+            current=entry.name,
+            label=pgettext_lazy("subject", "Name"),
+        )
+        near = entry_kind(entry.task).lines_around(entry)
+        self.near = [one.text for one, _inside in near]
+        if near:
+            choices = [(one.position, Truncator(one.text).chars(40)) for one, _inside in near]
+            inside = [one.position for one, is_inside in near if is_inside]
+            for name, label, end in (("first", _("Starts with"), inside[0]), ("last", _("Ends with"), inside[-1])):
+                self.fields[name] = forms.TypedChoiceField(
+                    label=label, initial=end, choices=choices, coerce=int, widget=forms.Select(language)
+                )
+        wording = self.fields["wording"] = self.fields.pop("wording")
+        wording.label, wording.help_text = (
+            _("The entry's text"),
+            _("It follows the boundaries, and keeps what you reword."),
+        )
+
+
+CORRECTION_FORMS = {Task.SEGMENTS: PassageCorrectionForm, Task.DESCRIPTIONS: CorrectionForm}

@@ -7,7 +7,7 @@ from annotator.corpus.models import Category, Segment, Track
 from annotator.jobs.models import Job
 from annotator.names.models import Name
 from annotator.pages.stale import fingerprint
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Task
 from annotator.runs.models import Run, Suggestion
 
 ACTION = "action"  # the kind of an entry that is a description
@@ -77,6 +77,10 @@ class Decision(Segment):
         """A correction of its entry gives it a new one."""
         return fingerprint(self.pk, self.at.timestamp())
 
+    @property
+    def task(self) -> Task:
+        return Task.of(self.category_id)
+
 
 class Entry(Segment):
     """An approved piece of metadata. One that an editor added has no run or score."""
@@ -111,6 +115,10 @@ class Entry(Segment):
     def kind(self) -> str:
         """As exports spell it."""
         return self.category.name if self.category else ACTION
+
+    @property
+    def task(self) -> Task:
+        return Task.of(self.category_id)
 
 
 class OpenSuggestion(models.Model):

@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from more_itertools import chunked
 
 from annotator.corpus.models import Cue, Segment
+from annotator.projects.models import Task
+from annotator.review.kinds import entry_kind
 from annotator.review.models import Decision, Entry, OpenSuggestion
 from annotator.runs.models import Suggestion
 
@@ -50,16 +52,19 @@ def same_item(one: Keyed, other: Keyed) -> bool:
     return bool(one.key and one.key == other.key) or shared >= min(end - start, other_end - other_start) / 2
 
 
+def _shared_field(category_id: int | None) -> str:
+    return entry_kind(Task.of(category_id)).shared_field
+
+
 def _place(segment: Segment, category_id: int | None) -> int:
-    """What two segments must share to be compared. A description is of one caption, in a track of any length."""
-    return segment.track_id if category_id else segment.first_cue_id
+    return int(getattr(segment, f"{_shared_field(category_id)}_id"))
 
 
 def _near(rows: QuerySet[Any], segments: Sequence[Keyed], category_id: int | None) -> dict[int, list[Any]]:
     places = sorted({_place(segment, category_id) for segment in segments})
     near = defaultdict(list)
     for some in chunked(places, IDS_A_QUERY):
-        for row in rows.filter(Q(track__in=some) if category_id else Q(first_cue__in=some)).select_related(*CUES):
+        for row in rows.filter(**{f"{_shared_field(category_id)}__in": some}).select_related(*CUES):
             near[_place(row, category_id)].append(row)
     return near
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 from django.db.models import Q, QuerySet
 
 from annotator.corpus.models import Category
-from annotator.projects.models import Project
-from annotator.review.models import Decision, Entry, Reason, Verdict
+from annotator.projects.models import Project, Task
+from annotator.review.kinds import entry_kind
+from annotator.review.models import Decision, Entry, Verdict
 
 
 class Lesson(NamedTuple):
@@ -25,7 +26,7 @@ def training_decisions(project: Project, category: Category | None = None) -> Qu
 
     With no category, they are those on descriptions.
     """
-    teaches = ~Q(verdict=Verdict.REJECT) | Q(category__isnull=False, reason__in=[Reason.WRONG, Reason.KEY])
+    teaches = ~Q(verdict=Verdict.REJECT) | Q(reason__in=entry_kind(Task.of(category)).teaching_reasons)
     decisions = project.decisions.filter(teaches, batch=None, track__programme__is_test=False, track__published=True)
     return decisions.filter(category=category)
 
@@ -42,7 +43,7 @@ def training_examples(project: Project, category: Category | None = None) -> Ite
         entry: Entry | None = getattr(decision, "entry", None)
         if entry is None and any(_overrules(later, decision) for later in added.get(decision.track_id, [])):
             continue
-        description = None if decision.category_id else entry.wording.split("\n") if entry else []
+        description = entry_kind(decision.task).taught(entry)
         segment = entry or decision
         yield Lesson(decision.pk, segment, segment.key, decision.verdict != Verdict.REJECT, description)
 

@@ -1,6 +1,6 @@
 """What an editor does to one item."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
@@ -10,28 +10,20 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
-from annotator.corpus.models import Category, Cue, Segment, Sentence, Track
-from annotator.corpus.segments import segment_of_cue, segment_of_sentences, sentences_in
-from annotator.names.choices import Choice, chosen_name
-from annotator.names.proposing import Passage, propose_subjects
-from annotator.names.storing import lock_names
+from annotator.corpus.models import Category, Track
+from annotator.names.choices import Choice
 from annotator.projects.audit import audit
-from annotator.projects.models import Task
 from annotator.projects.permissions import Can, require
 from annotator.review import conflicts, naming, overlaps
 from annotator.review.entries import delete_decisions, save_entry, store_entries
+from annotator.review.kinds import entry_kind, move_to
 from annotator.review.models import Decision, Entry, OpenSuggestion, Reason, Verdict
-from annotator.review.wording import MAX_SENTENCES, checked_wording, follow
 from annotator.runs.models import Suggestion
 from annotator.text.messages import InputError, gettext_noop
 
 
 class SuggestionGone(InputError):
     """Its programme was corrected or deleted while it was being decided."""
-
-
-def suggested_wording(suggestion: Suggestion) -> str:
-    return suggestion.text if suggestion.description is None else "\n".join(suggestion.description)
 
 
 def decision_on(suggestion: Suggestion, verdict: Verdict, by: User | None, **fields: Any) -> Decision:
@@ -90,70 +82,22 @@ def _make_way(suggestion: Suggestion, decision: Decision, entry: Entry | None, v
         raise InputError("Several decisions cover this item. Undo them on its programme's timeline first.")
 
 
-def _passage(track: Track, first: int, last: int) -> dict[str, Any]:
-    """The segment between two positions: of sentences, or in a picture's track of one caption."""
-    if track.task == Task.DESCRIPTIONS:
-        cue = Cue.objects.filter(track=track, position=first).first()
-        if cue is None or first != last:
-            raise InputError("A description is of exactly one of the programme's captions.")
-        return segment_of_cue(cue)
-    if not 0 <= last - first < MAX_SENTENCES:
-        raise InputError("Choose from 1 to %(most)s sentences, the first before the last.", most=MAX_SENTENCES)
-    sentences = list(Sentence.objects.filter(track=track, position__range=(first, last)))
-    if len(sentences) != last - first + 1:
-        raise InputError("The programme has no such sentence.")
-    return segment_of_sentences(sentences)
-
-
 def _check(entry: Entry) -> None:
-    if entry.category_id and not (entry.key and entry.wording):
-        raise InputError("An entry needs a key term and some text.")
+    entry_kind(entry.task).check(entry)
     if overlaps.entries_like(entry):
         raise InputError("There is already an entry for this passage. Correct or undo that one.")
 
 
 def _content(item: Entry | Suggestion) -> tuple[object, ...]:
     """All that an edit can change."""
-    wording = item.wording if isinstance(item, Entry) else suggested_wording(item)
-    return wording, item.key, item.first_cue_id, item.start_offset, item.last_cue_id, item.end_offset
-
-
-def _move(segment: Segment, place: Mapping[str, Any]) -> None:
-    for name, value in place.items():
-        setattr(segment, name, value)
-
-
-def _texts(segment: Segment) -> dict[int, str]:
-    return {sentence.position: sentence.text for sentence in sentences_in(segment)}
+    return item.wording, item.key, item.first_cue_id, item.start_offset, item.last_cue_id, item.end_offset
 
 
 def _edit(entry: Entry, sentences: Sequence[str] | None, key: str | None, span: tuple[int, int] | None) -> None:
-    """Without `sentences`, the wording follows the boundaries."""
-    if entry.category_id is None and (span is not None or key):
-        raise InputError("A description has no key term, and its boundaries are its caption's.")
-    if span is not None:
-        is_reworded, old = entry.wording != entry.text, _texts(entry)
-        _move(entry, _passage(entry.track, *span))
-        entry.wording = follow(entry.wording, old, _texts(entry)) if is_reworded else entry.text
-    if key is not None:
-        entry.key = key.strip()
+    kind = entry_kind(entry.task)
+    kind.move(entry, key, span)
     if sentences is not None:
-        entry.wording = checked_wording(sentences, is_description=entry.category_id is None)
-
-
-def _name(entry: Entry, choice: Choice | None, suggestion: Suggestion | None = None) -> Entry:
-    """Give it the chosen name, or else the one that its key term proposes."""
-    if (category := entry.category) is None:
-        if choice is not None:
-            raise InputError("A description has no name.")
-    elif choice is not None:
-        lock_names(entry.project_id)
-        entry.name = chosen_name(entry.project_id, category.name, choice)
-    elif suggestion and suggestion.key == entry.key:
-        naming.name_entries([entry], category, naming.subjects_of([suggestion], category))
-    else:
-        naming.name_entries([entry], category, propose_subjects([Passage(entry, category.name, entry.key)]))
-    return entry
+        entry.wording = kind.wording(sentences)
 
 
 @transaction.atomic
@@ -183,14 +127,15 @@ def edit_suggestion(
     For a description, no sentences means "None".
     """
     decision = _claim(suggestion, Verdict.EDIT, by)
-    entry = entry_of(decision, suggested_wording(suggestion))
+    entry = entry_of(decision, suggestion.wording)
     _edit(entry, sentences, key, span)
     if _content(entry) == _content(suggestion):
         decision.verdict = Verdict.ACCEPT
     _make_way(suggestion, decision, entry, version)
     if decision.verdict == Verdict.EDIT:
         _check(entry)
-    return _store(decision, _name(entry, name, suggestion))
+    entry_kind(entry.task).name(entry, name, suggestion)
+    return _store(decision, entry)
 
 
 @transaction.atomic
@@ -219,19 +164,14 @@ def add_entry(
     project = track.project
     require(by, Can.REVIEW, project)
     lock_tracks([track.pk])
-    passage = _passage(track, *span)
-    if track.task == Task.SEGMENTS:
-        if category is None or category.project_id != project.pk:
-            raise InputError("Choose one of the project's categories.")
-        wording = passage["text"] if sentences is None else checked_wording(sentences, is_description=False)
-    else:
-        category, key, wording = None, "", checked_wording(sentences or [], is_description=True)
-        if not wording:
-            raise InputError("Write at least one action sentence.")
-    decision = Decision(**passage, project=project, category=category, key=key.strip(), verdict=Verdict.ADD, by=by)
+    kind = entry_kind(track.task)
+    passage = kind.segment(track, span)
+    category, key, wording = kind.added(track, passage["text"], category, key, sentences)
+    decision = Decision(**passage, project=project, category=category, key=key, verdict=Verdict.ADD, by=by)
     entry = entry_of(decision, wording)
     _check(entry)
-    return _store(decision, _name(entry, name))
+    kind.name(entry, name)
+    return _store(decision, entry)
 
 
 @transaction.atomic
@@ -264,7 +204,7 @@ def correct_entry(
     if name is not None or (
         entry.key != earlier_key and not (earlier_name and naming.still_fits(earlier_name, entry.key))
     ):
-        _name(entry, name)
+        entry_kind(entry.task).name(entry, name)
     if _content(entry) == before and entry.name == earlier_name:
         return entry
     if version not in (None, stored.version):
@@ -274,7 +214,7 @@ def correct_entry(
     if not entry.wording:
         raise InputError("Write at least one action sentence.")
     if decision.verdict == Verdict.ADD:
-        _move(decision, entry.segment_fields())
+        move_to(decision, entry.segment_fields())
         decision.key = entry.key
     else:
         as_suggested = decision.suggestion and _content(decision.suggestion) == _content(entry)

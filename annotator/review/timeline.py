@@ -4,11 +4,10 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from annotator.corpus.models import Cue, Segment, Sentence, Track
-from annotator.projects.models import Task
 from annotator.review.models import Decision, Entry, Verdict
 from annotator.review.overlaps import CUES
 from annotator.runs.models import Suggestion
@@ -39,25 +38,9 @@ class TimelineRow:
     within: str = ""  # the state of an item that covers it
 
 
-def lines_of(track: Track) -> QuerySet[Any]:
-    if track.task == Task.DESCRIPTIONS:
-        return track.cues.all()
-    return Sentence.objects.filter(track=track).select_related(*CUES)
-
-
 def opening_url(project_id: int, cue_id: int, offset: int) -> str:
     """The address that leads to a passage's first line."""
     return reverse("review:open", args=[project_id], query={"cue": cue_id} | ({"offset": offset} if offset else {}))
-
-
-def line_at(cue: Cue, offset: int) -> tuple[int, float | None]:
-    """The position and time of the line that a point of a cue is read in. If that is none, as for a sound, the next."""
-    if cue.track.task == Task.DESCRIPTIONS:
-        return cue.position, cue.start
-    lines = lines_of(cue.track).values_list("position", "start")
-    reaching = Q(last_cue__position__gt=cue.position) | Q(last_cue=cue, end_offset__gt=offset)
-    position, start = lines.filter(reaching).first() or lines.last() or (0, None)
-    return position, min((time for time in (start, cue.start) if time is not None), default=None)
 
 
 class Timeline:

@@ -21,10 +21,11 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.review import batches, queue, services
 from annotator.review.cards import Card, card_of
-from annotator.review.forms import AdditionForm, CorrectionForm, DecisionFilter, EntryFilter, SelectionForm
-from annotator.review.models import Batch, Reason, Verdict
+from annotator.review.forms import CORRECTION_FORMS, AdditionForm, DecisionFilter, EntryFilter, SelectionForm
+from annotator.review.kinds import entry_kind
+from annotator.review.models import Batch, Verdict
 from annotator.review.precision import ENOUGH, estimates
-from annotator.review.timeline import ROWS_A_PAGE, Timeline, line_at, lines_of
+from annotator.review.timeline import ROWS_A_PAGE, Timeline
 from annotator.runs.interface import model_app
 from annotator.runs.models import Suggestion
 
@@ -69,14 +70,14 @@ def suggestions(request: PageRequest, project: Project) -> HttpResponse:
         "most_counted": queue.MOST_COUNTED,
         "flags": model_app(task).flags if runs else {},
         "orders": queue.Order.choices,
-        "reasons": [reason for reason in Reason if reason != Reason.KEY or model_app(task).has_categories],
+        "reasons": entry_kind(task).reasons,
         "has_run": bool(runs),
         "is_scanned": bool(found) or any(run.scans.exists() for run in runs),
         "scan": None if found else project.jobs.filter(kind__in=coming, ended_at=None).last(),
         "first_run": None if runs else model_app(task).first_run(project),
         "tab": "queue",
     }
-    return render(request, "review/queue.html", context | _choices(request, project))
+    return render(request, task.template("review_queue"), context | _choices(request, project))
 
 
 @project_page(Can.SEE_ALL)
@@ -113,12 +114,14 @@ def entries(request: PageRequest, project: Project) -> HttpResponse:
 @project_page(Can.REVIEW)
 def entry(request: PageRequest, project: Project, entry_id: int) -> HttpResponse:
     entry = get_object_or_404(project.entries, pk=entry_id, track__published=True)
-    form = CorrectionForm(entry, request.POST or None)
+    form = CORRECTION_FORMS[entry.task](entry, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             corrected = services.correct_entry(entry, **form.changes(), by=request.user)
             messages.success(request, _("Saved."))
-            return redirect(_line_url(entry.track, line_at(corrected.first_cue, corrected.start_offset)[0]))
+            return redirect(
+                _line_url(entry.track, entry_kind(entry.task).line_at(corrected.first_cue, corrected.start_offset)[0])
+            )
     return render(request, "review/entry.html", {"entry": entry, "form": form})
 
 
@@ -188,7 +191,7 @@ def open_cue(request: PageRequest, project: Project) -> HttpResponse:
     cue = Cue.objects.filter(pk=id_in(request.GET, "cue"), track__in=project.tracks.all()).first()
     if cue is None:
         raise Http404
-    position, start = line_at(cue, min(id_in(request.GET, "offset"), len(cue.text)))
+    position, start = entry_kind(cue.track.task).line_at(cue, min(id_in(request.GET, "offset"), len(cue.text)))
     seconds = cue.track.clock.times(start, None)["media_start"]
     return redirect(_line_url(cue.track, position, "" if seconds is None else f"&t={seconds}"))
 
@@ -209,7 +212,7 @@ def timeline(request: PageRequest, project: Project, programme_id: int) -> HttpR
                 by=request.user,
             )
             return redirect(_line_url(track, values["first"]))
-    page = page_of(request, lines_of(track), ROWS_A_PAGE)
+    page = page_of(request, entry_kind(track.task).lines(track), ROWS_A_PAGE)
     context = {"track": track, "page": page, "form": form, "media": media_source(track.programme), "tab": "timeline"}
     context["timeline"] = Timeline(track, list(page), Can.SEE_ALL in request.granted)
-    return render(request, "review/timeline.html", context)
+    return render(request, track.task.template("timeline"), context)

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 
-from annotator.labelling.describing import is_sentence
 from annotator.text.messages import InputError
 
 MAX_SENTENCES = 200
 MAX_CHARACTERS = 20_000
 
 
-def checked_wording(sentences: Sequence[str], *, is_description: bool) -> str:
+def checked_lines(sentences: Sequence[str]) -> list[str]:
     lines = [line.strip() for sentence in sentences for line in sentence.splitlines() if line.strip()]
     if len(lines) > MAX_SENTENCES or sum(map(len, lines)) > MAX_CHARACTERS:
         raise InputError(
@@ -17,7 +16,7 @@ def checked_wording(sentences: Sequence[str], *, is_description: bool) -> str:
             sentences=MAX_SENTENCES,
             characters=MAX_CHARACTERS,
         )
-    return "\n".join(filter(is_sentence, lines) if is_description else lines)
+    return lines
 
 
 def follow(wording: str, old: dict[int, str], new: dict[int, str]) -> str:

@@ -5,7 +5,6 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.corpus.models import Category
 from annotator.projects.models import Project, Task
-from annotator.runs.interface import model_app
 
 
 class TrainingForm(forms.Form):
@@ -21,7 +20,7 @@ class TrainingForm(forms.Form):
 
     def __init__(self, project: Project, task: Task, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        if model_app(task).has_categories:
+        if Task(task).has_categories:
             self.fields["category"].queryset = project.categories.all()  # type: ignore[attr-defined]
         else:
             del self.fields["category"]

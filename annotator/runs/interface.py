@@ -79,7 +79,6 @@ class Contest(NamedTuple):
 class ModelApp(ABC):
     task: Task
     options_form: type[OptionsForm]
-    has_categories = False
     tracks_a_task = 1
     flags: Mapping[str, StrOrPromise] = {}
 
@@ -147,7 +146,6 @@ class Guess(NamedTuple):
 
 class SegmentModelApp(ModelApp):
     task = Task.SEGMENTS
-    has_categories = True
 
     @abstractmethod
     def key_terms(self, category: Category, sentences: Sequence[str]) -> list[list[str]]:

@@ -19,7 +19,7 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.filter(is_promoted=True)
 
     def for_task(self, task: str) -> "RunQuerySet":
-        return self.filter(category__isnull=task == Task.DESCRIPTIONS)
+        return self.filter(category__isnull=not Task(task).has_categories)
 
 
 class Run(models.Model):
@@ -56,7 +56,7 @@ class Run(models.Model):
 
     @property
     def task(self) -> Task:
-        return Task.SEGMENTS if self.category_id else Task.DESCRIPTIONS
+        return Task.of(self.category_id)
 
 
 class Promotion(models.Model):
@@ -102,3 +102,8 @@ class Suggestion(Segment):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def wording(self) -> str:
+        """What its entry would say."""
+        return self.text if self.description is None else "\n".join(self.description)

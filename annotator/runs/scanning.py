@@ -77,7 +77,7 @@ def scan_part(job: Job, run: Run, progress: Progress) -> None:
 def _parts_alike(job: Job, run: Run) -> dict[Job, Run]:
     alike = {}
     scans = job.project.jobs.filter(kind="runs.scan", state=State.RUNNING).exclude(pk=job.parent_id or 0)
-    for scan in scans if run.category else ():
+    for scan in scans if run.task.has_categories else ():
         ahead = _queued_parts(job).filter(parent=scan).values_list("pk", "parameters")[:PARTS_AHEAD]
         same = [pk for pk, parameters in ahead if parameters["tracks"] == job.parameters["tracks"]]
         for part in _queued_parts(job).filter(pk__in=same):

@@ -53,8 +53,8 @@ def start_training(
 ) -> Run:
     """Queue a run. Options that are left out take their defaults, and the task and category are the project's first."""
     require(by, Can.TRAIN, project)
-    app = model_app(Task.SEGMENTS if category else task or project.task)
-    category = category or project.categories.first() if app.has_categories else None
+    app = model_app(Task.of(category) if category else task or project.task)
+    category = category or project.categories.first() if app.task.has_categories else None
     options = _with_defaults(project, app, options or {})
     app.check_ready(project, category, options)
     with transaction.atomic():
@@ -76,7 +76,7 @@ def upload_run(project: Project, file: File, *, by: User | None) -> Run:
     default_storage.save(archives.archive_name(stored), file)
     with transaction.atomic():
         category = None
-        if model_app(manifest["task"]).has_categories:
+        if Task(manifest["task"]).has_categories:
             name, rules = (manifest["category"] or "place")[:50], manifest["category_rules"]
             category, _ = project.categories.get_or_create(name=name, defaults={"rules": rules})
         fields = {name: manifest[name] for name in ("options", "data", "scores")} | {"preset": manifest["preset"][:50]}

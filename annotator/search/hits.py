@@ -11,7 +11,6 @@ from annotator.corpus.models import Category, Cue, Programme, Sentence, Track
 from annotator.gazetteer.subjects import Subject
 from annotator.projects.models import Project
 from annotator.review.models import Entry
-from annotator.review.services import suggested_wording
 from annotator.review.timeline import opening_url
 from annotator.runs.models import Suggestion
 from annotator.search.matching import Match
@@ -88,7 +87,7 @@ def _fields(kind: DocumentKind, rows: Sequence[int]) -> dict[int, dict[str, Any]
     elif kind == DocumentKind.SUGGESTION:
         for one in Suggestion.objects.filter(pk__in=rows).defer("evidence"):
             found[one.pk] = {name: getattr(one, name) for name in ("id", "key", *_PLACE)}
-            found[one.pk] |= {"cue_id": one.first_cue_id, "text": suggested_wording(one)}
+            found[one.pk] |= {"cue_id": one.first_cue_id, "text": one.wording}
             if subject := one.subject and Subject.from_json(one.subject):
                 found[one.pk] |= {"name": subject.spelling, "area": subject.area and subject.area.spelling}
     else:

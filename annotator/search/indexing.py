@@ -18,7 +18,6 @@ from annotator.labelling.passages import sentences_corrected
 from annotator.review.entries import entries_added, entries_changed, entries_removed
 from annotator.review.models import Entry
 from annotator.review.naming import subjects_proposed
-from annotator.review.services import suggested_wording
 from annotator.runs.models import Run, Suggestion
 from annotator.runs.scanning import suggestions_stored
 from annotator.runs.superseding import suggestions_dropped
@@ -106,7 +105,7 @@ def index_entries_again(project_id: int, entries: Sequence[Entry], **_: Any) -> 
 
 def _store_suggestions(project_id: int, category_id: int | None, suggestions: Sequence[Suggestion]) -> None:
     rows = (
-        _Row(one.pk, one.track_id, tokenise(suggested_wording(one), speaker, key=one.key).plus(named), category_id)
+        _Row(one.pk, one.track_id, tokenise(one.wording, speaker, key=one.key).plus(named), category_id)
         for one, speaker, named in zip(
             suggestions, _speakers(suggestions), map(suggestion_words, suggestions), strict=True
         )

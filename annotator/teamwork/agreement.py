@@ -67,7 +67,7 @@ def overlap(one: tuple[int, int], other: tuple[int, int]) -> float:
 
 
 def agreement_in(project: Project, task: Task) -> Agreement:
-    return _on_marks(project) if task == Task.SEGMENTS else _on_descriptions(project)
+    return {Task.SEGMENTS: _on_marks, Task.DESCRIPTIONS: _on_descriptions}[task](project)
 
 
 def _mean(values: Sequence[float]) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from django.db.models import Avg, Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef
 
 from annotator.accounts.models import User
 from annotator.corpus.models import tracks_for
@@ -49,15 +49,9 @@ def labels_an_hour(times: Sequence[datetime]) -> float | None:
 
 def dashboard_of(project: Project, task: Task) -> Dashboard:
     labels = labels_for(project, task)
-    dashboard = Dashboard(*labels.progress(), len(labels.disputes()), labels.balance(), _people(project, task))
-    if task == Task.DESCRIPTIONS:
-        drafts = (
-            labels.all()
-            .filter(draft_change__isnull=False)
-            .aggregate(shown=Count("pk"), unchanged=Count("pk", filter=Q(draft_change=0)), change=Avg("draft_change"))
-        )
-        dashboard.drafts_shown, dashboard.drafts_unchanged, dashboard.mean_draft_change = drafts.values()
-    return dashboard
+    return Dashboard(
+        *labels.progress(), len(labels.disputes()), labels.balance(), _people(project, task), *labels.drafts()
+    )
 
 
 def _people(project: Project, task: Task) -> list[Person]:

@@ -1,5 +1,7 @@
 """The pages for those who run the labelling."""
 
+from functools import partial
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
@@ -16,7 +18,7 @@ from annotator.labelling.visibility import NOTES
 from annotator.pages.forms import Versioned
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
-from annotator.projects.models import Project, Task
+from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.teamwork import services
 from annotator.teamwork.agreement import agreement_in
@@ -43,14 +45,12 @@ class TeamworkForm(Versioned, forms.Form):
 @project_page(Can.SEE_ALL)
 def dashboard(request: PageRequest, project: Project) -> HttpResponse:
     context = {"figures": dashboard_of(project, request.task), "held": leases_held(project, request.task)}
-    if request.task == Task.SEGMENTS:
-        context["balance"] = balance_rows(request)
-    return render(request, "teamwork/dashboard.html", context)
+    return render(request, request.task.template("dashboard"), context | {"balance": partial(balance_rows, request)})
 
 
 @project_page(Can.SEE_ALL)
 def agreement(request: PageRequest, project: Project) -> HttpResponse:
-    return render(request, "teamwork/agreement.html", {"agreement": agreement_in(project, request.task)})
+    return render(request, request.task.template("agreement"), {"agreement": agreement_in(project, request.task)})
 
 
 @project_page(Can.SEE_ALL)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from annotator.corpus.models import Track, TrackKind
+from annotator.corpus.models import Track, TrackKind, is_worked_on
 from annotator.corpus.storing import CueRow
 from annotator.formats.activitynet import action_at
 from annotator.formats.clock import Clock
@@ -325,7 +325,8 @@ class _Planner:
     def _sign_off(self) -> None:
         change, brought_by = self.change, self.target.brought_by
         marked = [part.file for part in self.target.parts if part.holds in (Holds.MARKS, Holds.SEGMENTS)]
-        is_marked_in = (self.target.kind, self.target.language) == (TrackKind.SPEECH, "ja")
+        kind, language = TrackKind(self.target.kind), self.target.language
+        is_marked_in = kind.task.has_categories and is_worked_on(kind, language)
         if not marked and (brought_by is None or not is_marked_in):
             return
         report, categories = (

@@ -14,8 +14,10 @@ from annotator.corpus.storing import insert_cues
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin
 from annotator.labelling.queues import queue_again
 from annotator.labelling.settling import weigh_descriptions, weigh_marks
+from annotator.projects.models import Task
 from annotator.review import overlaps
 from annotator.review.entries import save_entry
+from annotator.review.kinds import entry_kind
 from annotator.review.models import Decision, Entry
 from annotator.transfer.alignment import Alignment, follow_links, follow_range
 from annotator.transfer.anchors import Span, Transcript, as_spelt, store_sentences, words_only
@@ -118,7 +120,7 @@ def in_step(moves: list[Move]) -> list[Move]:
 
 
 def is_on_a_caption(row: Work) -> bool:
-    return isinstance(row, Description | Activity) or row.category_id is None
+    return isinstance(row, Description | Activity) or entry_kind(Task.of(row.category_id)).is_one_caption
 
 
 def _follow(row: Work, place: Place, alignment: Alignment) -> Place | None:

@@ -21,6 +21,8 @@ from rewriter.engine.variations import Variations
 
 CHECKPOINT_SECONDS = 60
 LOSS_POINTS = 200
+# An example is learnt once its whole target has this probability.
+LEARNT = 0.9
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Recipe:
     """The decay of a moving average of the weights, which is what gets scored and kept. 0 keeps none."""
     grafted_share: float = 0.0
     joined_share: float = 0.0
+    resting_share: float = 0.0
+    """The share of the examples learnt in one epoch that sit out the next. Their gradients are nearly zero."""
 
 
 class Encoded(Protocol):
@@ -58,7 +62,7 @@ class Learner(Protocol):
     def encode(self, example: Example) -> Encoded: ...
 
     def loss(self, batch: Sequence[Any]) -> torch.Tensor:
-        """Summed over the batch's target tokens."""
+        """Each item's, summed over its target tokens."""
 
     def rewrite(self, batch: Sequence[Any], tick: Callable[[], None]) -> list[list[str]]:
         """Greedy search. A slow one calls `tick` on the way."""
@@ -77,6 +81,9 @@ class History:
     scores: list[float] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     kept_epoch: int = 0
+    # The places in the training data of what was learnt before this epoch, and of what is learnt by now.
+    learnt_before: list[int] = field(default_factory=list)
+    learnt: list[int] = field(default_factory=list)
 
     def stale_epochs(self) -> int:
         """How long ago either the development AE or the development loss was at its best."""
@@ -170,7 +177,7 @@ class Trainer:
             self._train_epoch(cooling)
             if history.epoch >= self.mixed_epochs:
                 self._score()
-            history.epoch, history.batch = history.epoch + 1, 0
+            history.epoch, history.batch, history.learnt_before = history.epoch + 1, 0, list(history.learnt)
             if cooling and history.epoch < self.epochs:
                 self.progress.log("Stopped early: no better for %(count)s epochs.", count=patience)
                 break
@@ -181,24 +188,26 @@ class Trainer:
     def tick(self) -> None:
         self.progress.step(self.done, self.total)
 
-    def _lesson(self) -> list[list[Encoded]]:
-        """This epoch's batches, which depend on nothing but the seed and the epoch."""
+    def _lesson(self) -> list[list[tuple[int, Encoded]]]:
+        """This epoch's batches, which depend on nothing but the seed and the epochs before. Each item has its place."""
         generator = random.Random(f"{self.seed} {self.history.epoch}")
+        resting = {place for place in self.history.learnt_before if generator.random() < self.recipe.resting_share}
         examples = []
-        for example in self.training:
+        for place, example in enumerate(self.training):
             if generator.random() < self.recipe.grafted_share:
                 example = self.variations.grafted(example, generator)
             if generator.random() < self.recipe.joined_share:
                 example = self.variations.joined(example, generator)
-            examples.append(example)
+            examples.append((place, example))
+        examples = [each for each in examples if each[0] not in resting] or examples
         if self.history.epoch < self.mixed_epochs:
-            examples += self.pretraining
+            examples += enumerate(self.pretraining, len(self.training))
         generator.shuffle(examples)
         items = []
-        for example in examples:
+        for place, example in examples:
             self.tick()
-            items.append(self.learner.encode(example))
-        groups = batches(items, self.recipe.batch_size, self.recipe.batch_tokens)
+            items.append((place, self.learner.encode(example)))
+        groups = batches([item for _, item in items], self.recipe.batch_size, self.recipe.batch_tokens)
         generator.shuffle(groups)
         return [[items[index] for index in group] for group in groups]
 
@@ -208,14 +217,19 @@ class Trainer:
         self.done = max(self.done, start)
         lesson = self._lesson()
         # One divisor for all batches: a batch's own length would make a token of a short target count for more.
-        divisor = fmean(sum(len(item.target) for item in batch) for batch in lesson)
+        divisor = fmean(sum(len(item.target) for _, item in batch) for batch in lesson)
         report_every = math.ceil(len(lesson) / max(1, LOSS_POINTS // self.epochs))
         loss_sum = tokens = 0.0
         self.learner.network.train()
-        for batch in lesson[history.batch :]:
+        for numbered in lesson[history.batch :]:
+            places, batch = zip(*numbered, strict=True)
             self.done = start + self.work[history.epoch] * history.batch / len(lesson)
             self.tick()
-            loss_sum += self._step(batch, self._rate(history.batch / len(lesson), cooling), divisor)
+            losses = self._step(batch, self._rate(history.batch / len(lesson), cooling), divisor)
+            loss_sum += sum(losses)
+            if self.recipe.resting_share:
+                learnt = {place for place, loss in zip(places, losses, strict=True) if loss < -math.log(LEARNT)}
+                history.learnt = sorted(set(history.learnt).difference(places) | learnt)
             tokens += sum(len(item.target) for item in batch)
             history.batch += 1
             if history.batch % report_every == 0 or history.batch == len(lesson):
@@ -231,22 +245,22 @@ class Trainer:
         rise = min(1.0, max((self.history.steps + 1) / 100, share / 0.05))
         return rise * (1 - share) * (1 - share_of_epoch if cooling else 1)
 
-    def _step(self, batch: Sequence[Encoded], rate: float, divisor: float) -> float:
+    def _step(self, batch: Sequence[Encoded], rate: float, divisor: float) -> list[float]:
         self.history.steps += 1
         steps = self.history.steps
         # Seeding each step makes dropout the same whether or not the run was resumed.
         torch.manual_seed(self.seed * 1_000_003 + steps)
         for group, peak in zip(self.optimiser.param_groups, self.peak_rates, strict=True):
             group["lr"] = peak * rate
-        loss = self.learner.loss(batch)
-        (loss / divisor).backward()
+        losses = self.learner.loss(batch)
+        (losses.sum() / divisor).backward()
         torch.nn.utils.clip_grad_norm_(self.weights, 1.0)
         self.optimiser.step()
         self.optimiser.zero_grad()
         if self.average:
             with torch.no_grad():
                 torch._foreach_lerp_(self.average, self.weights, max(1 - self.recipe.averaging, 9 / (steps + 8)))
-        return loss.item()
+        return losses.tolist()
 
     def _score(self) -> None:
         history = self.history
@@ -276,7 +290,7 @@ class Trainer:
         for group in batches(items, 4 * self.recipe.batch_size, 2 * self.recipe.batch_tokens):
             self.tick()
             batch = [items[index] for index in group]
-            loss += self.learner.loss(batch).item()
+            loss += self.learner.loss(batch).sum().item()
             references = [self.development[index].sentences for index in group]
             sides += zip(references, self.learner.rewrite(batch, self.tick), strict=True)
             self.done += self.scoring_work * len(group) / len(items)

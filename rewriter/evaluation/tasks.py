@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import Job
-from annotator.projects.models import Task
 from annotator.projects.permissions import Can
+from annotator.runs.interface import description_app, model_app
 from annotator.runs.models import Run
 from annotator.runs.tasks import run_ready
 from annotator.text.messages import InputError
@@ -55,7 +55,7 @@ def fill_tables(job: Job, progress: Progress) -> None:
 
 @receiver(run_ready)
 def evaluate_new_run(run: Run, **kwargs: Any) -> None:
-    if run.task == Task.DESCRIPTIONS:
+    if model_app(run.task) is description_app():
         with suppress(InputError):  # The rules can run before anything is described.
             scores.start_score(run, "strict", by=None)
         experiments.continue_experiments(run)

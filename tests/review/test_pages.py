@@ -27,7 +27,7 @@ PASSAGES = [(1, 3, "京都", 0.9), (5, 6, "奈良", 0.6), (7, 7, "東京", 0.3)]
 class NoEvidence:
     """These runs were not trained, so there is nothing to explain."""
 
-    flags, has_categories = {}, True
+    flags = {}
 
     def explain(self, suggestion):
         return Panel("review/form_errors.html")

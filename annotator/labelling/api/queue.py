@@ -76,8 +76,8 @@ class Next(LabellingAPI):
         """
         sent = self.sent() if request.data else {}
         category = None
-        task = Task.SEGMENTS if sent.get("category") else self.task
-        if task == Task.SEGMENTS and not sent.get("whole_programme"):
+        task = Task.of(sent["category"]) if sent.get("category") else self.task
+        if task.has_categories and not sent.get("whole_programme"):
             category = sent.get("category") or self.project.categories.first()
             if category is None:
                 raise InputError("This project has no categories.")
@@ -90,8 +90,12 @@ class Next(LabellingAPI):
 
 class ItemAPI(LabellingAPI):
     def subject(self, sent: dict[str, Any]) -> Item | Cue | Track:
-        if self.task == Task.DESCRIPTIONS:
-            return get_object_or_404(cues_in(self.project, self.task), pk=sent["id"])
+        return {Task.SEGMENTS: self._passage, Task.DESCRIPTIONS: self._caption}[self.task](sent)
+
+    def _caption(self, sent: dict[str, Any]) -> Item | Cue | Track:
+        return get_object_or_404(cues_in(self.project, self.task), pk=sent["id"])
+
+    def _passage(self, sent: dict[str, Any]) -> Item | Cue | Track:
         if sent["whole_programme"]:
             return track_in(get_object_or_404(self.project.programmes, pk=sent["id"]), sent.get("track"), self.task)
         return get_object_or_404(Item, pk=sent["id"], queue__category__project=self.project)

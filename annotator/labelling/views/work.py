@@ -41,6 +41,7 @@ def _desk(request: PageRequest, script: str, page_keys: list[keys.Key], **given:
         "given": given,
         "script": f"js/labelling/{script}.js",
         "keys": page_keys,
+        "comment_key": next(key.keys[0] for key in page_keys if key.command == "comment"),
         "guidelines": guidelines_of(project, request.task),
         "has_programmes": tracks_for(project, request.task).exists(),
     }
@@ -62,9 +63,15 @@ def balance_rows(request: PageRequest) -> list[tuple[Any, ...]]:
 
 @project_page(Can.ANNOTATE)
 def start(request: PageRequest, project: Project) -> HttpResponse:
-    if request.task == Task.DESCRIPTIONS:
-        context = _desk(request, "describe", keys.DESCRIBE, cue=id_in(request.GET, "cue"))
-        return render(request, "labelling/describe.html", context)
+    return {Task.SEGMENTS: _own_programmes, Task.DESCRIPTIONS: _describe}[request.task](request, project)
+
+
+def _describe(request: PageRequest, project: Project) -> HttpResponse:
+    context = _desk(request, "describe", keys.DESCRIBE, cue=id_in(request.GET, "cue"))
+    return render(request, "labelling/describe.html", context)
+
+
+def _own_programmes(request: PageRequest, project: Project) -> HttpResponse:
     turns = Turn.objects.filter(queue__project=project, item__cue=None, user=request.user)
     assigned = Assignment.objects.filter(user=request.user)
     own = (

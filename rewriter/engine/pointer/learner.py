@@ -35,7 +35,7 @@ class PointerLearner:
         """Equation 13 of See and others (2017)."""
         targets = pad([item.target for item in batch], self.network.device)
         probabilities, _, overlap = self.network.force(batch, targets)
-        return ((COVERAGE_WEIGHT * overlap - (probabilities + 1e-9).log()) * (targets != PAD)).sum()
+        return ((COVERAGE_WEIGHT * overlap - (probabilities + 1e-9).log()) * (targets != PAD)).sum(1)
 
     def rewrite(self, batch: Sequence[Encoded], tick: Callable[[], None]) -> list[list[str]]:
         return [rewrite.sentences for rewrite in rewrite_batch(self.network, self.vocabulary, batch, beam_size=1)]

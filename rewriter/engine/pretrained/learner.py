@@ -28,6 +28,13 @@ FEW_PAIRS = 2000
 IGNORED = -100
 
 
+class SteadyDropout(torch.nn.Dropout):
+    """One mask for a whole sequence. On a CPU, drawing one for each token takes a seventh of a step."""
+
+    def forward(self, values: torch.Tensor) -> torch.Tensor:
+        return values * super().forward(torch.ones_like(values[:, :1])) if self.training else values
+
+
 class PretrainedLearner:
     def __init__(self, network: Any, tokenizer: Any, recipe: Recipe, examples: Sequence[Example]) -> None:
         self.network, self.tokenizer, self.recipe = network.to(device()), tokenizer, recipe
@@ -35,6 +42,9 @@ class PretrainedLearner:
         # With the embeddings frozen, words that training never meets keep their place among those that it does.
         network.get_input_embeddings().requires_grad_(False)
         network.get_output_embeddings().requires_grad_(False)
+        for module in list(network.modules()):
+            if isinstance(getattr(module, "dropout", None), torch.nn.Dropout):
+                module.dropout = SteadyDropout(module.dropout.p)
         items = [self.encode(example) for example in examples]
         self.written = {token for item in items for token in item.target}
         self.seen = torch.tensor(sorted({token for item in items for token in item.source + item.target}))
@@ -64,12 +74,13 @@ class PretrainedLearner:
         if getattr(config, "scale_decoder_outputs", config.model_type == "t5" and config.tie_word_embeddings):
             decoded = decoded * config.d_model**-0.5
 
-        targets = targets[targets != IGNORED]
+        counted, targets = targets != IGNORED, targets[targets != IGNORED]
         candidates, places = torch.cat([targets, self.seen.to(targets.device)]).unique(return_inverse=True)
         logits = functional.linear(decoded, network.get_output_embeddings().weight[candidates])
         if hasattr(network, "final_logits_bias"):
             logits = logits + network.final_logits_bias[:, candidates]
-        return -logits.log_softmax(-1).gather(1, places[: len(targets), None]).sum()
+        losses = -logits.log_softmax(-1).gather(1, places[: len(targets), None])[:, 0]
+        return torch.stack([own.sum() for own in losses.split(counted.sum(1).tolist())])
 
     def rewrite(self, batch: Sequence[Encoded], tick: Callable[[], None]) -> list[list[str]]:
         def report(written: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -103,10 +114,10 @@ def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PretrainedLearner:
     network, tokenizer = while_ticking(lambda: _fetch(options.base_model), tick)
-    recipe = Recipe(epochs=options.epochs or 5, mixed_epochs=1, batch_size=16, batch_tokens=1000)
+    recipe = Recipe(epochs=options.epochs or 3, mixed_epochs=1, batch_size=16, batch_tokens=1000, resting_share=0.85)
     if len(training) < FEW_PAIRS:
         epochs = options.epochs or (3 if len(pretraining) >= FEW_PAIRS else 8)
-        recipe = replace(recipe, epochs=epochs, batch_size=8, grafted_share=0.5, joined_share=0.2)
+        recipe = replace(recipe, epochs=epochs, batch_size=8, grafted_share=0.5, joined_share=0.2, resting_share=0)
     return while_ticking(lambda: PretrainedLearner(network, tokenizer, recipe, [*training, *pretraining]), tick)
 
 

@@ -21,7 +21,7 @@ function choose(first, last) {
 function toggle({ target }) {
   const position = positionOf(target.closest("li"));
   const [first, last] = [form.elements.first.value, form.elements.last.value].map((value) => parseInt(value, 10));
-  if (Number.isNaN(first) || (target.checked && form.dataset.task === "descriptions")) choose(position, position);
+  if (Number.isNaN(first) || (target.checked && "oneLine" in form.dataset)) choose(position, position);
   else if (target.checked) choose(Math.min(first, position), Math.max(last, position));
   else if (first === last) choose();
   else if (position === first) choose(first + 1, last);
