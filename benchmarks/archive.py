@@ -4,7 +4,7 @@
 
 FOLDER holds Japanese SRT files, of which a seeded sample is taken. The floor is fugashi cutting every cue's cleaned
 text into words once, with no word's features read. It is the quickest of three tries after each step. The database is
-SQLite, and the classifiers are the starters. All runs in one process, as in a worker that has already started: five
+SQLite, and the classifiers are the starters. All runs in one process, as in a worker that has already started: 20
 other files warm it up.
 """
 
@@ -24,7 +24,7 @@ from pathlib import Path
 from togaki.cli import main as togaki
 
 ARCHIVE = 590_000
-WARM_UP = 5
+WARM_UP = 20
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -79,6 +79,7 @@ def measure(paths: list[Path], scratch: Path, starters: Path, profile: str | Non
     from django.core.files import File
 
     from annotator.corpus.models import Cue
+    from annotator.gazetteer.places import gazetteer
     from annotator.projects.models import Project
     from annotator.runs.models import Run, Suggestion
     from annotator.runs.services import promote_run, upload_run
@@ -125,6 +126,7 @@ def measure(paths: list[Path], scratch: Path, starters: Path, profile: str | Non
     project = Project.objects.get()
     command("import", project.pk, copy_files(paths[:WARM_UP], scratch / "first"))
     add_starters()
+    gazetteer().towns_with("本町")
 
     command("project", "add", "Archive", "--task", "segments")
     project = Project.objects.latest("pk")

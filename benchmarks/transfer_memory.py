@@ -42,7 +42,7 @@ def step(name: str) -> None:
     from django.db import transaction
 
     from annotator.corpus.models import Cue
-    from annotator.corpus.storing import insert_rows
+    from annotator.corpus.rows import insert_rows
     from annotator.exports.services import export_entries, export_labels
     from annotator.projects.models import Project, Task
     from annotator.review.models import Decision, Entry

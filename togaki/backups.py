@@ -27,7 +27,7 @@ from annotator.text.messages import InputError
 FORMAT_VERSION = 1
 MANIFEST = "togaki-backup.json"
 # Django makes the first two again, and the search index is built anew for the database that it is restored to.
-LEFT_OUT = ("auth.", "contenttypes.", "sessions.", "search.", "jobs.worker", "accounts.signinattempt")
+LEFT_OUT = ("auth.", "contenttypes.", "sessions.", "search.", "jobs.worker", "jobs.parcel", "accounts.signinattempt")
 
 Migration = tuple[str, str]
 

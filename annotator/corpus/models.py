@@ -9,6 +9,7 @@ from django.utils.translation import get_language, gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
+from annotator.corpus import raw_text
 from annotator.formats.clock import Clock, TimeBase
 from annotator.projects.models import Project, Task
 from annotator.text.messages import gettext_noop
@@ -240,7 +241,8 @@ class Cue(Spoken):
     start = models.FloatField(null=True)
     end = models.FloatField(null=True)
     text = models.TextField()
-    raw = models.TextField(blank=True)
+    stored_raw = models.TextField(blank=True, db_column="raw")
+    raw_is_short = models.BooleanField(default=False)
     external_id = models.CharField(max_length=300, blank=True)
     action = models.CharField(max_length=200, blank=True)
 
@@ -253,6 +255,11 @@ class Cue(Spoken):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def raw(self) -> str:
+        """As its file has it."""
+        return raw_text.restore(self.stored_raw, self.raw_is_short, self.text)
 
 
 class Segment(models.Model):
@@ -295,6 +302,9 @@ class Sentence(Segment, Spoken):
     """Derived from the cues of speech, and correctable: nothing that people made points to one."""
 
     track = models.ForeignKey(Track, models.CASCADE, related_name="sentence_set", db_index=False)
+    # Indexes on these would be a fifteenth of the database. Whatever deletes cues deletes their sentences.
+    first_cue = models.ForeignKey(Cue, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    last_cue = models.ForeignKey(Cue, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     position = models.PositiveIntegerField()
     corrected = models.BooleanField(default=False)  # A person split or joined it, so new text must leave it so.
 

@@ -4,15 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db import connection, models
-from more_itertools import chunked
-
 from annotator import formats
+from annotator.corpus import raw_text
 from annotator.corpus.models import Cue, Sentence
+from annotator.corpus.rows import insert_rows, update_rows
 from annotator.text import sentences as joining
-
-# SQLite takes 32,766 values in a statement.
-_MOST_VALUES = 30_000
 
 
 class CueRow(NamedTuple):
@@ -31,37 +27,34 @@ class CueRow(NamedTuple):
         return cls(cue.start, cue.end, cue.text, cue.raw, "", "", cue.speaker, cue.narration, cue.readings)
 
 
-def insert_rows(
-    model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]], **shared: Any
-) -> list[int]:
-    """Insert rows of plain numbers and text, and return their ids. Other fields take `shared`, or their defaults.
-
-    This is several times as fast as `bulk_create`, which builds a model and prepares each value for every row.
-    """
-    blank = model(**shared)
-    fields = {field.attname: field for field in model._meta.concrete_fields if not field.primary_key}
-    named = [fields.pop(name) for name in names]
-    rest = [field.get_db_prep_save(field.pre_save(blank, True), connection) for field in fields.values()]
-    columns = [connection.ops.quote_name(str(field.column)) for field in (*named, *fields.values())]
-    head = f"INSERT INTO {connection.ops.quote_name(model._meta.db_table)} ({', '.join(columns)}) VALUES "
-    places, size = f"({','.join(['%s'] * len(columns))})", min(500, _MOST_VALUES // len(columns))
-    ids: list[int] = []
-    with connection.cursor() as cursor:
-        for batch in chunked(rows, size):
-            values = [value for row in batch for value in (*row, *rest)]
-            cursor.execute(f"{head}{','.join([places] * len(batch))} RETURNING id", values)
-            ids += sorted(pk for (pk,) in cursor.fetchall())  # They rise with the rows, but may come in any order.
-    return ids
+STORED_CUE = (*CueRow._fields[:3], "stored_raw", "raw_is_short", *CueRow._fields[4:])
 
 
 def _json(readings: Sequence[Sequence[str]]) -> str:
     return json.dumps(readings) if readings else "[]"
 
 
+def _stored(cue: CueRow) -> tuple[Any, ...]:
+    start, end, text, raw, external_id, action, speaker, narration, readings = cue
+    return start, end, text, *raw_text.shorten(raw, text), external_id, action, speaker, narration, _json(readings)
+
+
+def cue_from(stored: Sequence[Any]) -> CueRow:
+    """From the values of `STORED_CUE`."""
+    start, end, text, raw, is_short, external_id, action, speaker, narration, readings = stored
+    raw, readings = raw_text.restore(raw, is_short, text), tuple(map(tuple, readings))
+    return CueRow(start, end, text, raw, external_id, action, speaker, narration, readings)
+
+
 def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
     """Each row is a track's id, a position and a cue."""
-    flat = [(track_id, position, *cue[:-1], _json(cue.readings)) for track_id, position, cue in rows]
-    return insert_rows(Cue, ["track_id", "position", *CueRow._fields], flat)
+    flat = [(track_id, position, *_stored(cue)) for track_id, position, cue in rows]
+    return insert_rows(Cue, ["track_id", "position", *STORED_CUE], flat)
+
+
+def update_cues(rows: Sequence[tuple[int, CueRow]]) -> None:
+    """Each row is a cue's id and what it is to hold. Its text must stay."""
+    update_rows(Cue, STORED_CUE, [(*_stored(cue), pk) for pk, cue in rows])
 
 
 def insert_sentences(rows: Sequence[tuple[int, int, joining.JoinedSentence, Sequence[int]]]) -> list[int]:

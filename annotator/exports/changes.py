@@ -11,7 +11,7 @@ from django.dispatch import receiver
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme
 from annotator.corpus.publishing import details_changed
-from annotator.corpus.storing import insert_rows
+from annotator.corpus.rows import insert_rows
 from annotator.exports.models import EntryChange
 from annotator.exports.records import entry_records
 from annotator.projects.models import Project

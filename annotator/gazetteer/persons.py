@@ -39,18 +39,17 @@ class Cast:
         self._lines = lines
 
     @cached_property
-    def _with_part(self) -> dict[str, set[str]]:
-        names: dict[str, set[str]] = {}
-        for line in self._lines:
-            for name, parts in _full_names(normal(line.text)):
-                for part in parts:
-                    names.setdefault(plain(part), set()).add(name)
-        return names
+    def _texts(self) -> list[tuple[str, str]]:
+        return [(text, plain(text)) for text in (normal(line.text) for line in self._lines)]
+
+    def _with_part(self, part: str) -> set[str]:
+        holding = (text for text, letters in self._texts if part in letters)
+        return {name for text in holding for name, parts in _full_names(text) if part in map(plain, parts)}
 
     def person(self, key: str) -> Subject:
         name = _TITLE.sub("", key)
         if not is_partial(name):
             return Subject(name.replace(" ", "") if _KANJI.search(name) else name)
         # With two of the family in the programme, a family name is neither's.
-        full = self._with_part.get(plain(name), set())
+        full = self._with_part(plain(name))
         return Subject(min(full)) if len(full) == 1 else Subject(name, ambiguous=True)

@@ -2,9 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
-from annotator.text.japanese import tagger
+from annotator.text.japanese import tagged
+
+_FIELDS_IF_UNKNOWN = 6
 
 
 class Line(Protocol):
@@ -49,10 +52,16 @@ def normal(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("\0", " ")
 
 
+@lru_cache(maxsize=200_000)
+def _read(line: str) -> tuple[str, str, bool]:
+    written, _, features = line.partition("\t")
+    fields = features.split(",")
+    return written, ",".join(fields[:4]), len(fields) <= _FIELDS_IF_UNKNOWN
+
+
 def words_of(text: str) -> list[Word]:
     words, end = [], 0
-    for node in tagger()(text):
-        start = end + len(node.white_space)
-        end = start + len(node.surface)
-        words.append(Word(start, end, ",".join(node.feature_raw.split(",", 4)[:4]), node.is_unk))
+    for written, tag, is_unknown in map(_read, tagged(text)):
+        start = text.index(written, end)
+        words.append(Word(start, end := start + len(written), tag, is_unknown))
     return words

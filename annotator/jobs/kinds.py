@@ -23,12 +23,14 @@ class WorkerQueue(StrEnum):
 
 # A worker of this name takes only the quick jobs of both queues, so that it is never busy for long. None is required.
 QUICK = "quick"
+# The queue of work that another job shares out. Workers of both queues take it.
+EITHER = "either"
 
 
 @dataclass(frozen=True)
 class JobKind:
     title: StrOrPromise
-    queue: WorkerQueue
+    queue: str
     needs: Can
     work: Work
 
@@ -36,7 +38,7 @@ class JobKind:
 KINDS: dict[str, JobKind] = {}
 
 
-def job_kind(name: str, *, title: StrOrPromise, queue: WorkerQueue, needs: Can) -> Callable[[Work], Work]:
+def job_kind(name: str, *, title: StrOrPromise, queue: str, needs: Can) -> Callable[[Work], Work]:
     """Register `work(job, progress)`, whose return value becomes `job.result`.
 
     `needs` is the permission to start, cancel and retry it. Work is started again after a killed worker or a retry,

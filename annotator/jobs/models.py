@@ -85,6 +85,16 @@ class Job(models.Model):
         return self.seconds * (1 - self.progress) / self.progress
 
 
+class Parcel(models.Model):
+    """A piece of work that `sharing` offers to other workers, and then its outcome."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    content = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.job)
+
+
 class Worker(models.Model):
     name = models.CharField(max_length=300, unique=True)
     queue = models.CharField(max_length=10)

@@ -35,6 +35,10 @@ class Interrupted(BaseException):
     """Unwinds the work of a cancelled job, or of a worker that is shutting down. `except Exception` lets it pass."""
 
 
+class NotQuick(Exception):
+    """Raised by a quick job that would have to wait. It is queued again, as an ordinary one."""
+
+
 class JobProgress(Progress):
     """Keeps reports in memory. A thread stores them, so they show even while the work holds a transaction open."""
 
@@ -93,6 +97,9 @@ def run_job(job_id: int, echo: Progress = SILENT) -> bool:
         result, state = KINDS[job.kind].work(job, progress), State.FINISHED
     except (Interrupted, KeyboardInterrupt):
         state = State.QUEUED if stopping.is_set() else State.CANCELLED
+    except NotQuick:
+        state = State.QUEUED
+        _own(job).update(is_quick=False)
     except Exception as exception:
         state, error = State.FAILED, _explain(job, exception)
     finally:

@@ -23,7 +23,7 @@ from annotator.text.progress import Progress, Stage
 PART = "runs.scan_part"
 # So many tracks go ahead of other work, so that editors soon have suggestions.
 FIRST_TRACKS = 10
-MOST_PARTS = 2000
+MOST_PARTS, LEAST_TRACKS_A_PART = 2000, 8
 # How far along another scan's queue a part looks for its own tracks. It allows for as many workers.
 PARTS_AHEAD = 64
 _PLACE = ("track_id", "first_cue_id", "start_offset", "last_cue_id", "end_offset", "key")
@@ -52,7 +52,7 @@ def split(job: Job, run: Run) -> None:
     ids = [pk for pk in tracks.filter(wanted).values_list("pk", flat=True) if pk not in coming]
     size = model_app(run.task).tracks_a_task
     first = list(chunked(ids[:FIRST_TRACKS], size))
-    rest = chunked(ids[FIRST_TRACKS:], max(size, math.ceil(len(ids) / MOST_PARTS)))
+    rest = chunked(ids[FIRST_TRACKS:], max(size, LEAST_TRACKS_A_PART, math.ceil(len(ids) / MOST_PARTS)))
     split_job(job, PART, ({"run": run.pk, "tracks": some} for some in (*first, *rest)), quick=len(first))
 
 

@@ -1,6 +1,6 @@
 """Fills the index. Deleting a track empties its part."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from more_itertools import chunked, constrained_batches
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import Category, Cue, Sentence, Track, TrackKind
 from annotator.corpus.publishing import tracks_published
+from annotator.corpus.rows import copy_rows
 from annotator.corpus.storing import CueRow
 from annotator.labelling.passages import sentences_corrected
 from annotator.review.entries import entries_added, entries_changed, entries_removed
@@ -22,7 +23,7 @@ from annotator.runs.models import Run, Suggestion
 from annotator.runs.scanning import suggestions_stored
 from annotator.runs.superseding import suggestions_dropped
 from annotator.search import backends
-from annotator.search.models import BRIEFEST, WHOLE_CUE, Document, DocumentKind, UnindexedTrack, brevity
+from annotator.search.models import BRIEFEST, ROW_MASK, WHOLE_CUE, Document, DocumentKind, UnindexedTrack, brevity
 from annotator.search.naming import entry_words, suggestion_words
 from annotator.search.words import Tokens, tokenise
 from annotator.text.progress import SILENT, Progress
@@ -46,6 +47,9 @@ def _store(kind: DocumentKind, project_id: int, rows: Iterable[_Row]) -> None:
         for pk, track_id, tokens, category_id in rows
         if tokens.length or kind != DocumentKind.CUE
     )
+    if connection.vendor == "postgresql":
+        copy_rows("search_document", ["id", "track_id", "category", "tokens"], documents)
+        return
     with connection.cursor() as cursor:
         for some in chunked(documents, ROWS_A_STATEMENT):
             values = ",".join(["(%s,%s,%s,%s)"] * len(some))
@@ -75,10 +79,22 @@ def index_captions(project_id: int, rows: Iterable[tuple[int, int, Tokens]]) -> 
     _store(DocumentKind.CUE, project_id, (_Row(WHOLE_CUE + pk, track_id, tokens) for pk, track_id, tokens in rows))
 
 
+def drop_lines(track: Track, sentence_ids: Collection[int], caption_ids: Collection[int]) -> None:
+    rows = {*sentence_ids, *(WHOLE_CUE + pk for pk in caption_ids)}
+    if len(rows) * BRIEFEST < track.cue_count:
+        _drop(DocumentKind.CUE, track.project_id, rows)
+        return
+    ids = Document.objects.filter(track=track, pk__range=DocumentKind.CUE.ids(track.project_id)).values_list("pk")
+    for some in chunked(sorted(pk for (pk,) in ids if pk & ROW_MASK in rows), ROWS_A_STATEMENT):
+        Document.objects.filter(pk__in=some).delete()
+
+
 def _speakers(passages: Sequence[Entry | Suggestion]) -> Iterator[str]:
     """Of each one's first sentence."""
     for some in chunked(passages, ROWS_A_STATEMENT):
-        spoken = Sentence.objects.filter(first_cue__in={one.first_cue_id for one in some}).exclude(speaker="")
+        spoken = Sentence.objects.filter(
+            track__in={one.track_id for one in some}, first_cue__in={one.first_cue_id for one in some}
+        ).exclude(speaker="")
         speakers = {row[:2]: row[2] for row in spoken.order_by().values_list("first_cue", "start_offset", "speaker")}
         yield from (speakers.get((one.first_cue_id, one.start_offset), "") for one in some)
 

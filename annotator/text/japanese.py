@@ -2,6 +2,7 @@
 
 import re
 import threading
+from functools import lru_cache
 from typing import Any
 
 # Kana, kanji, their punctuation and the full-width forms: the characters that are written without spaces.
@@ -68,3 +69,10 @@ def spells(line: str, below: str) -> bool:
         reading = (word.feature.kana or "") if kanji else " "
         readings += reading[: len(reading) - len(kanji[1])] + " " if kanji and kanji[1] else reading
     return all(ruby in readings for ruby in as_katakana(line).split())
+
+
+@lru_cache(maxsize=8192)
+def tagged(text: str) -> tuple[str, ...]:
+    """A line for each word: as it is written, a tab, and its features. A scan's steps share a programme's."""
+    lines = tagger_printing("%m\t%H", "%m\t%H").parse(text)
+    return tuple(lines.split("\n")) if lines else ()

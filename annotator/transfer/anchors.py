@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from annotator.corpus.models import Cue, Sentence
 from annotator.corpus.segments import segment_fields, times_of
-from annotator.corpus.storing import CueRow, insert_sentences
+from annotator.corpus.storing import STORED_CUE, CueRow, cue_from
 from annotator.text.cleaning import normal_width
 from annotator.text.sentences import JoinedSentence, span_text
 
@@ -49,6 +49,7 @@ class Transcript:
     ids: Sequence[int] = ()
     track_id: int = 0
     corrected: set[int] = field(default_factory=set)  # the sentences that people split or joined
+    sentence_ids: list[int] = field(default_factory=list)  # of one that was loaded
 
     @classmethod
     def load(cls, track_id: int) -> "Transcript":
@@ -178,18 +179,27 @@ class Transcript:
         ends = (self.ids[first], start), (self.ids[last], end)
         return segment_fields(self.track_id, *ends, self.quote(span), self.cues[first : last + 1])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Plain tuples pickle three times as fast as named ones."""
+        rows = list(map(tuple, self.cues)), list(map(tuple, self.sentences))
+        return _unpickled, (*rows, self.ids, self.track_id, self.corrected)
+
+
+def _unpickled(cues: list[Any], sentences: list[Any], *rest: Any) -> Transcript:
+    return Transcript(list(map(CueRow._make, cues)), list(map(JoinedSentence._make, sentences)), *rest)
+
 
 def load_transcripts(track_ids: Sequence[int]) -> dict[int, Transcript]:
     cues: dict[int, list[CueRow]] = {pk: [] for pk in track_ids}
     ids: dict[int, list[int]] = {pk: [] for pk in track_ids}
     index_of = {}
-    for track_id, pk, *cue, readings in Cue.objects.filter(track__in=cues).values_list("track", "pk", *CueRow._fields):
+    for track_id, pk, *cue in Cue.objects.filter(track__in=cues).values_list("track", "pk", *STORED_CUE):
         index_of[pk] = len(ids[track_id])
         ids[track_id].append(pk)
-        cues[track_id].append(CueRow._make([*cue, tuple(map(tuple, readings))]))
+        cues[track_id].append(cue_from(cue))
     found = {pk: Transcript(cues[pk], [], ids[pk], pk) for pk in cues}
-    sentences = Sentence.objects.filter(track__in=cues).values_list("track", "corrected", *JoinedSentence._fields)
-    for track_id, corrected, first, start_offset, last, *rest, readings in sentences:
+    sentences = Sentence.objects.filter(track__in=cues).values_list("track", "pk", "corrected", *JoinedSentence._fields)
+    for track_id, pk, corrected, first, start_offset, last, *rest, readings in sentences:
         if first not in index_of or last not in index_of:
             continue  # A preview takes no lock, and the track has just been corrected.
         transcript = found[track_id]
@@ -197,10 +207,5 @@ def load_transcripts(track_ids: Sequence[int]) -> dict[int, Transcript]:
             transcript.corrected.add(len(transcript.sentences))
         fields = [index_of[first], start_offset, index_of[last], *rest, tuple(map(tuple, readings))]
         transcript.sentences.append(JoinedSentence._make(fields))
+        transcript.sentence_ids.append(pk)
     return found
-
-
-def store_sentences(transcript: Transcript) -> None:
-    rows = [(transcript.track_id, at, one, transcript.ids) for at, one in enumerate(transcript.sentences)]
-    ids = insert_sentences(rows)
-    Sentence.objects.filter(pk__in=[ids[at] for at in transcript.corrected]).update(corrected=True)

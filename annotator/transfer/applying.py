@@ -1,7 +1,8 @@
 """An import's last step: writing what was planned."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from datetime import date
 from itertools import chain
 from operator import attrgetter
@@ -13,12 +14,14 @@ from more_itertools import chunked
 from annotator.corpus.models import Cue, OwnField, Programme, Track, TrackKind
 from annotator.corpus.own_fields import set_fields
 from annotator.corpus.publishing import details_changed, hide_tracks
+from annotator.corpus.rows import insert_rows
 from annotator.corpus.services import follow_clock
-from annotator.corpus.storing import insert_cues, insert_rows, insert_sentences
+from annotator.corpus.storing import insert_cues, insert_sentences
 from annotator.labelling.models import Description, Mark
 from annotator.labelling.sign_offs import sign_off_imported
 from annotator.labelling.storing import store_descriptions, store_marks
-from annotator.search.indexing import index_captions, index_sentences, line_tokens
+from annotator.search.indexing import index_captions, index_sentences
+from annotator.search.words import Tokens, tokenise
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import ROWS, Pacer
@@ -27,31 +30,30 @@ from annotator.transfer.models import Addition, Import, Revision, Source
 from annotator.transfer.planning import PROGRAMME, SOURCE, TRACK, Change, NewLabel, details_of, own_fields_in
 from annotator.transfer.work import KINDS
 
+Words = list[tuple[str, int]]  # each is `Tokens`
 
-def add_tracks(record: Import, changes: Sequence[Change], pacer: Pacer, progress: Progress) -> None:
-    """Store new tracks, unpublished."""
-    # Tokenising happens outside transactions, and so fills the rests between them.
-    cues = [(cue, change.target.kind) for change in changes for cue in change.text.cues]
-    sentences = [one for change in changes for one in change.text.sentences]
-    tokens: Iterator[Sequence[Any]] = chain(
-        (
-            [line_tokens(cue) if kind == TrackKind.PICTURE else None for cue, kind in some]
-            for some in chunked(cues, ROWS)
-        ),
-        (list(map(line_tokens, some)) for some in chunked(sentences, ROWS)),
-    )
-    if len(cues) > ROWS:
-        _store(record, changes, tokens, pacer, progress)
-    else:
-        ready = list(tokens)
-        with pacer.turn():  # A commit costs as much as a hundred cues, so usual files share one.
-            _store(record, changes, iter(ready), pacer, progress)
+
+def lines_to_index(changes: Sequence[Change]) -> list[tuple[Any, ...]]:
+    """For `tokenise_lines`: the captions of the picture, and then the sentences."""
+    pictures = (change.text.cues for change in changes if change.target.kind == TrackKind.PICTURE)
+    lines: Iterable[Any] = chain(*pictures, *(change.text.sentences for change in changes))
+    return [(line.text, line.speaker, line.readings) for line in lines]
+
+
+def tokenise_lines(lines: Sequence[tuple[Any, ...]]) -> Words:
+    return [tokenise(*line)[:] for line in lines]
+
+
+def add_tracks(record: Import, changes: Sequence[Change], words: Words, pacer: Pacer, progress: Progress) -> None:
+    """Store new tracks, unpublished. `words` are those of their `lines_to_index`."""
+    # A commit costs as much as a hundred cues, so usual files share one.
+    with pacer.turn() if sum(len(change.text.cues) for change in changes) <= ROWS else nullcontext():
+        _store(record, changes, map(Tokens._make, words), pacer, progress)
 
 
 def _store(
-    record: Import, changes: Sequence[Change], tokens: Iterator[Sequence[Any]], pacer: Pacer, progress: Progress
+    record: Import, changes: Sequence[Change], tokens: Iterator[Tokens], pacer: Pacer, progress: Progress
 ) -> None:
-    """`tokens` has those of each batch of cues, where they are indexed, and then of each batch of sentences."""
     texts = [change.text for change in changes]
     with pacer.turn():
         ids = _insert_tracks(record, changes)
@@ -60,21 +62,22 @@ def _store(
     cues = [(text.track_id, at, cue) for text in texts for at, cue in enumerate(text.cues)]
     total = len(cues) + sum(len(text.sentences) for text in texts)
     cue_ids: list[int] = []
-    for batch, words in zip(chunked(cues, ROWS), tokens, strict=False):
+    pictures = {change.text.track_id for change in changes if change.target.kind == TrackKind.PICTURE}
+    for batch in chunked(cues, ROWS):
         with pacer.turn():
             new_ids = insert_cues(batch)
-            rows = zip(new_ids, (row[0] for row in batch), words, strict=True)
-            index_captions(record.project_id, (row for row in rows if row[2]))
+            rows = zip(new_ids, (row[0] for row in batch), strict=True)
+            index_captions(record.project_id, [(*row, next(tokens)) for row in rows if row[1] in pictures])
         cue_ids += new_ids
         progress.step(len(cue_ids), total)
     done = 0
     for text in texts:
         text.ids, done = cue_ids[done : done + len(text.cues)], done + len(text.cues)
     sentences = [(text.track_id, at, one, text.ids) for text in texts for at, one in enumerate(text.sentences)]
-    for some, words in zip(chunked(sentences, ROWS), tokens, strict=True):
+    for some in chunked(sentences, ROWS):
         with pacer.turn():
             index_sentences(
-                record.project_id, zip(insert_sentences(some), (row[0] for row in some), words, strict=True)
+                record.project_id, zip(insert_sentences(some), (row[0] for row in some), tokens, strict=False)
             )
         progress.step(done := done + len(some), total)
     _store_labels(record, changes, pacer)
@@ -110,7 +113,7 @@ def _plain(value: object) -> object:
 
 
 def change_tracks(record: Import, changes: Sequence[Change], pacer: Pacer) -> None:
-    """Call it in the transaction in which they were planned."""
+    """Call it within `preparing.prepared`."""
     for change in changes:
         assert change.track
         track, revision = change.track, Revision(import_record=record, track=change.track)

@@ -1,17 +1,15 @@
 """Writing much without holding anyone up. SQLite has one write lock, and those who want it retry now and then."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.db import connection, transaction
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from annotator.corpus.locks import lock_tracks
-from annotator.corpus.models import Track
 from annotator.projects.models import Project
-from annotator.transfer.models import Import
 
 # Rows in a transaction: a few hundredths of a second.
 ROWS = 2000
@@ -24,12 +22,6 @@ def holding(project: Project, track_ids: Iterable[int] | QuerySet[Any]) -> None:
     """Keep labels, decisions and scans off these tracks, and archive ids as they are, until the transaction ends."""
     project.lock()
     lock_tracks(track_ids)
-
-
-def hold_programmes(record: Import, ids: Sequence[int | None]) -> None:
-    """All their tracks, since a programme's details bear on each, and the track that the import merges."""
-    merged = record.subject if record.kind == Import.Kind.MERGE else None
-    holding(record.project, Track.with_unpublished.filter(Q(programme__in=ids) | Q(pk=merged)).values("pk"))
 
 
 class Pacer:

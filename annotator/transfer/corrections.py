@@ -2,26 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from more_itertools import chunked
-
-from annotator.corpus.models import Cue, Sentence, Track
+from annotator.corpus.models import Track
 from annotator.corpus.publishing import tracks_published
 from annotator.corpus.segments import spoken_in
-from annotator.corpus.storing import insert_cues
 from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.marking import reopen
 from annotator.labelling.models import Item, Label, SignOff, Turn
 from annotator.runs.models import Scan, Suggestion
-from annotator.search.indexing import drop_suggestions, reindex_cues
+from annotator.search.indexing import drop_suggestions
 from annotator.text.sentences import JoinedSentence
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
-from annotator.transfer.anchors import Point, Span, Transcript, load_transcripts, store_sentences
-from annotator.transfer.batches import ROWS
+from annotator.transfer.anchors import Point, Span, Transcript, load_transcripts
+from annotator.transfer.batches import Pacer
 from annotator.transfer.models import Import, Revision, UnplacedWork
+from annotator.transfer.rewriting import Rewriting, copy_text
 from annotator.transfer.work import Move, Work
 
 
@@ -33,6 +31,8 @@ class Correction:
     moves: list[Move]  # of the track's own work
     arrivals: list[Move]  # of work from other texts: what was unplaced, or what a merge brings
     withdrawn: int  # how many readers' and imports' sign-offs it ends
+    copy: Transcript = field(init=False)
+    rewriting: Rewriting = field(init=False)
 
     @classmethod
     def plan(cls, old: Transcript, new: Transcript, *, cleaned: bool = False) -> "Correction":
@@ -67,10 +67,13 @@ class Correction:
     def placed(self) -> list[Move]:
         return [move for move in self.moves + self.arrivals if move.after]
 
+    def prepare(self, track: Track, pacer: Pacer) -> None:
+        """Do all that needs no lock."""
+        self.copy, self.rewriting = copy_text(track, self.alignment.old, pacer), Rewriting(track, self.alignment)
+
     def apply(self, track: Track, record: Import, revision: Revision) -> Transcript:
-        """Call it in the transaction in which it was planned. Fills in `revision`, and returns the text as stored."""
-        old, project_id = self.alignment.old, track.project_id
-        copy = work.copy_text(track, old)
+        """Call it within `preparing.prepared`. Fills in `revision`, and returns the text as stored."""
+        copy, project_id = self.copy, track.project_id
         revision.earlier_id = copy.track_id
         revision.places = {work.name_of(move.row): [move.before, move.after] for move in self.moves}
         revision.places |= {work.name_of(move.row): [None, move.after] for move in self.arrivals if move.after}
@@ -78,17 +81,14 @@ class Correction:
             work.name_of(move.row) for move in self.arrivals if move.source.track_id == self.alignment.new.track_id
         ]
         drop_scans(project_id, [track.pk])
-        Sentence.objects.filter(track=track).delete()
-        new = replace(self.alignment.new, ids=self._store_cues(), track_id=track.pk)
-        store_sentences(new)
+        new = self.rewriting.write()
         self._move_items(new)
 
         unplaced = [move for move in self.moves if not move.after]
         work.carry([move._replace(after=move.before) for move in unplaced], copy, shown=False)
         work.carry(self.placed(), new)
         work.list_unplaced(unplaced + [move for move in self.arrivals if not move.after], track, record)
-        for batch in chunked([pk for at, pk in enumerate(old.ids) if at not in self.alignment.kept], ROWS):
-            Cue.objects.filter(pk__in=batch).delete()
+        self.rewriting.finish()
 
         track.cue_count, track.duration = len(new.cues), new.duration
         track.save(update_fields=["cue_count", "duration"])
@@ -96,20 +96,8 @@ class Correction:
             track.sign_offs.update(track=copy.track_id)
             reopen(track)
         work.weigh(track)
-        reindex_cues(track)
         tracks_published.send(Track, project=record.project, track_ids=[track.pk])
         return new
-
-    def _store_cues(self) -> list[int]:
-        """A cue's row keeps its text for good, so offsets into it stay true. Changed text gets a new row."""
-        old, new, kept = self.alignment.old, self.alignment.new, self.alignment.kept
-        ids = {after: old.ids[before] for before, after in kept.items()}
-        for before, after in kept.items():
-            if before != after or old.cues[before] != new.cues[after]:
-                Cue.objects.filter(pk=ids[after]).update(position=after, **new.cues[after]._asdict())
-        fresh = [(old.track_id, at, cue) for at, cue in enumerate(new.cues) if at not in ids]
-        ids.update(zip((at for _, at, _ in fresh), insert_cues(fresh), strict=True))
-        return [ids[at] for at in range(len(ids))]
 
     def _move_items(self, new: Transcript) -> None:
         """A caption that is slightly changed keeps its place in the queue, and who has had it."""

@@ -1,46 +1,49 @@
 """An import from start to end: read, plan, apply.
 
 New tracks are written in short batches, unpublished. Then come the changes to tracks that are already
-there, each planned and applied under a lock. Last, one transaction shows the new tracks. Until the first such change
+there, each applied under a lock. Last, one transaction shows the new tracks. Until the first such change
 an import can be stopped without a trace, and after it a second run finishes what the first began.
 """
 
-import time
+from collections import deque
+from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext, suppress
-from datetime import timedelta
+from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.db import DatabaseError, transaction
-from django.db.models import Max
 from django.utils import timezone
 from more_itertools import chunked
 
 from annotator.corpus.publishing import show_tracks
 from annotator.jobs.memory import rare_collections
-from annotator.jobs.models import Job, State
+from annotator.jobs.models import Job
 from annotator.jobs.running import Interrupted
+from annotator.jobs.sharing import helpers, shared_map
 from annotator.projects.audit import audit
 from annotator.text.progress import SILENT, Progress, Stage
-from annotator.transfer.applying import add_tracks, change_tracks
-from annotator.transfer.batches import TRACKS_A_QUERY, Pacer, hold_programmes
+from annotator.transfer.applying import add_tracks, change_tracks, lines_to_index, tokenise_lines
+from annotator.transfer.batches import ROWS, TRACKS_A_QUERY, Pacer
 from annotator.transfer.identity import identify
-from annotator.transfer.models import Import
-from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, batches_of, plan
-from annotator.transfer.reading import Delivery, Holds
+from annotator.transfer.models import Import, Source
+from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, Change, batches_of, plan
+from annotator.transfer.preparing import prepared
+from annotator.transfer.reading import Delivery, Holds, Part
 from annotator.transfer.removal import delete_tracks, delete_uploads
-from annotator.transfer.reports import FileReport, digest_of, store_reports
+from annotator.transfer.reports import Draft, FileReport, digest_of, store_reports
 from annotator.transfer.stored import read_merged, read_raw_text
 from annotator.transfer.targets import Target
+from annotator.transfer.turns import TABLES, claim, wait_for_turn
+from annotator.transfer.uploads import incoming_files
 
-# The jobs that change a project's programmes, which take turns.
-WRITING_JOBS = [f"transfer.{step}" for step in ("import", "undo", "delete", "restore", "tidy")]
+# About a second's tokenising, which another worker may do.
+ROWS_A_SHARE = 12_000
 
 
 def preview(record: Import, progress: Progress) -> dict[str, Any]:
     with ExitStack() as open_files:
         delivery = Delivery(record, open_files)
-        targets, reports = _read(delivery, Stage(progress, 0, 0.7))
+        targets, reports = _read(delivery, Stage(progress, 0, 0.7), None)
         _show(record, _foresee(delivery, targets, reports, Stage(progress, 0.7, 1)))
     return record.summary
 
@@ -52,13 +55,13 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
         try:
             with ExitStack() as open_files, rare_collections():
                 delivery = Delivery(record, open_files)
-                targets, reports = _read(delivery, Stage(progress, 0, 0.3))
+                targets, reports = _read(delivery, Stage(progress, 0, 0.45), record.job)
                 if record.foreseen:
-                    foreseen = _foresee(delivery, targets, reports, Stage(progress, 0.3, 0.35))
+                    foreseen = _foresee(delivery, targets, reports, Stage(progress, 0.45, 0.5))
                     if digest_of(foreseen) != record.foreseen:
                         _show(record, foreseen, again=True)
                         return record.summary
-                _apply(delivery, targets, reports, Stage(progress, 0.35, 1))
+                _apply(delivery, targets, reports, Stage(progress, 0.5, 1))
             _publish(record, store_reports(record, reports))
         except BaseException:
             # Whatever stays is hidden, and goes when the import is retried or deleted.
@@ -70,13 +73,29 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
     return record.summary
 
 
-def _read(delivery: Delivery, progress: Progress) -> tuple[list[Target], list[FileReport]]:
-    if delivery.record.kind == Import.Kind.CLEANING:
-        return read_raw_text(delivery, progress), delivery.reports
-    if delivery.record.kind == Import.Kind.MERGE:
-        return read_merged(delivery), delivery.reports
-    delivery.read_files(progress)
+def _read(delivery: Delivery, progress: Progress, job: Job | None) -> tuple[list[Target], list[FileReport]]:
+    """With a job, it waits for its turn before it looks at the project."""
+    record = delivery.record
+    if record.kind != Import.Kind.FILES:
+        if job:
+            wait_for_turn(job, progress)
+        is_merge = record.kind == Import.Kind.MERGE
+        return read_merged(delivery) if is_merge else read_raw_text(delivery, progress), delivery.reports
+    files = incoming_files(record, delivery.open_files)
+    chosen = Source.objects.filter(track__programme__in=record.corrects.values())
+    names = {file.name for file in files}.union(*chosen.values_list("name", "track__programme__external_id"))
+    if job:
+        claim(job, names | {TABLES for file in files if file.may_be_a_table})
+    delivery.read_files(files, progress)
+    if job:
+        wait_for_turn(job, Stage(progress, 1, 1), names.union(*(_names_in(delivery, part) for part in delivery.parts)))
     return identify(delivery)
+
+
+def _names_in(delivery: Delivery, part: Part) -> list[str]:
+    if part.holds == Holds.TEXT:
+        return [part.name, part.digest]
+    return [TABLES, part.name, *([delivery.content(part).external_id] if part.holds == Holds.DETAILS else [])]
 
 
 def _foresee(
@@ -98,37 +117,52 @@ def _show(record: Import, reports: list[FileReport], *, again: bool = False) -> 
 
 def _apply(delivery: Delivery, targets: list[Target], reports: list[FileReport], progress: Progress) -> None:
     record, pacer, done = delivery.record, Pacer(), 0
-    for batch in batches_of((target for target in targets if not target.pk), NEW_A_BATCH):
-        share = Stage(progress, done / len(targets), (done + len(batch)) / len(targets))
-        add_tracks(record, plan(delivery, batch, reports), pacer, share)
-        done += len(batch)
+    new = [target for target in targets if not target.pk]
+    is_shared = sum(part.size for target in new for part in target.parts) > 2 * ROWS_A_SHARE and helpers()
+    batches = batches_of(new, NEW_A_BATCH, ROWS_A_SHARE if is_shared else ROWS)
+    planned = deque[list[Change]]()
+
+    def lines() -> Iterator[list[tuple[Any, ...]]]:
+        for batch in batches:
+            planned.append(plan(delivery, batch, reports))
+            yield lines_to_index(planned[-1])
+
+    def tick() -> None:
+        progress.step(done, len(targets))
+
+    # Tokenising happens outside transactions, and so fills the rests between them.
+    for words in shared_map(record.job if is_shared else None, tokenise_lines, lines(), tick):
+        changes = planned.popleft()
+        add_tracks(
+            record, changes, words, pacer, Stage(progress, done / len(targets), (done + len(changes)) / len(targets))
+        )
+        done += len(changes)
     progress.step(done, len(targets))
     Import.objects.filter(pk=record.pk).update(foreseen="")  # A second attempt would not find the same left to do.
     stored = [target for target in targets if target.pk]
     # Correcting a caption file takes a while, so others get their turn after each.
     for batch in batches_of(stored, 1 if any(target.parts_with(Holds.TEXT) for target in stored) else STORED_A_BATCH):
-        with pacer.turn():
-            hold_programmes(record, [target.programme.pk for target in batch])
-            change_tracks(record, plan(delivery, batch, reports), pacer)
+        programmes = [target.programme.pk for target in batch]
+        with prepared(record, programmes, partial(_prepare, delivery, batch, reports, pacer), pacer) as (
+            changes,
+            draft,
+        ):
+            change_tracks(record, changes, pacer)
+        draft.keep()
         done += len(batch)
         # Stopping would leave an import of files half done. Each programme is cleaned by itself.
         with nullcontext() if record.kind == Import.Kind.CLEANING else suppress(Interrupted):
             progress.step(done, len(targets))
 
 
-def wait_for_earlier_imports(job: Job, progress: Progress) -> None:
-    """Two imports at once would not see each other's programmes, and could double them."""
-    running = job.project.jobs.filter(kind__in=WRITING_JOBS, state=State.RUNNING)
-    # Claims may commit in another order than their clocks say, so each job takes its place in line under a lock.
-    with transaction.atomic():
-        job.project.lock()
-        last = running.aggregate(last=Max("started_at"))["last"] or timezone.now()
-        job.started_at = last + timedelta(microseconds=1)
-        running.filter(pk=job.pk).update(started_at=job.started_at)
-    earlier = running.filter(started_at__lt=job.started_at)
-    while earlier.filter(heartbeat_at__gt=timezone.now() - timedelta(seconds=settings.WORKER_TIMEOUT)).exists():
-        progress.step(0, 1)
-        time.sleep(0.5)
+def _prepare(
+    delivery: Delivery, batch: list[Target], reports: list[FileReport], pacer: Pacer
+) -> tuple[list[Change], Draft]:
+    changes = plan(delivery, batch, draft := Draft(reports))
+    for change in changes:
+        if change.track and change.correction:
+            change.correction.prepare(change.track, pacer)
+    return changes, draft
 
 
 def _discard_unpublished(record: Import, progress: Progress) -> None:

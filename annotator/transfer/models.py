@@ -97,6 +97,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=300)
     folder = models.CharField(max_length=300, blank=True)  # where it was, if that is known and not in its name
     file = models.FileField(upload_to="imports")
+    offset = models.BigIntegerField(default=0)  # Small files are stored end to end in one.
     size = models.BigIntegerField()
 
     class Meta:
@@ -104,6 +105,18 @@ class Upload(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Claim(models.Model):
+    """What a running job may change, so that jobs about other programmes need not wait for it."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True, related_name="+")
+    attempt = models.PositiveIntegerField()
+    names = models.JSONField(null=True)  # null means anything
+    is_writing = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.job)
 
 
 class SyncedFile(models.Model):

@@ -19,7 +19,7 @@ from annotator.transfer.corrections import Correction
 from annotator.transfer.models import Import
 from annotator.transfer.pairs import with_captions
 from annotator.transfer.reading import Delivery, Holds, Part
-from annotator.transfer.reports import FileReport
+from annotator.transfer.reports import Reports
 from annotator.transfer.segments import find_segment, with_segments
 from annotator.transfer.targets import Target
 from annotator.transfer.uploads import base_name, stem
@@ -69,11 +69,11 @@ def _says_the_same(row: Mark | Description, label: NewLabel) -> bool:
     return work.verdict_of(row) == label.verdict and not has_new_links
 
 
-def batches_of(targets: Iterable[Target], most: int) -> Iterator[list[Target]]:
+def batches_of(targets: Iterable[Target], most: int, most_rows: int = ROWS) -> Iterator[list[Target]]:
     batch, rows = list[Target](), 0
     for target in targets:
         size = sum(part.size for part in target.parts)
-        if batch and (len(batch) == most or rows + size > ROWS):
+        if batch and (len(batch) == most or rows + size > most_rows):
             yield batch
             batch, rows = [], 0
         batch.append(target)
@@ -92,7 +92,7 @@ def own_fields_in(details: dict[str, Any]) -> dict[str, str]:
     return {name.removeprefix(OWN): value for name, value in details.items() if name.startswith(OWN)}
 
 
-def plan(delivery: Delivery, targets: Sequence[Target], reports: list[FileReport]) -> list[Change]:
+def plan(delivery: Delivery, targets: Sequence[Target], reports: Reports) -> list[Change]:
     """The changes to these tracks, which are counted in the reports."""
     ids = [target.pk for target in targets if target.pk]
     tracks = (
@@ -114,7 +114,7 @@ class _Planner:
     def __init__(
         self,
         delivery: Delivery,
-        reports: list[FileReport],
+        reports: Reports,
         target: Target,
         track: Track | None,
         old: Transcript,

@@ -4,20 +4,22 @@ import hashlib
 import io
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from more_itertools import chunked
+from more_itertools import chunked, constrained_batches
 
 from annotator.corpus.models import TrackKind
 from annotator.corpus.storing import CueRow
 from annotator.formats import limits
 from annotator.formats.records import ActionSpan, Cue, Document, ManifestRow, MarkRow, Pair, Segment
 from annotator.formats.timecodes import FrameRate
+from annotator.jobs.sharing import shared_map
 from annotator.projects.models import Task
 from annotator.text.languages import language_of
 from annotator.text.messages import InputError, Message
@@ -29,12 +31,14 @@ from annotator.transfer.pairs import caption_of
 from annotator.transfer.paths import Files, Mention
 from annotator.transfer.reports import SAMPLE_ROWS, FileReport
 from annotator.transfer.segments import lines_of
-from annotator.transfer.uploads import Incoming, incoming_files, stem
+from annotator.transfer.uploads import Incoming, stem
 
 Row = TypeVar("Row")
 # Captions that name no video are kept in programmes of this many, which have no archive id.
 LOOSE_CAPTIONS = 500
 IN_MEMORY_BYTES = 4 * limits.MEGABYTE
+# About a second's reading, which another worker may do.
+BYTES_A_SHARE = 400_000
 
 
 class Holds(Enum):
@@ -82,7 +86,7 @@ class Delivery:
     def part(self, file: int, holds: Holds, name: str, content: Any, line: int | None = None, **fields: Any) -> Part:
         size = len(content.cues) if holds == Holds.TEXT else 1 if holds == Holds.DETAILS else len(content)
         offset = self._spool.seek(0, io.SEEK_END)
-        self._spool.write(pickle.dumps(content, pickle.HIGHEST_PROTOCOL))  # Only this process ever reads it.
+        self._spool.write(pickle.dumps(content, pickle.HIGHEST_PROTOCOL))  # It never leaves Togaki's own processes.
         return Part(file, holds, name, size, line, offset, **fields)
 
     def content(self, part: Part) -> Any:
@@ -96,8 +100,7 @@ class Delivery:
         self.manifest = {other: row for other, row in self.manifest.items() if row.file != file}
         self.categories = {key: pk for key, pk in self.categories.items() if key[0] != file}
 
-    def read_files(self, progress: Progress) -> None:
-        files = incoming_files(self.record, self.open_files)
+    def read_files(self, files: Sequence[Incoming], progress: Progress) -> None:
         self.reports = [FileReport(file.name, file.path) for file in files]
         done, total = 0, sum(file.size for file in files) + 1
 
@@ -105,8 +108,24 @@ class Delivery:
             nonlocal done
             progress.step(done := done + size, total)
 
-        for at, file in enumerate(files):
-            _FileReader(self, at, file).read(None, advance)
+        # A large file is read here, a part at a time, and so is one that cannot be opened.
+        here = {at for at, file in enumerate(files) if file.size > BYTES_A_SHARE}
+
+        def small_files() -> Iterator[tuple[int, Incoming]]:
+            for at, file in enumerate(files):
+                try:
+                    yield from [] if at in here else [(at, file.in_memory())]
+                except InputError:
+                    here.add(at)
+
+        shares = constrained_batches(small_files(), BYTES_A_SHARE, get_len=lambda each: each[1].size, strict=False)
+        job = self.record.job if total > 4 * BYTES_A_SHARE else None
+        for share in shared_map(job, partial(_read_share, self.record.pk), shares, partial(advance, 0)):
+            self._adopt(share)
+            advance(sum(files[at].size for at in share.reports))
+        for at in sorted(here):
+            _FileReader(self, at, files[at]).read(None, advance)
+        self.parts.sort(key=lambda part: part.file)
         self._match_manifest()
         # Only a table that is written in timecodes is read twice: it needs the rate that the manifest gives it.
         counted = {part.file for part in self.parts if part.file_rate}
@@ -119,6 +138,14 @@ class Delivery:
                 _FileReader(self, at, files[at]).read(rate, lambda size: advance(0))
         self.parts.sort(key=lambda part: part.file)
 
+    def _adopt(self, share: "_Share") -> None:
+        start = self._spool.seek(0, io.SEEK_END)
+        self._spool.write(share.contents)
+        self.parts += [replace(part, offset=start + part.offset) for part in share.parts]
+        self.categories |= share.categories
+        for at, report in share.reports.items():
+            self.reports[at] = report
+
     def _match_manifest(self) -> None:
         tables = {part.file for part in self.parts} - {part.file for part in self.parts if part.holds == Holds.TEXT}
         files = Files[int]()
@@ -129,6 +156,29 @@ class Delivery:
             Mention(part.name, self.reports[part.file].path): part for part in self.parts if part.holds == Holds.DETAILS
         }
         self.manifest = {at: rows[mention] for mention, at in files.match(rows).items() if at is not None}
+
+
+class _Share(NamedTuple):
+    reports: dict[int, FileReport]
+    parts: list[Part]
+    categories: dict[tuple[int, str | None], int]
+    contents: bytes
+
+
+def _read_share(import_id: int, files: Sequence[tuple[int, Incoming]]) -> _Share:
+    with ExitStack() as open_files:
+        delivery = Delivery(Import.objects.select_related("project").get(pk=import_id), open_files)
+        delivery.reports = [FileReport(file.name, file.path) for _, file in files]
+        for at, (_, file) in enumerate(files):
+            _FileReader(delivery, at, file).read(None, lambda size: None)
+        numbers = [at for at, _ in files]
+        delivery._spool.seek(0)
+        return _Share(
+            dict(zip(numbers, delivery.reports, strict=True)),
+            [replace(part, file=numbers[part.file]) for part in delivery.parts],
+            {(numbers[file], spelling): pk for (file, spelling), pk in delivery.categories.items()},
+            delivery._spool.read(),
+        )
 
 
 def usual_kind(language: str, tasks: Sequence[Task]) -> TrackKind:

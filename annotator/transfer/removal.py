@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import chain
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from more_itertools import chunked
@@ -27,6 +29,8 @@ from annotator.transfer.anchors import Transcript
 from annotator.transfer.batches import Pacer, holding
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Import, Revision, Source, UnplacedWork
+from annotator.transfer.preparing import prepared
+from annotator.transfer.rewriting import copy_text
 
 TRACKS_A_TURN = 200
 ROWS_A_TURN = 500
@@ -111,14 +115,17 @@ def take_back_labels(record: Import, progress: Progress) -> None:
     }
     for done, pk in enumerate(sorted(ids)):
         progress.step(done, len(ids))
-        with pacer.turn():
-            holding(record.project, [pk])
-            track, text = Track.with_unpublished.get(pk=pk), Transcript.load(pk)
-            copy = work.copy_text(track, text)
+        programmes = Track.with_unpublished.filter(pk=pk).values_list("programme", flat=True)
+        with prepared(record, list(programmes), partial(_with_a_copy, pk, pacer), pacer) as (track, text, copy):
             work.carry(work.staying(chain(*added_elsewhere(record, track=pk)), text), copy, shown=False)
             SignOff.objects.filter(import_id=record.pk, track=pk).update(track=copy.track_id)
             update_sign_off(track)
             work.weigh(track)
+
+
+def _with_a_copy(track_id: int, pacer: Pacer) -> tuple[Track, Transcript, Transcript]:
+    track, text = Track.with_unpublished.get(pk=track_id), Transcript.load(track_id)
+    return track, text, copy_text(track, text, pacer)
 
 
 def return_sign_offs(track: Track, copy: Track, **where: Any) -> None:
@@ -248,6 +255,6 @@ def delete_tracks(ids: Sequence[int], progress: Progress) -> None:
 
 
 def delete_uploads(record: Import) -> None:
-    for upload in record.uploads.all():
-        upload.file.delete(save=False)
+    for name in set(record.uploads.values_list("file", flat=True)):
+        default_storage.delete(name)
     record.uploads.all().delete()

@@ -96,3 +96,20 @@ def store_reports(record: Import, reports: Sequence[FileReport]) -> dict[str, in
         with pacer.turn():
             Report.objects.bulk_create(rows)
     return {name: totals[name] for name in COUNTS}
+
+
+class Draft(dict[int, FileReport]):
+    """Takes the counts of a plan that may not be used, and leaves the reports as they are until `keep`."""
+
+    def __init__(self, reports: list[FileReport]) -> None:
+        self.reports = reports
+
+    def __missing__(self, file: int) -> FileReport:
+        return self.setdefault(file, self.reports[file].copy())
+
+    def keep(self) -> None:
+        for file, report in self.items():
+            self.reports[file] = report
+
+
+Reports = list[FileReport] | Draft

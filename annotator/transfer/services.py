@@ -3,13 +3,13 @@
 import re
 import time
 import unicodedata
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
 from django.core.files import File
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 from django.urls import reverse
@@ -19,7 +19,6 @@ from more_itertools import chunked
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme, Track, TrackKind
 from annotator.corpus.publishing import hide_tracks
-from annotator.formats import limits
 from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.running import run_job
 from annotator.jobs.services import start_job
@@ -30,10 +29,10 @@ from annotator.text.messages import InputError, Message, gettext_noop
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer import tasks  # noqa: F401  (It registers the kinds of job.)
 from annotator.transfer.batches import TRACKS_A_QUERY, holding
-from annotator.transfer.importing import WRITING_JOBS
 from annotator.transfer.models import Import, Source, Upload
 from annotator.transfer.removal import PEOPLES, delete_uploads, tracks_of, work_held, work_on
 from annotator.transfer.undoing import check_undoable
+from annotator.transfer.uploads import store_uploads
 
 QUICK_BYTES = 500_000
 
@@ -81,11 +80,9 @@ def start_import(
         raise InputError("The file holds captions to describe, but this project is for segments.")
     uploads: list[Upload] = []
     try:
-        for file, folder in (each if isinstance(each, InFolder) else InFolder(each, "") for each in files):
-            name = _path(file.name or "") or "_"
-            limits.check_size(name, file.size, limits.UNPACKED_BYTES)
-            uploads.append(upload := Upload(name=name, folder=_path(folder), size=file.size))
-            upload.file.save(uuid.uuid4().hex, file, save=False)
+        given = (each if isinstance(each, InFolder) else InFolder(each, "") for each in files)
+        named = ((Upload(name=_path(file.name or "") or "_", folder=_path(folder)), file) for file, folder in given)
+        store_uploads(named, uploads)
         if not uploads:
             raise InputError("Choose at least one file.")
         with transaction.atomic():
@@ -96,11 +93,11 @@ def start_import(
             )
             for upload in uploads:
                 upload.import_record = record
-            Upload.objects.bulk_create(uploads)
+            Upload.objects.bulk_create(uploads, 500)
             _take_step(record, Import.Step.PREVIEW if preview else Import.Step.IMPORT, by)
     except BaseException:
-        for upload in uploads:
-            upload.file.delete(save=False)
+        for name in {upload.file.name for upload in uploads if upload.file}:
+            default_storage.delete(name)
         raise
     return record
 
@@ -306,10 +303,8 @@ def finish_job(job: Job | None, echo: Progress = SILENT) -> None:
 
 
 def _is_quick(record: Import) -> bool:
-    """A few small files, unless they must wait their turn in the project: they may correct or mark what is before."""
     size = record.uploads.aggregate(size=Sum("size"))["size"]
-    earlier = record.project.jobs.filter(kind__in=WRITING_JOBS, state__in=ACTIVE)
-    return size is not None and size <= QUICK_BYTES and not earlier.exists()
+    return size is not None and size <= QUICK_BYTES
 
 
 def _take_step(record: Import, step: Import.Step, by: User | None) -> Import:

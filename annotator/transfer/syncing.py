@@ -26,7 +26,7 @@ from annotator.text.messages import InputError
 from annotator.transfer.models import Import, SyncedFile
 from annotator.transfer.services import InFolder, finish_import, start_import
 
-FILES_A_BATCH, BYTES_A_BATCH = 100, 20 * limits.MEGABYTE
+FILES_A_BATCH, BYTES_A_BATCH = 300, 20 * limits.MEGABYTE
 # These may be manifests or marks, which need their programmes to be there.
 _TABLES = {".xlsx", *(suffix for suffix, name in SUFFIXES.items() if name in ("CSV", "JSON"))}
 

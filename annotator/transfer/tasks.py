@@ -13,6 +13,7 @@ from annotator.text.messages import InputError
 from annotator.text.progress import Progress
 from annotator.transfer import forgetting, importing, removal, undoing
 from annotator.transfer.models import Import
+from annotator.transfer.turns import wait_for_turn
 
 
 def _record(job: Job) -> Import:
@@ -29,32 +30,31 @@ def preview(job: Job, progress: Progress) -> dict[str, Any]:
 
 @job_kind("transfer.import", title=_("Import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
-    importing.wait_for_earlier_imports(job, progress)
     return importing.run_import(_record(job), progress)
 
 
 @job_kind("transfer.undo", title=_("Undoing an import's changes"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def undo(job: Job, progress: Progress) -> None:
-    importing.wait_for_earlier_imports(job, progress)
+    wait_for_turn(job, progress)
     undoing.undo(_record(job), progress)
 
 
 @job_kind("transfer.delete", title=_("Deleting an import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def delete(job: Job, progress: Progress) -> None:
-    importing.wait_for_earlier_imports(job, progress)
+    wait_for_turn(job, progress)
     if record := job.project.imports.filter(job=job).first():
         removal.hide_import(record, progress)
 
 
 @job_kind("transfer.restore", title=_("Restoring an import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def restore(job: Job, progress: Progress) -> None:
-    importing.wait_for_earlier_imports(job, progress)
+    wait_for_turn(job, progress)
     removal.restore_import(_record(job), progress)
 
 
 @job_kind("transfer.tidy", title=_("Removing what can no longer be undone"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def tidy(job: Job, progress: Progress) -> None:
-    importing.wait_for_earlier_imports(job, progress)
+    wait_for_turn(job, progress)
     removal.tidy(job.project, progress)
 
 

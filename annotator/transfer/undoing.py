@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -18,10 +19,11 @@ from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.applying import set_actions, set_details
-from annotator.transfer.batches import Pacer, hold_programmes
+from annotator.transfer.batches import Pacer
 from annotator.transfer.corrections import Correction, signers, unplaced_work, with_corrected_sentences
 from annotator.transfer.models import Import, Revision
 from annotator.transfer.planning import details_of
+from annotator.transfer.preparing import prepared
 from annotator.transfer.removal import delete_hidden_labels, return_sign_offs, take_back_labels
 from annotator.transfer.targets import stored_targets
 from annotator.transfer.work import Move, Place
@@ -46,20 +48,38 @@ def undo(record: Import, progress: Progress) -> None:
     pacer, ids = Pacer(), list(record.revisions.order_by("-pk").values_list("pk", "track__programme"))
     for done, (pk, programme_id) in enumerate(ids):
         progress.step(done, len(ids))
-        with pacer.turn():
-            hold_programmes(record, [programme_id])
-            _undo(record, Revision.objects.get(pk=pk))
+        with prepared(record, [programme_id], partial(_way_back, record, pk, pacer), pacer) as (revision, correction):
+            _undo(record, revision, correction)
 
 
-def _undo(record: Import, revision: Revision) -> None:
+def _way_back(record: Import, revision_id: int, pacer: Pacer) -> tuple[Revision, Correction | None]:
+    """A correction back to the earlier text, if the text changed. It has no moves yet."""
+    revision = Revision.objects.get(pk=revision_id)
+    if revision.earlier_id is None:
+        return revision, None
+    track = revision.track
+    now, earlier = Transcript.load(track.pk), Transcript.load(revision.earlier_id)
+    alignment = Alignment(now, replace(earlier, ids=(), track_id=0), cleaned=record.kind == Import.Kind.CLEANING)
+    if Activity.objects.filter(track=track, action__in=CORRECTIONS, at__gt=revision.created_at).exists():
+        alignment.new = with_corrected_sentences(alignment)
+    correction = Correction(alignment, [], [], 0)
+    # A sign-off that the correction left standing was made on the earlier text.
+    copy = Track.with_unpublished.get(pk=revision.earlier_id)
+    if alignment.adds_text and not alignment.cleaned and (copy.sign_offs.exists() or not copy.signed_off_at):
+        correction.withdrawn = signers(track.pk)
+    correction.prepare(track, pacer)
+    return revision, correction
+
+
+def _undo(record: Import, revision: Revision, correction: Correction | None) -> None:
     track = revision.track
     for name, (before, after, *links) in revision.labels.items():
         kind, pk = name.split()
         model, verdict = (Mark, "label") if kind == "mark" else (Description, "sentences")
         earlier = {verdict: before} | ({"links": links[0]} if links else {})
         model.objects.filter(pk=pk, **{verdict: after}).update(**earlier, version=F("version") + 1)
-    if revision.earlier:
-        _bring_back_text(record, revision, revision.earlier)
+    if revision.earlier and correction:
+        _bring_back_text(record, revision, revision.earlier, correction)
     elif revision.actions:
         set_actions(Transcript.load(track.pk), revision.actions)
     _bring_back_details(revision)
@@ -76,19 +96,15 @@ def _merged_track(record: Import) -> Track | None:
     return Track.with_unpublished.filter(pk=record.subject or 0, source__import_record__deleted_at=None).first()
 
 
-def _bring_back_text(record: Import, revision: Revision, copy: Track) -> None:
-    track = revision.track
-    now, earlier = Transcript.load(track.pk), Transcript.load(copy.pk)
+def _bring_back_text(record: Import, revision: Revision, copy: Track, correction: Correction) -> None:
+    track, alignment, now = revision.track, correction.alignment, correction.alignment.old
     if record.kind == Import.Kind.MERGE and (merged := _merged_track(record)):
         _hand_back(revision, now, Transcript.load(merged.pk))
-    alignment = Alignment(now, replace(earlier, ids=(), track_id=0), cleaned=record.kind == Import.Kind.CLEANING)
-    if Activity.objects.filter(track=track, action__in=CORRECTIONS, at__gt=revision.created_at).exists():
-        alignment.new = with_corrected_sentences(alignment)
     moves = [
         _as_it_was(move, revision.places.get(work.name_of(move.row)))
         for move in work.follow(work.work_in(now), alignment)
     ]
-    correction = Correction(alignment, work.in_step(moves), [], 0)
+    correction.moves = work.in_step(moves)
     for source, rows in unplaced_work(track.pk):
         found = work.follow(rows, Alignment(source, alignment.new))
         moves = [_as_it_was(move, revision.places.get(work.name_of(move.row))) for move in found]
@@ -98,9 +114,6 @@ def _bring_back_text(record: Import, revision: Revision, copy: Track) -> None:
             correction.arrivals += work.without_doubles(placed, newer)
         else:
             correction.bring(placed)
-    # A sign-off that the correction left standing was made on the earlier text.
-    if alignment.adds_text and not alignment.cleaned and (copy.sign_offs.exists() or not copy.signed_off_at):
-        correction.withdrawn = signers(track.pk)
     correction.apply(track, record, Revision())
     return_sign_offs(track, copy)
 

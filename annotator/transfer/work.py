@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from django.db.models import F
 
 from annotator.corpus.models import Track
-from annotator.corpus.storing import insert_cues
 from annotator.labelling.models import Activity, Description, Item, Mark, Origin
 from annotator.labelling.queues import queue_again
 from annotator.labelling.settling import weigh_descriptions, weigh_marks
@@ -20,7 +19,7 @@ from annotator.review.entries import save_entry
 from annotator.review.kinds import entry_kind
 from annotator.review.models import Decision, Entry
 from annotator.transfer.alignment import Alignment, follow_links, follow_range
-from annotator.transfer.anchors import Span, Transcript, as_spelt, store_sentences, words_only
+from annotator.transfer.anchors import Span, Transcript, as_spelt, words_only
 from annotator.transfer.models import Import, UnplacedWork
 
 Work = Mark | Description | Decision | Entry | Activity
@@ -185,16 +184,6 @@ def without_doubles(arriving: list[Move], present: Sequence[Move]) -> list[Move]
         if doubled & (both := {name_of(entry), f"decision {entry.decision_id}"}):
             doubled |= both
     return [move._replace(after=None) if name_of(move.row) in doubled else move for move in arriving]
-
-
-def copy_text(track: Track, text: Transcript) -> Transcript:
-    """Store a hidden copy of a track's text."""
-    fields = {field.attname: getattr(track, field.attname) for field in Track._meta.concrete_fields}
-    pk = Track.with_unpublished.create(**fields | {"id": None, "published": False, "copy_of_id": track.pk}).pk
-    ids = insert_cues([(pk, at, cue) for at, cue in enumerate(text.cues)])
-    copy = Transcript(text.cues, text.sentences, ids, pk, text.corrected)
-    store_sentences(copy)
-    return copy
 
 
 def carry(moves: Sequence[Move], target: Transcript, *, shown: bool = True) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from annotator.text.japanese import tagger_printing
+from annotator.text.japanese import tagged
 
 # MeCab stops at a NUL and cannot be given a lone surrogate. Private-use characters, which is what a broadcaster's own
 # glyphs decode to, would be taken for the labels of `trees`.
@@ -101,8 +101,7 @@ def _word(line: str) -> Word:
 def split_words(text: str) -> tuple[list[Word], list[int]]:
     """The words of a text, and the offset at which each starts."""
     text = _UNREADABLE.sub(" ", text)
-    lines = tagger_printing("%m\t%H", "%m\t%H").parse(text)
-    words = list(map(_word, lines.split("\n"))) if lines else []
+    words = list(map(_word, tagged(text)))
     starts, position = [], 0
     for word in words:
         position = text.index(word.text, position)

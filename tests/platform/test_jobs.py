@@ -151,24 +151,6 @@ def test_quick_jobs_go_first_then_whole_jobs_then_the_parts_of_the_smallest(queu
     assert done[2:] == ["long", "quick", "small 0", "large 0", "short", "whole", "small 1", "large 1", "large 2"]
 
 
-def test_small_import_is_quick_but_keeps_its_turn_in_its_project(segments, descriptions):
-    def upload(project, size):
-        return start_import(project, [ContentFile(bytes(size), "a.srt")], by=None).job
-
-    large, behind, elsewhere, last = (
-        upload(segments, 10**6),
-        upload(segments, 9),
-        *(upload(descriptions, 9) for _ in "ab"),
-    )
-    assert [job.is_quick for job in (large, behind, elsewhere, last)] == [False, False, True, False]
-    assert next_job(WorkerQueue.SHORT) == next_job(QUICK) == elsewhere.pk
-    segments.jobs.update(state=State.FINISHED)
-    Job.objects.filter(pk=elsewhere.pk).update(state=State.RUNNING)
-    assert next_job(WorkerQueue.SHORT) is None
-    end_job(elsewhere, State.FINISHED)
-    assert next_job(WorkerQueue.SHORT) == last.pk
-
-
 def test_locked_database_answers_503_in_json(transactional_db, segments, cast, api):
     client, postgresql = api(cast.manager), connection.vendor == "postgresql"
     with closing(connection.copy()) as other, other.cursor() as holder, connection.cursor() as own:
@@ -191,3 +173,12 @@ def test_banner_names_the_worker_that_is_missing(cast, segments, pages, client):
     Worker.objects.create(name="b", queue="long", heartbeat_at=timezone.now())
     assert "No worker" not in page()
     assert client.get("/healthz").json() == {"workers": 2}
+
+
+def test_what_was_asked_for_after_a_quick_job_waits_for_it(segments):
+    first, second = (start_import(segments, [ContentFile(bytes(size), "a.srt")], by=None).job for size in (9, 10**6))
+    assert (first.is_quick, second.is_quick, next_job(QUICK)) == (True, False, first.pk)
+    Job.objects.filter(pk=first.pk).update(state=State.RUNNING)
+    assert next_job(WorkerQueue.SHORT) is None
+    end_job(first, State.FINISHED)
+    assert next_job(WorkerQueue.SHORT) == second.pk

@@ -75,7 +75,7 @@ def test_run_that_scanned_before_its_promotion_drops_all_but_what_is_on_screen(s
 
 def test_new_programme_is_scanned_alone_during_a_scan_which_a_promotion_cancels(stage, monkeypatch):
     monkeypatch.setattr(scanning, "FIRST_TRACKS", 1)
-    monkeypatch.setattr(scanning, "MOST_PARTS", 2)
+    monkeypatch.setattr(scanning, "LEAST_TRACKS_A_PART", 2)
     ids = [stage.track.pk, *(track_of(stage.project, NARRATION, str(n)).pk for n in range(3))]
     whole = start_scan(stage.run(), by=None)
     run_job(whole.pk)

@@ -24,6 +24,7 @@ from annotator.text.messages import Message
 from annotator.text.progress import Progress
 from annotator.transfer import importing, uploads
 from annotator.transfer.services import confirm_import, finish_import, import_files, start_import
+from annotator.transfer.turns import wait_for_turn
 from togaki.cli import main
 
 ROWING = {
@@ -55,7 +56,7 @@ def test_a_caption_file_becomes_a_searchable_programme(segments, files):
         "lake.srt",
         14,
     )
-    assert list(programme.main_track.cues.values_list("text", "raw")) == [
+    assert [(cue.text, cue.raw) for cue in programme.main_track.cues.all()] == [
         ("ビワ湖の", "（船頭）ﾋﾞﾜ湖の→"),
         ("舟です。", "舟です。"),
         ("", "(拍手)"),
@@ -300,7 +301,7 @@ def test_an_import_stopped_at_any_point_shows_nothing_and_runs_again(segments, f
         except Interrupted:
             stops += 1
             assert killed or not Programme.with_unpublished.exists()
-    assert stops > 4
+    assert stops > 3
     assert (Programme.with_unpublished.count(), Cue.objects.count(), Mark.objects.count(), record.reports.count()) == (
         2,
         6,
@@ -315,8 +316,9 @@ def test_an_import_waits_for_one_that_is_at_work_though_that_ones_clock_is_ahead
     for job, began in ((ahead, now + datetime.timedelta(seconds=5)), (behind, now)):
         Job.objects.filter(pk=job.pk).update(state=State.RUNNING, started_at=began, heartbeat_at=began)
         job.refresh_from_db()
+    behind.is_quick = False
     with pytest.raises(Interrupted):
-        importing.wait_for_earlier_imports(behind, StopsAt(segments, 0))
+        wait_for_turn(behind, StopsAt(segments, 0))
 
 
 def test_the_same_files_imported_twice_at_once_go_in_once(transactional_db, segments, files):

@@ -172,7 +172,7 @@ class Story:
                         "cue_count",
                     ],
                 ),
-                (shown(Cue), ["track", "start", "end", "text", "raw"]),
+                (shown(Cue), ["track", "start", "end", "text", "stored_raw"]),
                 (shown(Sentence), [*place, "corrected", "readings"]),
                 (shown(Mark), ["pk", *place, "key", "standing"]),
                 (shown(Decision), ["pk", *place, "key"]),
