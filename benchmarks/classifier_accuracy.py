@@ -14,6 +14,9 @@ from classifier.engine.options import DEFAULT_EMBEDDING
 
 CASES = {
     "paper": ("places.jsonl", "place", {"preset": "paper"}),
+    "no-floor": ("places.jsonl", "place", {"preset": "paper", "threshold_floor": 0}),
+    "no-equal-shares": ("places.jsonl", "place", {"preset": "paper", "equal_shares": 0}),
+    "published": ("places.jsonl", "place", {"preset": "paper", "threshold_floor": 0, "equal_shares": 0}),
     "adaboost": ("places.jsonl", "place", {"preset": "adaboost"}),
     "best": ("places.jsonl", "place", {}),
     "embedding": ("places.jsonl", "place", {"embedding": DEFAULT_EMBEDDING}),

@@ -43,13 +43,17 @@ def nodes() -> dict:
     return {"3_nodes": three, "6_nodes": six, "ratio": round(six / three, 2), "best": seconds(lambda: fit(segments), 3)}
 
 
-def adaboost() -> dict:
-    """At 5 nodes, on 154 segments. AdaBoost's time grows with the number of subtrees, and GibbsBoost's hardly does."""
+def adaboost(nodes: int = 5) -> dict:
+    """On 154 segments. AdaBoost's time grows with the number of subtrees, and GibbsBoost's hardly does."""
     segments, fits = balanced(154), []
-    gibbs = seconds(lambda: fit(segments, options=Options("paper", nodes=5)), 3)
-    ada = seconds(lambda: fits.append(fit(segments, options=Options("adaboost", nodes=5))))
+    gibbs = seconds(lambda: fit(segments, options=Options("paper", nodes=nodes)), 3)
+    ada = seconds(lambda: fits.append(fit(segments, options=Options("adaboost", nodes=nodes))))
     report = {"segments": len(segments), "subtrees": fits[0].report.pool}
     return report | {"gibbsboost": gibbs, "adaboost": ada, "ratio": round(ada / gibbs, 1)}
+
+
+def adaboost_at_3() -> dict:
+    return adaboost(3)
 
 
 def scanning() -> dict:
@@ -92,7 +96,7 @@ def scaling() -> dict:
 
 def main() -> None:
     # Scaling is first, so that the peak memory is its own.
-    cases = {case.__name__: case for case in (scaling, nodes, scanning, adaboost)}
+    cases = {case.__name__: case for case in (scaling, nodes, scanning, adaboost, adaboost_at_3)}
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("--cases", nargs="+", choices=cases, default=list(cases))
     for name in options.parse_args().cases:

@@ -11,6 +11,7 @@ import resource
 import time
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from classifier_data import figures, overlap
@@ -110,12 +111,19 @@ def cost(programmes: list[Marked], category: Category) -> dict:
     }
 
 
+def with_plain_trees(programmes: list[Marked], category: Category) -> Scanned:
+    """`paper`, with sentences that have no verb left as they are parsed."""
+    with patch("classifier.engine.setting.reshape", lambda sentence, category: sentence):
+        return across_series(programmes, lambda some: train(some, category, preset="paper"))
+
+
 CASES = {
     "starter": lambda marked, category: scanned(fit_starter(category), marked),
     "hour": from_an_hour,
     "best": lambda marked, category: across_series(marked, lambda some: train(some, category)),
     "no-subtrees": lambda marked, category: across_series(marked, lambda some: without_subtrees(some, category)),
     "paper": lambda marked, category: across_series(marked, lambda some: train(some, category, preset="paper")),
+    "plain-trees": with_plain_trees,
     "adaboost": lambda marked, category: across_series(marked, lambda some: train(some, category, preset="adaboost")),
     "embedding": lambda marked, category: across_series(
         marked, lambda some: train(some, category, embedding=DEFAULT_EMBEDDING)

@@ -22,7 +22,9 @@ from annotator.formats import Pair, read_pairs
 from annotator.text.progress import ConsoleProgress
 from rewriter.cli import as_examples, read_pretraining
 from rewriter.engine import models
-from rewriter.engine.interface import PRESETS, TAGS, Options, Rewrite
+from rewriter.engine.evaluation import make_measure, summarise
+from rewriter.engine.interface import DEPARTURES, PRESETS, TAGS, Options, Rewrite
+from rewriter.engine.rules import RuleRewriter
 from rewriter.engine.second_opinion import WithRules
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -44,6 +46,15 @@ def sample(pairs: list[Pair], count: int) -> list[Pair]:
     return (ordered[CHOOSING:] + ordered[:CHOOSING])[:count]
 
 
+def other_styles() -> tuple[list[Pair], list[Pair]]:
+    """200 pairs to train on, and the rest, from other videos."""
+    pairs = read("other_styles_dev.jsonl")
+    videos = sorted({pair.video or pair.id for pair in pairs})
+    random.Random(0).shuffle(videos)
+    pairs.sort(key=lambda pair: videos.index(pair.video or pair.id))
+    return pairs[:200], [pair for pair in pairs[200:] if not pair.video or pair.video != pairs[199].video]
+
+
 def train(arguments: argparse.Namespace) -> dict[str, float]:
     pairs = read("actions_train.jsonl")
     pretraining = []
@@ -51,10 +62,22 @@ def train(arguments: argparse.Namespace) -> dict[str, float]:
         files = sorted(str(path) for path in (DATA / "split").iterdir() if path.suffix in (".tsv", ".complex"))
         corpus = read_pretraining(files)
         pretraining = random.Random(0).sample(corpus, round(arguments.pretrain_share * len(corpus)))
-    options = Options(arguments.preset, arguments.tags, arguments.epochs, arguments.seed, coverage=arguments.coverage)
+    options = Options(
+        arguments.preset,
+        arguments.tags,
+        arguments.epochs,
+        arguments.seed,
+        coverage=arguments.coverage,
+        without=arguments.without,
+    )
     examples = as_examples(sample(pairs, arguments.pairs) if arguments.pairs else pairs)
     others = sample(pairs, len(pairs) - CHOOSING)[len(examples) :] if arguments.undescribed else []
     undescribed = as_examples([replace(pair, sentences=None) for pair in others])
+    if arguments.other_styles:
+        examples, unlabelled = as_examples(other_styles()[0]), DATA / "other_styles_unlabelled.jsonl"
+        undescribed = (
+            as_examples(read_pairs(unlabelled.name, unlabelled.read_bytes(), sentences=False)) * arguments.undescribed
+        )
     started = time.process_time()
     summary = models.fit(
         examples,
@@ -98,18 +121,28 @@ def main() -> None:
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--coverage", action="store_true")
+    parser.add_argument("--without", nargs="+", choices=DEPARTURES, default=[])
+    parser.add_argument(
+        "--other-styles", action="store_true", help="train on 200 pairs of other styles, and score the rest"
+    )
     parser.add_argument("--pretrain-share", type=float, default=0, help="of the pairs in split/")
     parser.add_argument("--beam-sizes", type=int, nargs="+", default=[], help="to try beside the default")
     arguments = parser.parse_args()
 
     figures = {} if (arguments.folder / models.MANIFEST).exists() else train(arguments)
-    rewriter, pairs = models.load(arguments.folder), read("actions_dev.jsonl")
+    rewriter, pairs = (
+        models.load(arguments.folder),
+        other_styles()[1] if arguments.other_styles else read("actions_dev.jsonl"),
+    )
     inputs = [pair.caption for pair in pairs], [pair.action or "" for pair in pairs]
     rewrites = rewriter.rewrite(*inputs)
     rows = ({"id": pair.id, "sentences": rewrite.sentences} for pair, rewrite in zip(pairs, rewrites, strict=True))
     (arguments.folder / "dev.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     figures |= score(pairs, rewrites)
+    sides = [(pair.sentences or (), rewrite.sentences) for pair, rewrite in zip(pairs, rewrites, strict=True)]
+    figures["by_togakis_strict_measure"] = round(summarise(make_measure("strict").align_all(sides))["ae"], 3)
     if isinstance(rewriter, WithRules):
+        figures["rules_alone"] = score(pairs, RuleRewriter().rewrite(*inputs))["strict_ae"]
         figures["share_by_rules"] = float(np.mean([rewrite.by_rules for rewrite in rewrites]))
         figures["without_rules"] = score(pairs, rewriter.model.rewrite(*inputs))
     for size in arguments.beam_sizes:

@@ -26,6 +26,7 @@ from itertools import count, islice
 from pathlib import Path
 
 import psutil
+import psycopg
 
 from annotator.formats import read_cues
 from annotator.formats.timecodes import clock
@@ -66,6 +67,16 @@ def installation(postgresql: bool, s3: bool = False) -> Iterator[Togaki]:
         if s3:
             variables |= stack.enter_context(ObjectStore()).variables
         yield stack.enter_context(Togaki(stack.enter_context(tempfile.TemporaryDirectory()), **variables))
+
+
+def database_processes(togaki: Togaki) -> list[psutil.Process]:
+    if url := togaki.environment.get("TOGAKI_DATABASE_URL"):
+        with psycopg.connect(url, application_name="benchmark") as connection:
+            others = "backend_type = 'client backend' AND application_name <> 'benchmark'"
+            return [
+                psutil.Process(pid) for (pid,) in connection.execute(f"SELECT pid FROM pg_stat_activity WHERE {others}")
+            ]
+    return []
 
 
 def zipped(paths: Sequence[Path]) -> dict[str, bytes]:
@@ -205,7 +216,7 @@ def long(paths: list[Path], arguments: argparse.Namespace) -> None:
 def pages(paths: list[Path], arguments: argparse.Namespace) -> None:
     paths = paths[: arguments.files]
     with installation(arguments.postgresql) as togaki:
-        server = psutil.Process(togaki.serve().pid)
+        server = psutil.Process(togaki.serve("--processes", "1").pid)
         person = togaki.command("user", "add", "admin", "--admin")[0]
         api = add_project(Api(f"{togaki.url}/api/", person["token"]), "segments")
         browser, run = togaki.sign_in("admin", person["password"]), starter(api)
@@ -213,12 +224,16 @@ def pages(paths: list[Path], arguments: argparse.Namespace) -> None:
         archive, times = togaki.home / "archive", []
 
         def cpu_seconds(processes: Sequence[psutil.Process]) -> float:
-            return sum(sum(one.cpu_times()[:2]) for one in processes)
+            return sum(sum(one.cpu_times()[:2]) for one in processes if one.is_running())
 
         def milliseconds(page: str) -> float:
-            began = time.perf_counter()
-            assert browser.get(f"{togaki.url}/projects/{api.id}/{page}").status_code == 200, page
-            return 1000 * (time.perf_counter() - began)
+            """Of CPU time, in the web server and the database, after two requests that warm them."""
+            for number in range(12):
+                if number == 2:
+                    serving = [*togaki.child("web").children(), *database_processes(togaki)]
+                    began = cpu_seconds(serving)
+                assert browser.get(f"{togaki.url}/projects/{api.id}/{page}").status_code == 200, page
+            return 100 * (cpu_seconds(serving) - began)
 
         for some in (paths[: len(paths) // 10], paths[len(paths) // 10 :]):
             for path in some:
@@ -236,7 +251,7 @@ def pages(paths: list[Path], arguments: argparse.Namespace) -> None:
             api.post("batches/", json={"run": run, "min_score": 0.6})
             settle(api)
             say(entries=api.count("entries/"), suggestions=api.count("suggestions/"))
-            times.append({page: min(milliseconds(page) for _ in range(7)) for page in PAGES})
+            times.append({page: milliseconds(page) for page in PAGES})
         for page in PAGES:
             say(page=page, tenth_ms=times[0][page], whole_ms=times[1][page], ratio=times[1][page] / times[0][page])
 

@@ -14,7 +14,7 @@ from annotator.formats.split_pairs import partner_name
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import ConsoleProgress
 from rewriter.engine import models
-from rewriter.engine.interface import PRESETS, TAGS, Example, Options, Rewriter
+from rewriter.engine.interface import DEPARTURES, PRESETS, TAGS, Example, Options, Rewriter
 from rewriter.engine.rules import RuleRewriter
 from rewriter.evaluation.cli import add_commands
 
@@ -45,6 +45,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     fit.add_argument("--no-rules", dest="ask_rules", action="store_false", help="for best: never ask the rules")
     fit.add_argument("--coverage", action="store_true", help="for the pointer-generator")
     fit.add_argument("--beam-size", type=int, default=defaults.beam_size, metavar="N", help="for the pointer-generator")
+    fit.add_argument("--without", nargs="+", choices=DEPARTURES, default=[], help="departures of the pointer-generator")
+    fit.add_argument("--as-published", dest="without", action="store_const", const=DEPARTURES, help="without them all")
     fit.set_defaults(run=run_fit)
 
     predict = commands.add_parser("predict", help="rewrite captions")

@@ -10,7 +10,7 @@ from rewriter.engine.interface import MAX_EPOCHS, Options
 
 RULES = "rules"
 DEFAULTS = Options()
-_OF_BEST, _OF_POINTER = ("base_model", "ask_rules"), ("beam_size", "coverage")
+_OF_BEST, _OF_POINTER = ("base_model", "ask_rules"), ("beam_size", "coverage", "without")
 UNUSED_BY = {
     "best": _OF_POINTER,
     "pointer-generator": _OF_BEST,
@@ -74,6 +74,21 @@ class RewriterOptions(OptionsForm):
     )
     coverage = forms.BooleanField(
         label=_("Coverage"), initial=DEFAULTS.coverage, required=False, help_text=_("For the pointer-generator.")
+    )
+    without = forms.MultipleChoiceField(
+        label=_("Departures to leave out"),
+        initial=[],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        choices=[
+            ("reading", _("Reading the caption at the word just written")),
+            ("depth", _("Two layers, with dot-product attention")),
+            ("edits", _("A small vocabulary, with edits of endings")),
+            ("spelling", _("Words' endings and case")),
+            ("variations", _("Grafted and joined pairs")),
+            ("averaging", _("A moving average of the weights")),
+        ],
+        help_text=_("For the pointer-generator. Without all six, it is the published model."),
     )
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:

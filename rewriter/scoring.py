@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from annotator.runs.models import Run
 from annotator.text.progress import SILENT, Progress
 from rewriter.engine import english
 from rewriter.engine.checks import flag_rewrites
 from rewriter.engine.evaluation import Measure, make_measure, summarise
-from rewriter.engine.evaluation.uncertainty import estimate
 from rewriter.engine.rules import RuleRewriter
+from rewriter.evaluation.scores import first_score
 from rewriter.heldout import HeldOut
 
 
@@ -17,24 +18,21 @@ def default_measure() -> Measure:
     return make_measure("strict")
 
 
-def score(rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any]:
+def score(run: Run, rows: Sequence[HeldOut], progress: Progress = SILENT) -> dict[str, Any]:
     """Becomes `Run.scores`. A figure that has no captions behind it is None."""
     if not rows:
         return {}
-    measure = default_measure()
-    alignments = measure.align_all([(row.reference, row.rewrite) for row in rows], progress)
+    stored, alignments = first_score(run, rows, progress)
+    summary = dict(stored.summary or {})
+    summary["ae_low"], summary["ae_high"] = summary.pop("ae_interval")
     aes = [alignment.ae for alignment in alignments]
-    interval = estimate(aes, [row.programme_id for row in rows])
     ranked = [ae for _, ae in sorted(zip(rows, aes, strict=True), key=lambda pair: -pair[0].confidence)]
     half = (len(rows) + 1) // 2
     flags = flag_rewrites([row.caption for row in rows], [row.rewrite for row in rows], progress)
     nones = sum((not row.reference) + (not row.rewrite) for row in rows)
     return {
-        **summarise(alignments),
-        "ae_low": interval.low,
-        "ae_high": interval.high,
-        "captions": len(rows),
-        "measure": measure.describe(),
+        **summary,
+        "measure": stored.measure,
         "exactly_right": fmean(row.reference == row.rewrite for row in rows),
         "none_f1": 2 * sum(not row.reference and not row.rewrite for row in rows) / nones if nones else None,
         "confident_half": _group(ranked[:half]),

@@ -67,7 +67,7 @@ def train(run: Run, folder: Path, checkpoints: Path, progress: Progress) -> Trai
     rows = _rewritten(tests or development, folder, ending)
     write_held_out(folder, rows)
     write_trained_on(folder, (described.cue_id for described in learnt))
-    scores = scoring.score(rows, ending)
+    scores = scoring.score(run, rows, ending)
     if run.preset != RULES:
         scores["rules_ae"] = scoring.score_of_rules(rows, ending)
     data = {

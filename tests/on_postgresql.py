@@ -1,4 +1,4 @@
-"""`python -m tests.on_postgresql [PYTEST ARGS]` runs the tests that use a database on PostgreSQL with Redis."""
+"""`python -m tests.on_postgresql [PYTEST ARGS]` runs tests with a database and no browser on PostgreSQL and Redis."""
 
 import os
 import sys
@@ -12,6 +12,7 @@ class DatabaseTestsOnly:
     def pytest_collection_modifyitems(self, items):
         fixtures = {"db", "transactional_db", "togaki"}
         items[:] = [item for item in items if fixtures & set(item.fixturenames) or item.get_closest_marker("django_db")]
+        items[:] = [item for item in items if "chromium" not in item.fixturenames]
 
 
 if __name__ == "__main__":

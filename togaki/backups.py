@@ -23,6 +23,7 @@ from more_itertools import chunked
 
 from annotator.search.indexing import rebuild_index
 from annotator.text.messages import InputError
+from togaki.upgrade import make_tables
 
 FORMAT_VERSION = 1
 MANIFEST = "togaki-backup.json"
@@ -123,7 +124,10 @@ def restore_backup(path: Path) -> dict[str, int]:
     if not executor.loader.applied_migrations.keys() <= set(migrations) or _holds_projects():
         raise InputError("Restoring needs an empty database. Set TOGAKI_HOME or TOGAKI_DATABASE_URL to a new one.")
     # Migrations are numbered, so each app's last is its latest. Naming an earlier one would migrate back to it.
-    executor.migrate(list(dict(sorted(migrations)).items()))
+    if executor.loader.graph.nodes.keys() == set(migrations) and not connection.introspection.table_names():
+        make_tables(executor)
+    else:
+        executor.migrate(list(dict(sorted(migrations)).items()))
 
     tables = _tables(executor, migrations)
     with zipfile.ZipFile(path) as archive:

@@ -6,6 +6,7 @@ The database is migrated first, unless the parser sets a `migrate` default of `F
 """
 
 import argparse
+import gc
 import io
 import json
 import os
@@ -86,10 +87,13 @@ def _usage() -> str:
 
 def _run(name: str, rest: list[str]) -> None:
     command = COMMANDS[name]
+    gc.disable()  # Loading makes no garbage, and looking for some takes a quarter of its time.
     if command.needs_database:
         django.setup()
     parser = Parser(prog=f"togaki {name}", description=command.summary)
     import_module(command.module).add_arguments(parser)
+    gc.freeze()
+    gc.enable()
     arguments = parser.parse_args(rest)
     if command.needs_database and getattr(arguments, "migrate", True):
         import_module("togaki.upgrade").upgrade()

@@ -1,11 +1,15 @@
 """Writing many rows of plain numbers and text, several times as fast as the ORM, which builds a model for each."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 from django.db import connection, models
 from django.db.models import F
+from more_itertools import chunked
+
+# SQLite takes 32,766 values in a statement, and its word index writes a segment after each.
+ROWS_A_STATEMENT = 1000
 
 
 def _columns(model: type[models.Model], names: Iterable[str]) -> list[str]:
@@ -13,12 +17,19 @@ def _columns(model: type[models.Model], names: Iterable[str]) -> list[str]:
     return [connection.ops.quote_name(str(fields[name].column)) for name in names]
 
 
-def copy_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """For PostgreSQL."""
-    statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
-    with connection.cursor() as cursor, connection.wrap_database_errors, cursor.copy(statement) as copy:
-        for row in rows:
-            copy.write_row(row)
+def copy_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> int:
+    """On SQLite it returns the last id. It uses the driver itself, since Django's cursor reads each statement again."""
+    last, names = 0, f"{table} ({', '.join(columns)})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {names} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+            return last
+        for some in chunked(rows, ROWS_A_STATEMENT):
+            places = ",".join([f"({','.join('?' * len(columns))})"] * len(some))
+            last = connection.connection.execute(f"INSERT INTO {names} VALUES {places}", [*chain(*some)]).lastrowid
+    return last
 
 
 def insert_rows(
@@ -31,17 +42,15 @@ def insert_rows(
     others = [field for field in model._meta.concrete_fields if not field.primary_key and field.attname not in names]
     rest = [field.get_db_prep_save(field.pre_save(blank, True), connection) for field in others]
     columns = _columns(model, [*names, *(field.attname for field in others)])
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
             cursor.execute("SELECT pg_get_serial_sequence(%s, 'id')", [table])
             cursor.execute("SELECT nextval(%s) FROM generate_series(1, %s)", [cursor.fetchone()[0], len(rows)])
             ids = sorted(pk for (pk,) in cursor.fetchall())
-            copy_rows(table, ["id", *columns], ((pk, *row, *rest) for pk, row in zip(ids, rows, strict=True)))
-            return ids
-        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join(['%s'] * len(columns))})"
-        cursor.executemany(statement, [(*row, *rest) for row in rows] if rest else rows)
-        last = cursor.execute("SELECT last_insert_rowid()").fetchone()[0]
-        return list(range(last - len(rows) + 1, last + 1))  # Nobody else writes meanwhile.
+        copy_rows(table, ["id", *columns], ((pk, *row, *rest) for pk, row in zip(ids, rows, strict=True)))
+        return ids
+    last = copy_rows(table, columns, ((*row, *rest) for row in rows) if rest else rows)
+    return list(range(last - len(rows) + 1, last + 1))  # Nobody else writes to SQLite meanwhile.
 
 
 def update_rows(model: type[models.Model], names: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

@@ -34,7 +34,7 @@ def _json(readings: Sequence[Sequence[str]]) -> str:
     return json.dumps(readings) if readings else "[]"
 
 
-def _stored(cue: CueRow) -> tuple[Any, ...]:
+def stored_cue(cue: CueRow) -> tuple[Any, ...]:
     start, end, text, raw, external_id, action, speaker, narration, readings = cue
     return start, end, text, *raw_text.shorten(raw, text), external_id, action, speaker, narration, _json(readings)
 
@@ -48,13 +48,16 @@ def cue_from(stored: Sequence[Any]) -> CueRow:
 
 def insert_cues(rows: Sequence[tuple[int, int, CueRow]]) -> list[int]:
     """Each row is a track's id, a position and a cue."""
-    flat = [(track_id, position, *_stored(cue)) for track_id, position, cue in rows]
-    return insert_rows(Cue, ["track_id", "position", *STORED_CUE], flat)
+    return insert_stored_cues([(track_id, position, *stored_cue(cue)) for track_id, position, cue in rows])
+
+
+def insert_stored_cues(rows: Sequence[tuple[Any, ...]]) -> list[int]:
+    return insert_rows(Cue, ["track_id", "position", *STORED_CUE], rows)
 
 
 def update_cues(rows: Sequence[tuple[int, CueRow]]) -> None:
     """Each row is a cue's id and what it is to hold. Its text must stay."""
-    update_rows(Cue, STORED_CUE, [(*_stored(cue), pk) for pk, cue in rows])
+    update_rows(Cue, STORED_CUE, [(*stored_cue(cue), pk) for pk, cue in rows])
 
 
 def insert_sentences(rows: Sequence[tuple[int, int, joining.JoinedSentence, Sequence[int]]]) -> list[int]:

@@ -1,6 +1,5 @@
 """Accepting everything above a score, and taking that back. Jobs do both in short transactions."""
 
-import time
 from dataclasses import asdict
 
 from django.db import transaction
@@ -11,6 +10,7 @@ from django.utils import timezone
 from annotator.accounts.models import User
 from annotator.corpus.locks import lock_tracks
 from annotator.jobs.models import Job
+from annotator.jobs.pacing import Pacer
 from annotator.jobs.services import start_job
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
@@ -23,8 +23,7 @@ from annotator.runs.models import Run, Suggestion
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
 
-ROWS_A_TRANSACTION = 200
-PAUSE = 0.03  # seconds in which other people can take SQLite's write lock
+ROWS_A_TRANSACTION = 50
 
 
 def _start(kind: str, batch: Batch, by: User | None, **parameters: int) -> Job:
@@ -60,7 +59,6 @@ def undo_batch(batch: Batch, *, by: User | None) -> None:
     audit(run.project, by, "Undid accepting run %(number)s from %(score)s up", number=run.number, score=batch.min_score)
 
 
-@transaction.atomic
 def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
     """Accept those of these (suggestion, track) that still wait. False once the batch has been undone."""
     run = batch.run
@@ -89,19 +87,18 @@ def _accept_some(batch: Batch, rows: list[tuple[int, int]]) -> bool:
 
 def fill(batch: Batch, last: int, progress: Progress) -> None:
     waiting = batch.run.waiting.filter(score__gte=batch.min_score, pk__lte=last).order_by("pk")
-    done, reached = 0, 0
+    done, reached, pacer = 0, 0, Pacer()
     while rows := list(waiting.filter(pk__gt=reached).values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.expected["waiting"])
         if category := batch.run.category:  # For old suggestions this is too slow to be left to the transaction.
             old = batch.run.suggestions.filter(pk__in=[pk for pk, _ in rows], subject__isnull=True)
             naming.subjects_of(list(old.defer("evidence")), category)
-        if not _accept_some(batch, rows):
-            return
+        with pacer.turn():
+            if not _accept_some(batch, rows):
+                return
         done, reached = done + len(rows), rows[-1][0]
-        time.sleep(PAUSE)
 
 
-@transaction.atomic
 def _undo_some(batch: Batch, rows: list[tuple[int, int]]) -> None:
     """Undo those of these (decision, track) that an editor has not corrected or undone in the meantime."""
     lock_tracks(track_id for _, track_id in rows)
@@ -110,9 +107,9 @@ def _undo_some(batch: Batch, rows: list[tuple[int, int]]) -> None:
 
 
 def empty(batch: Batch, progress: Progress) -> None:
-    done = 0
+    done, pacer = 0, Pacer()
     while rows := list(batch.decisions.values_list("pk", "track")[:ROWS_A_TRANSACTION]):
         progress.step(done, batch.count)
-        _undo_some(batch, rows)
+        with pacer.turn():
+            _undo_some(batch, rows)
         done += len(rows)
-        time.sleep(PAUSE)

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
 from typing import Any, NamedTuple
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.dispatch import receiver
 from more_itertools import chunked, constrained_batches
@@ -47,16 +46,7 @@ def _store(kind: DocumentKind, project_id: int, rows: Iterable[_Row]) -> None:
         for pk, track_id, tokens, category_id in rows
         if tokens.length or kind != DocumentKind.CUE
     )
-    if connection.vendor == "postgresql":
-        copy_rows("search_document", ["id", "track_id", "category", "tokens"], documents)
-        return
-    with connection.cursor() as cursor:
-        for some in chunked(documents, ROWS_A_STATEMENT):
-            values = ",".join(["(%s,%s,%s,%s)"] * len(some))
-            cursor.execute(
-                f"INSERT INTO search_document (id, track_id, category, tokens) VALUES {values}",
-                list(chain.from_iterable(some)),
-            )
+    copy_rows("search_document", ["id", "track_id", "category", "tokens"], documents)
 
 
 def _drop(kind: DocumentKind, project_id: int, rows: Iterable[int]) -> None:

@@ -16,7 +16,8 @@ from annotator.corpus.own_fields import set_fields
 from annotator.corpus.publishing import details_changed, hide_tracks
 from annotator.corpus.rows import insert_rows
 from annotator.corpus.services import follow_clock
-from annotator.corpus.storing import insert_cues, insert_sentences
+from annotator.corpus.storing import insert_sentences, insert_stored_cues, stored_cue
+from annotator.jobs.pacing import Pacer
 from annotator.labelling.models import Description, Mark
 from annotator.labelling.sign_offs import sign_off_imported
 from annotator.labelling.storing import store_descriptions, store_marks
@@ -24,7 +25,7 @@ from annotator.search.indexing import index_captions, index_sentences
 from annotator.search.words import Tokens, tokenise
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import ROWS, Pacer
+from annotator.transfer.batches import ROWS
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Addition, Import, Revision, Source
 from annotator.transfer.planning import PROGRAMME, SOURCE, TRACK, Change, NewLabel, details_of, own_fields_in
@@ -64,8 +65,9 @@ def _store(
     cue_ids: list[int] = []
     pictures = {change.text.track_id for change in changes if change.target.kind == TrackKind.PICTURE}
     for batch in chunked(cues, ROWS):
+        values = [(track_id, at, *stored_cue(cue)) for track_id, at, cue in batch]
         with pacer.turn():
-            new_ids = insert_cues(batch)
+            new_ids = insert_stored_cues(values)
             rows = zip(new_ids, (row[0] for row in batch), strict=True)
             index_captions(record.project_id, [(*row, next(tokens)) for row in rows if row[1] in pictures])
         cue_ids += new_ids

@@ -8,6 +8,7 @@ from itertools import pairwise
 from annotator.corpus.models import Track
 from annotator.corpus.publishing import tracks_published
 from annotator.corpus.segments import spoken_in
+from annotator.jobs.pacing import Pacer
 from annotator.labelling.leases import withdraw_turn
 from annotator.labelling.marking import reopen
 from annotator.labelling.models import Item, Label, SignOff, Turn
@@ -17,7 +18,6 @@ from annotator.text.sentences import JoinedSentence
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Point, Span, Transcript, load_transcripts
-from annotator.transfer.batches import Pacer
 from annotator.transfer.models import Import, Revision, UnplacedWork
 from annotator.transfer.rewriting import Rewriting, copy_text
 from annotator.transfer.work import Move, Work

@@ -18,12 +18,13 @@ from more_itertools import chunked
 from annotator.corpus.publishing import show_tracks
 from annotator.jobs.memory import rare_collections
 from annotator.jobs.models import Job
+from annotator.jobs.pacing import Pacer
 from annotator.jobs.running import Interrupted
 from annotator.jobs.sharing import helpers, shared_map
 from annotator.projects.audit import audit
 from annotator.text.progress import SILENT, Progress, Stage
 from annotator.transfer.applying import add_tracks, change_tracks, lines_to_index, tokenise_lines
-from annotator.transfer.batches import ROWS, TRACKS_A_QUERY, Pacer
+from annotator.transfer.batches import ROWS, TRACKS_A_QUERY
 from annotator.transfer.identity import identify
 from annotator.transfer.models import Import, Source
 from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, Change, batches_of, plan

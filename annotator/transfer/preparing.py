@@ -9,9 +9,9 @@ from django.db.models import Max, Q
 
 from annotator.corpus.locks import lock_tracks
 from annotator.corpus.models import OwnField, Programme, Sentence, Track
+from annotator.jobs.pacing import Pacer
 from annotator.labelling.models import Activity, Description, Mark, SignOff
 from annotator.review.models import Decision, Entry
-from annotator.transfer.batches import Pacer
 from annotator.transfer.models import Import, Revision, Source, UnplacedWork
 
 Plan = TypeVar("Plan")

@@ -15,6 +15,7 @@ from more_itertools import chunked
 from annotator.corpus.models import Cue, Programme, Track
 from annotator.corpus.publishing import show_tracks
 from annotator.jobs.models import ACTIVE
+from annotator.jobs.pacing import Pacer
 from annotator.labelling.marking import close_again
 from annotator.labelling.models import Activity, Description, Mark, Origin, SignOff
 from annotator.labelling.sign_offs import update_sign_off
@@ -26,7 +27,7 @@ from annotator.text.progress import Progress
 from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import Pacer, holding
+from annotator.transfer.batches import holding
 from annotator.transfer.corrections import stop_serving
 from annotator.transfer.models import Import, Revision, Source, UnplacedWork
 from annotator.transfer.preparing import prepared

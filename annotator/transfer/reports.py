@@ -9,8 +9,8 @@ from typing import Any
 from more_itertools import chunked
 
 from annotator.formats import limits
+from annotator.jobs.pacing import Pacer
 from annotator.text.messages import InputError, Message
-from annotator.transfer.batches import Pacer
 from annotator.transfer.models import Import, Report
 
 SAMPLE_ROWS = 5

@@ -9,11 +9,12 @@ from more_itertools import chunked
 from annotator.corpus.models import Cue, Sentence, Track, TrackKind
 from annotator.corpus.rows import move_rows
 from annotator.corpus.storing import insert_cues, insert_sentences, update_cues
+from annotator.jobs.pacing import Pacer
 from annotator.search.indexing import drop_lines, index_captions, index_sentences, line_tokens
 from annotator.text.sentences import JoinedSentence
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.batches import ROWS, Pacer
+from annotator.transfer.batches import ROWS
 
 
 def copy_text(track: Track, text: Transcript, pacer: Pacer) -> Transcript:

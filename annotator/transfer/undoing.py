@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef
 
 from annotator.corpus.models import Track
 from annotator.corpus.publishing import free_archive_id, show_tracks
+from annotator.jobs.pacing import Pacer
 from annotator.labelling.models import Activity, Description, Mark
 from annotator.labelling.visibility import CORRECTIONS
 from annotator.search.indexing import reindex_cues
@@ -19,7 +20,6 @@ from annotator.transfer import work
 from annotator.transfer.alignment import Alignment
 from annotator.transfer.anchors import Transcript
 from annotator.transfer.applying import set_actions, set_details
-from annotator.transfer.batches import Pacer
 from annotator.transfer.corrections import Correction, signers, unplaced_work, with_corrected_sentences
 from annotator.transfer.models import Import, Revision
 from annotator.transfer.planning import details_of

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from classifier.engine.features import predicate
@@ -92,6 +91,8 @@ class Extents:
 
     @classmethod
     def fit(cls, steps: Sequence[Step]) -> "Extents":
+        from scipy.optimize import minimize  # which every process would take a third of a second to load
+
         columns: dict[str, int] = {}
         cells = [(row, columns.setdefault(fact, len(columns))) for row, step in enumerate(steps) for fact in step.facts]
         if not cells:

@@ -33,6 +33,7 @@ class Options:
     step_size: float = _number(0.1, 0.001, 1, gettext_noop("Share of the AdaBoost step that is proposed"))
     alpha_deviation: float = _number(0.1, 0.001, 10, gettext_noop("Standard deviation of a weak learner's weight"))
     pool: int = _number(20_000, 10, 200_000, gettext_noop("Subtrees drawn from the prior"))
+    equal_shares: float = _number(1.0, 0, 1, gettext_noop("Share of the pool that positives give equally"))
     folds: int = _number(5, 2, 20, gettext_noop("Folds for calibration and scores"))
 
     def __post_init__(self) -> None:

@@ -181,6 +181,20 @@ def every_subtree(
     return pool
 
 
+def _proposals(
+    source: Source, nodes: int, penalties: tuple[float, float], budget: int, rng: np.random.Generator
+) -> tuple[list[list[int]], np.ndarray, np.ndarray]:
+    """Up to `budget` subtrees of each size, their priors, and the prior of all that each stands for."""
+    rows, priors, weights = [], [], []
+    for size in range(1, min(nodes, len(source.others) + 1) + 1):
+        count = source.count(size)
+        chosen = source.every(size) if count <= budget else source.at_random(size, budget, rng)
+        rows += chosen.tolist()
+        priors.append(np.exp(source.log_priors(chosen, *penalties)))
+        weights.append(priors[-1] * (count / len(chosen)))
+    return rows, np.concatenate(priors), np.concatenate(weights)
+
+
 def draw_subtrees(
     trees: dict[int, Tree],
     nodes: int,
@@ -188,27 +202,26 @@ def draw_subtrees(
     draws: int,
     rng: np.random.Generator,
     progress: Progress = SILENT,
+    equal_shares: float = 1.0,
 ) -> Pool:
     """Draw from the prior without listing every subtree, so that the cost hardly grows with `nodes`.
 
-    Each tree gives an equal share. Otherwise the longest segment, whose subtrees outnumber the others' by orders of
-    magnitude, would be all that the sampler sees.
+    Each tree gives an equal share of `equal_shares` of the draws. The rest follow equation 7 across all trees, as in
+    the paper, where long segments, whose subtrees far outnumber the others', supply most of them.
     """
-    pool = Pool()
+    pool, masses = Pool(), dict.fromkeys(trees, 0.0)
+    for origin, tree in trees.items() if equal_shares < 1 else ():
+        for key in list(_key_nodes(tree))[:10]:
+            masses[origin] += _proposals(Source(tree, *key), nodes, penalties, 200, rng)[2].sum()
+    whole = sum(masses.values()) or 1.0
     for done, (origin, tree) in enumerate(trees.items()):
         progress.step(done, len(trees))
         keys = list(_key_nodes(tree))[:10]
         for key in keys:
             source = Source(tree, *key)
-            share = max(1, round(draws / len(trees) / len(keys)))
-            rows, priors, weights = [], [], []
-            for size in range(1, min(nodes, len(source.others) + 1) + 1):
-                count, budget = source.count(size), share * PROPOSALS_PER_DRAW
-                chosen = source.every(size) if count <= budget else source.at_random(size, budget, rng)
-                rows += chosen.tolist()
-                priors.append(np.exp(source.log_priors(chosen, *penalties)))
-                weights.append(priors[-1] * (count / len(chosen)))
-            prior, weight = np.concatenate(priors), np.concatenate(weights)
+            own = equal_shares / len(trees) + (1 - equal_shares) * masses[origin] / whole
+            share = max(1, round(draws * own / len(keys)))
+            rows, prior, weight = _proposals(source, nodes, penalties, share * PROPOSALS_PER_DRAW, rng)
             for pick in rng.choice(len(rows), share, p=weight / weight.sum()).tolist():
                 pool.add(source.members(rows[pick], pool), float(prior[pick]), origin)
     return pool

@@ -48,7 +48,9 @@ class SubtreeTrainer:
         self.possible = count_subtrees(list(positives.values()), options.nodes)
         listing = Stage(progress, 0, 0.5)
         if options.preset != "adaboost":
-            self.pool = draw_subtrees(positives, options.nodes, options.penalties, options.pool, self.rng, listing)
+            self.pool = draw_subtrees(
+                positives, options.nodes, options.penalties, options.pool, self.rng, listing, options.equal_shares
+            )
         elif self.possible > (most := min(MOST_SUBTREES, MOST_CELLS // len(trees))):
             raise InputError(
                 "AdaBoost would need all %(count)s subtrees, and can hold %(most)s. Use fewer nodes or segments, or "

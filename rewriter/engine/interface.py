@@ -9,6 +9,8 @@ from annotator.text.progress import SILENT, Progress
 
 PRESETS = ("best", "pointer-generator")
 TAGS = ("none", "true", "random")
+# How the pointer-generator differs from the published one. `docs/rewriter.md` says what each is.
+DEPARTURES = ("reading", "depth", "edits", "spelling", "variations", "averaging")
 MAX_EPOCHS = 1000
 MAX_SEED = 2**32 - 1
 
@@ -74,8 +76,12 @@ class Options:
     """For the pointer-generator. 1 is greedy search."""
     ask_rules: bool = True
     """For `best`: take the rules' rewrite where they are more confident."""
+    without: Sequence[str] = ()
+    """For the pointer-generator: the `DEPARTURES` to leave out. Without them all, it is the published model."""
 
     def __post_init__(self) -> None:
+        if not set(self.without) <= set(DEPARTURES):
+            raise InputError("%(name)s must be one of: %(choices)s.", name="without", choices=", ".join(DEPARTURES))
         for name, choices in (("preset", PRESETS), ("tags", TAGS)):
             if getattr(self, name) not in choices:
                 raise InputError("%(name)s must be one of: %(choices)s.", name=name, choices=", ".join(choices))

@@ -16,7 +16,7 @@ from annotator.projects.permissions import Can, require
 from annotator.runs.models import Run
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import Progress
-from rewriter.engine.evaluation import Measure, make_measure, summarise
+from rewriter.engine.evaluation import Alignment, Measure, make_measure, summarise
 from rewriter.engine.evaluation.measure import missing_resources, usable_aligner
 from rewriter.engine.evaluation.retrieval import METHODS, Searcher, make_searcher, search_pools
 from rewriter.engine.evaluation.uncertainty import estimate
@@ -24,7 +24,7 @@ from rewriter.evaluation.captions import held_out, unseen_captions
 from rewriter.evaluation.models import Retrieval, Score
 from rewriter.evaluation.notes import stored, those_available
 from rewriter.evaluation.paraphrases import paraphrases_of
-from rewriter.heldout import read_held_out
+from rewriter.heldout import HeldOut, read_held_out
 
 # These take seconds, so they need not wait for a training to end.
 QUICK_ALIGNERS = ("strict", "paper", "rouge", "sultan")
@@ -53,8 +53,7 @@ def start_score(
         if waiting.options == options:
             return waiting
     score = run.ae_scores.create(options=options, created_by=by)
-    # A new run's own score is made where it was trained: that worker has the parser loaded.
-    kind = "evaluation.quick_score" if by and aligner in QUICK_ALIGNERS else "evaluation.score"
+    kind = "evaluation.quick_score" if aligner in QUICK_ALIGNERS else "evaluation.score"
     link = score.get_absolute_url()
     score.job = start_job(kind, run.project, {"score": score.pk}, by=by, subject=f"#{run.number}", link=link)
     score.save(update_fields=["job"])
@@ -76,6 +75,20 @@ def measure_for(project: Project, options: dict[str, Any]) -> tuple[Measure, lis
 def compute_score(score: Score, progress: Progress) -> None:
     rows = unseen_captions(score.run)
     score.captions = None if rows == read_held_out(score.run) else list(map(asdict, rows))
+    _fill(score, rows, progress)
+    score.save(update_fields=["measure", "summary", "alignments", "captions", "notes"])
+
+
+def first_score(run: Run, rows: Sequence[HeldOut], progress: Progress) -> tuple[Score, list[Alignment]]:
+    """The score of a run that is being trained, from which its page and the lists take their figures."""
+    options = {"aligner": "strict", "missed_threshold": None, "surplus_threshold": None, "one_to_one": False}
+    alignments = _fill(score := Score(run=run, options=options, job=run.job), rows, progress)
+    run.ae_scores.all().delete()  # of an attempt that was killed
+    score.save()
+    return score, alignments
+
+
+def _fill(score: Score, rows: Sequence[HeldOut], progress: Progress) -> list[Alignment]:
     measure, notes = measure_for(score.run.project, score.options)
     alignments = measure.align_all([(row.reference, row.rewrite) for row in rows], progress)
     interval = estimate([alignment.ae for alignment in alignments], [row.programme_id for row in rows])
@@ -83,7 +96,7 @@ def compute_score(score: Score, progress: Progress) -> None:
     score.summary = {**summarise(alignments), "ae_interval": [interval.low, interval.high], "captions": len(rows)}
     score.alignments = [alignment.as_json() for alignment in alignments]
     score.notes = stored(notes + missing_resources(score.measure["resources"]))
-    score.save(update_fields=["measure", "summary", "alignments", "captions", "notes"])
+    return alignments
 
 
 @transaction.atomic

@@ -56,6 +56,7 @@ def fill_tables(job: Job, progress: Progress) -> None:
 @receiver(run_ready)
 def evaluate_new_run(run: Run, **kwargs: Any) -> None:
     if model_app(run.task) is description_app():
-        with suppress(InputError):  # The rules can run before anything is described.
-            scores.start_score(run, "strict", by=None)
+        if run.is_uploaded:
+            with suppress(InputError):  # It came without its captions.
+                scores.start_score(run, "strict", by=None)
         experiments.continue_experiments(run)

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from annotator.text.messages import InputError
 from rewriter.engine import models
-from rewriter.engine.interface import Example
-from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
+from rewriter.engine.interface import DEPARTURES, Example
+from rewriter.engine.pointer.decoders import make_network
+from rewriter.engine.pointer.network import Shape, pad
 from rewriter.engine.pointer.search import search
 from rewriter.engine.pointer.serving import spell
 from rewriter.engine.pointer.vocabulary import END, Vocabulary
@@ -63,11 +64,12 @@ def test_a_wider_beam_finds_nothing_less_likely(rewriter):
     assert (likelihoods(8) >= likelihoods(1) - 1e-6).all()
 
 
+@pytest.mark.parametrize("depth", [False, True])
 @pytest.mark.parametrize("coverage", [False, True])
-def test_probabilities_sum_to_one_however_they_are_batched_or_stepped(examples, coverage):
+def test_probabilities_sum_to_one_however_they_are_batched_or_stepped(examples, coverage, depth):
     vocabulary = Vocabulary.build(examples, [])
-    network = PointerGenerator(Shape(len(vocabulary.words), vocabulary.writable, coverage, 8, 16)).eval()
-    if coverage:
+    network = make_network(Shape(len(vocabulary.words), vocabulary.writable, coverage, 8, 16, depth=depth)).eval()
+    if coverage and depth:
         torch.nn.init.constant_(network.coverage_weight, -2)
     short = vocabulary.encode(Example("He bows and he waves.", ["He bows.", "He waves."]))
     longer = vocabulary.encode(Example("A very tall man in a hat then opens the door.", ["A man opens the door."]))
@@ -119,3 +121,12 @@ def test_a_damaged_folder_gets_a_message(folder, tmp_path, name, damage, message
     (copy / name).write_text(damage((copy / name).read_text("latin-1")), "latin-1")
     with pytest.raises(InputError, match=message):
         models.load(copy)
+
+
+def test_the_published_model_has_no_departure_and_learns(fit_pointer, examples):
+    folder, summary = fit_pointer(examples, epochs=6, without=DEPARTURES)
+    loaded = models.load(folder)
+    parts = {name.partition(".")[0] for name in loaded.network.state_dict()}
+    assert {"energy", "source_keys"} <= parts and not parts & {"writer", "endings", "encoder_norm"}
+    assert loaded.vocabulary.writable == len(loaded.vocabulary.words) and loaded.network.reader.input_size == 32
+    assert summary["development_ae"] > 0.3

@@ -1,7 +1,9 @@
 """What version 0.1 stored opens whole. tests/released/make.py says what is in it."""
 
 import json
+import sqlite3
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +12,35 @@ from tests.servers import ROOT, Api, Togaki, new_database
 RELEASED = ROOT / "tests" / "released"
 FINISHED = """from annotator.labelling.settled import finished_tracks as finished
 print({each.name: [one.programme.title for one in finished(each)] for each in Category.objects.all()})"""
+
+
+def sql(togaki, statement):
+    with closing(sqlite3.connect(togaki.home / "togaki.sqlite3")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def tables(togaki):
+    """Every column, index, foreign key and applied migration."""
+    questions = [
+        'm.name, c.name, c.type, c."notnull", c.dflt_value FROM sqlite_master m, pragma_table_info(m.name) c',
+        'm.name, i."unique", i.partial, (SELECT group_concat(name) FROM pragma_index_info(i.name))'
+        " FROM sqlite_master m, pragma_index_list(m.name) i",
+        'm.name, k."from", k."table" FROM sqlite_master m, pragma_foreign_key_list(m.name) k',
+        "name FROM sqlite_master WHERE type = 'trigger'",
+        "app, name FROM django_migrations",
+    ]
+    return [set(sql(togaki, f"SELECT {question}")) for question in questions]
+
+
+def test_a_failed_upgrade_leaves_the_database_as_it_was_and_a_later_one_is_refused(tmp_path):
+    zipfile.ZipFile(RELEASED / "home.zip").extractall(tmp_path)
+    togaki = Togaki(tmp_path)
+    sql(togaki, "CREATE TABLE corpus_ownfield (in_the_way)")
+    before = tables(togaki)
+    assert "corpus_ownfield" in togaki.attempt("project", "list").stderr
+    assert tables(togaki) == before
+    sql(togaki, "INSERT INTO django_migrations (app, name, applied) VALUES ('jobs', '9999_later', '2030-01-01')")
+    assert "A later release of Togaki" in togaki.attempt("project", "list").stderr
 
 
 @pytest.mark.parametrize("source", ["home", "backup", "backup into PostgreSQL"])
@@ -22,6 +53,9 @@ def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
         else:
             togaki.command("restore", RELEASED / "backup.zip")
         token = togaki.command("user", "add", "admin", "--admin")[0]["token"]
+        if source == "home":
+            (fresh := Togaki(tmp_path / "fresh")).command("project", "list")
+            assert tables(togaki) == tables(fresh) and not list(tmp_path.glob("before-upgrade*"))
         togaki.serve("--processes", "1")
         travel, kitchen = (Api(f"{togaki.url}/api/projects/{project}/", token) for project in (1, 2))
 

@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from safetensors.torch import save_file
 
-from rewriter.engine.interface import Example, Options
+from rewriter.engine.interface import DEPARTURES, Example, Options
+from rewriter.engine.pointer.decoders import make_network
 from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
 from rewriter.engine.pointer.serving import WEIGHTS, rewrite_batch
 from rewriter.engine.pointer.vocabulary import PAD, Encoded, Vocabulary
@@ -49,16 +50,25 @@ class PointerLearner:
 def make_learner(
     training: Sequence[Example], pretraining: Sequence[Example], options: Options, tick: Callable[[], None]
 ) -> PointerLearner:
-    vocabulary = while_ticking(lambda: Vocabulary.build(training, pretraining), tick)
-    network = PointerGenerator(Shape(len(vocabulary.words), vocabulary.writable, options.coverage)).to(device())
+    has = {name: name not in options.without for name in DEPARTURES}
+    vocabulary = while_ticking(lambda: Vocabulary.build(training, pretraining, edits=has["edits"]), tick)
+    shape = Shape(
+        len(vocabulary.words),
+        vocabulary.writable,
+        options.coverage,
+        reading=has["reading"],
+        depth=has["depth"],
+        spelling=has["spelling"],
+    )
+    network = make_network(shape).to(device())
     recipe = Recipe(
         epochs=options.epochs or 24,
         mixed_epochs=2,
         batch_size=min(48, max(8, len(training) // 60)),
         batch_tokens=4000,
         weight_decay=0.05,
-        averaging=0.998,
-        grafted_share=0.3,
-        joined_share=0.15,
+        averaging=0.998 * has["averaging"],
+        grafted_share=0.3 * has["variations"],
+        joined_share=0.15 * has["variations"],
     )
     return PointerLearner(network, vocabulary, recipe)

@@ -1,5 +1,6 @@
 """The network. Equations are those of See, Liu and Manning (2017)."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from torch.nn import functional
 from rewriter.engine.pointer.vocabulary import END, ENDINGS, PAD, SHAPES, UNKNOWN, Encoded
 
 CUES = 5
+Layer = tuple[Tensor, Tensor]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Shape:
     layers: int = 2
     dropout: float = 0.25
     word_dropout: float = 0.1
+    # Each is one of the departures in `interface.DEPARTURES`.
+    reading: bool = True
+    depth: bool = True
+    spelling: bool = True
 
 
 class Memory(NamedTuple):
@@ -38,11 +44,14 @@ class Memory(NamedTuple):
 class State(NamedTuple):
     """What the decoder carries from one word to the next."""
 
-    hidden: Tensor  # (batch, 2, hidden): both LSTMs
-    cell: Tensor  # (batch, 2, hidden)
+    hidden: Tensor  # (batch, layers, hidden)
+    cell: Tensor  # (batch, layers, hidden)
     runs: Tensor  # (batch, source): the length of the run of copied words that ends at each position
     copied: Tensor  # (batch, source): how often each word has been written
     coverage: Tensor  # (batch, source): attention so far (equation 10)
+
+    def layer(self, index: int) -> Layer:
+        return self.hidden[None, :, index].contiguous(), self.cell[None, :, index].contiguous()
 
 
 class Prediction(NamedTuple):
@@ -58,48 +67,31 @@ def pad(rows: Sequence[Sequence], device: torch.device) -> Tensor:
     return torch.from_numpy(table).to(device)
 
 
-class Attention(nn.Module):
-    """Scores each source position by its content, and by where it lies from the words already written."""
+class PointerGenerator(nn.Module, ABC):
+    """The encoder, and what both decoders share."""
 
-    def __init__(self, hidden: int) -> None:
-        super().__init__()
-        self.query = nn.Linear(hidden, hidden)
-        self.cue_weights = nn.Linear(hidden, CUES)
-
-    def forward(self, decoded: Tensor, memory: Memory, cues: Tensor) -> Tensor:
-        scores = self.query(decoded) @ memory.states.transpose(1, 2) * decoded.size(-1) ** -0.25
-        scores = scores + (cues * self.cue_weights(decoded)[:, :, None]).sum(-1) * 2
-        return scores.masked_fill(memory.padding[:, None], -1e9)
-
-
-class PointerGenerator(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
         embedding, hidden = shape.embedding, shape.hidden
         self.words = nn.Embedding(shape.words, embedding)
-        self.endings = nn.Embedding(ENDINGS, embedding)
-        self.shapes = nn.Embedding(SHAPES, embedding)
-        for table in (self.words, self.endings, self.shapes):
-            nn.init.normal_(table.weight, std=0.1)
-        sizes = [embedding] + [hidden] * (shape.layers - 1)
+        if shape.spelling:
+            self.endings = nn.Embedding(ENDINGS, embedding)
+            self.shapes = nn.Embedding(SHAPES, embedding)
+        for table in self.parameters():
+            nn.init.normal_(table, std=0.1)
+        sizes = [embedding] + [hidden] * (shape.layers - 1) * shape.depth
         self.forwards = nn.ModuleList(nn.LSTM(size, hidden // 2, batch_first=True) for size in sizes)
         self.backwards = nn.ModuleList(nn.LSTM(size, hidden // 2, batch_first=True) for size in sizes)
-        self.encoder_norm = nn.LayerNorm(hidden)
+        self.encoder_norm = nn.LayerNorm(hidden) if shape.depth else nn.Identity()
         self.bridge = nn.Linear(hidden, hidden)
-        self.reader = nn.LSTM(embedding + hidden, hidden, batch_first=True)
-        self.glance = Attention(hidden)
-        self.writer = nn.LSTM(hidden, hidden, batch_first=True)
-        self.decoder_norm = nn.LayerNorm(hidden)
-        self.attention = Attention(hidden)
-        self.coverage_weight = nn.Parameter(torch.zeros(())) if shape.coverage else None
+        self.reader = nn.LSTM(embedding + hidden * shape.reading, hidden, batch_first=True)
         self.merge = nn.Linear(2 * hidden, hidden)
         self.vocabulary = nn.Linear(hidden, shape.writable)
-        self.gate = nn.Linear(hidden, 1)
 
     @property
     def device(self) -> torch.device:
-        return self.gate.weight.device
+        return self.merge.weight.device
 
     def _drop(self, values: Tensor) -> Tensor:
         """One mask for a whole sequence (Gal and Ghahramani, 2016), which also spares most of the random numbers."""
@@ -110,10 +102,12 @@ class PointerGenerator(nn.Module):
     def encode(self, batch: Sequence[Encoded]) -> tuple[Memory, State]:
         words, two, three, shapes = pad([item.source for item in batch], self.device).unbind(-1)
         padding = words == PAD
-        if self.training:
+        if self.training and self.shape.spelling:
             # Hiding words teaches the model to copy the ones that it does not know.
             words = words.masked_fill(torch.rand(words.shape, device=self.device) < self.shape.word_dropout, UNKNOWN)
-        embedded = self.words(words) + self.endings(two) + self.endings(three) + self.shapes(shapes)
+        embedded = self.words(words)
+        if self.shape.spelling:
+            embedded = embedded + self.endings(two) + self.endings(three) + self.shapes(shapes)
 
         # Reversing each row within its own length keeps padding out of the backward pass. It is faster than packing.
         positions = torch.arange(words.size(1), device=self.device)
@@ -127,7 +121,7 @@ class PointerGenerator(nn.Module):
         states = self._drop(self.encoder_norm(states))
 
         summary = torch.tanh(self.bridge(states.masked_fill(padding[..., None], -1e9).amax(1)))
-        hidden = torch.stack([summary, summary], 1)
+        hidden = torch.stack([summary] * (1 + self.shape.depth), 1)
         nothing = torch.zeros(words.shape, device=self.device)
         memory = Memory(embedded, states, pad([item.copy_ids for item in batch], self.device), padding)
         return memory, State(hidden, torch.zeros_like(hidden), nothing, nothing, nothing)
@@ -143,30 +137,20 @@ class PointerGenerator(nn.Module):
 
         writable = previous < self.shape.writable
         embedded = torch.where(writable[..., None], self.words(previous * writable), place @ memory.embedded)
-        # The selective read of Gu and others (2016): the encoder's state at the word just written.
-        inputs = torch.cat([self._drop(embedded), place @ memory.states], -1)
-        read, first = self.reader(inputs, _layer(state, 0))
-        read = read + self.glance(self._drop(read), memory, cues).softmax(-1) @ memory.states
-        written, second = self.writer(self._drop(read), _layer(state, 1))
-        decoded = self._drop(self.decoder_norm(written + 0.3 * read))
-
-        attention, overlap, coverage = self._attend(self.attention(decoded, memory, cues), state.coverage)
-        merged = self._drop(torch.tanh(self.merge(torch.cat([decoded, attention @ memory.states], -1))))
-        p_gen = torch.sigmoid(self.gate(merged))  # equation 8
-        prediction = Prediction(p_gen * self.vocabulary(merged).softmax(-1), (1 - p_gen) * attention, overlap)
-        hidden, cell = (torch.stack([one[0], two[0]], 1) for one, two in zip(first, second, strict=True))
+        inputs = self._drop(embedded)
+        if (
+            self.shape.reading
+        ):  # The selective read of Gu and others (2016): the encoder's state at the word just written.
+            inputs = torch.cat([inputs, place @ memory.states], -1)
+        prediction, layers, coverage = self.predict(inputs, memory, cues * self.shape.reading, state)
+        hidden, cell = (torch.stack([layer[part][0] for layer in layers], 1) for part in (0, 1))
         return prediction, State(hidden, cell, runs, copied[:, -1], coverage)
 
-    def _attend(self, scores: Tensor, coverage: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        if self.coverage_weight is None:
-            return scores.softmax(-1), torch.zeros_like(scores[..., 0]), coverage
-        attentions, overlaps = [], []
-        for step in scores.unbind(1):
-            attention = (step + self.coverage_weight * coverage).softmax(-1)  # equation 11
-            attentions.append(attention)
-            overlaps.append(torch.minimum(attention, coverage).sum(-1))
-            coverage = coverage + attention
-        return torch.stack(attentions, 1), torch.stack(overlaps, 1), coverage
+    @abstractmethod
+    def predict(
+        self, inputs: Tensor, memory: Memory, cues: Tensor, state: State
+    ) -> tuple[Prediction, list[Layer], Tensor]:
+        """Also gives each LSTM's last state, and the coverage."""
 
     def force(self, batch: Sequence[Encoded], targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For known targets: each token's probability (equation 9), each position's part in it, and the overlap."""
@@ -176,10 +160,6 @@ class PointerGenerator(nn.Module):
         generated = prediction.generated.gather(-1, (targets * writable)[..., None])[..., 0] * writable
         copying = prediction.copy_attention * (targets[:, :, None] == memory.copy_ids[:, None])
         return generated + copying.sum(-1), copying, prediction.overlap
-
-
-def _layer(state: State, index: int) -> tuple[Tensor, Tensor]:
-    return state.hidden[None, :, index].contiguous(), state.cell[None, :, index].contiguous()
 
 
 def _shift(values: Tensor) -> Tensor:

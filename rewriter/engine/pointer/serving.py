@@ -13,6 +13,7 @@ from safetensors.torch import load_file
 from annotator.text.progress import SILENT, Progress
 from rewriter.engine.captions import Part, rewrite_safely, unfinished, with_full_stop
 from rewriter.engine.interface import Example, Options, Rewrite, WordSource
+from rewriter.engine.pointer.decoders import make_network
 from rewriter.engine.pointer.network import PointerGenerator, Shape, pad
 from rewriter.engine.pointer.search import search
 from rewriter.engine.pointer.vocabulary import BREAK, EDIT, END, Encoded, Vocabulary
@@ -61,7 +62,7 @@ def load(folder: Path, model: dict[str, Any], options: Options, tagger: Tagger) 
         raise ValueError("the manifest contradicts itself")
     # On the meta device, a manifest that claims a huge shape costs no memory.
     with torch.device("meta"):
-        network = PointerGenerator(shape)
+        network = make_network(shape)
     network.load_state_dict({name: weight.clone() for name, weight in load_file(folder / WEIGHTS).items()}, assign=True)
     vocabulary = Vocabulary(model["words"], shape.writable)
     return PointerRewriter(network.to(device()).eval(), vocabulary, tagger, options.beam_size)

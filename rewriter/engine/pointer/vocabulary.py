@@ -44,8 +44,8 @@ class Vocabulary:
         self.ids = {word: index for index, word in enumerate(words)}
 
     @classmethod
-    def build(cls, training: Sequence[Example], pretraining: Sequence[Example]) -> "Vocabulary":
-        """Only words that targets need and their sources lack are writable. So few keep the softmax cheap."""
+    def build(cls, training: Sequence[Example], pretraining: Sequence[Example], edits: bool = True) -> "Vocabulary":
+        """With `edits`, only what targets need and their sources lack is writable. So few keep the softmax cheap."""
         read: Counter[str] = Counter()
         written: Counter[str] = Counter()
         for examples, weight in ((training, 10), (pretraining, 1)):
@@ -54,12 +54,12 @@ class Vocabulary:
                 for word in [*source, *filter(None, [_tag(example.action)])]:
                     read[word] += weight
                 for word in {word for sentence in example.sentences for word in _sentence(sentence)} - set(source):
-                    inflected = _inflection(word, source)
+                    inflected = _inflection(word, source) if edits else None
                     written[inflected[1] if inflected else word] += weight
         writable = MARKS + [word for word, count in written.most_common(MAX_WRITABLE) if count >= 20]
         known = set(writable)
         readable = [word for word, count in read.most_common(MAX_WORDS) if count >= 20 and word not in known]
-        return cls(writable + readable, len(writable))
+        return cls(writable + readable, len(writable) + len(readable) * (not edits))
 
     def encode(self, example: Example) -> Encoded:
         matches = list(WORD.finditer(example.caption))
