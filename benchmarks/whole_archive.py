@@ -50,6 +50,7 @@ PAGES = [
     *("search/?q=の", "search/?q=京都", "search/?q=出雲+神話", "search/?q=の&programme=20", "search/?q=新幹線"),
 ]
 HOURS = 12 * 3600
+CAPTIONS = (".srt", ".ass", ".ssa")
 
 
 def say(**figures: object) -> None:
@@ -265,7 +266,7 @@ def main() -> None:
     parser.add_argument("--postgresql", action="store_true")
     parser.add_argument("--label-studio", metavar="PROGRAM")
     arguments = parser.parse_args()
-    paths = sorted(path for path in arguments.folder.rglob("*") if path.suffix in (".srt", ".ass", ".ssa"))
+    paths = sorted(path for path in arguments.folder.rglob("*") if path.suffix in CAPTIONS and path.is_file())
     random.Random(0).shuffle(paths)
     cases[arguments.case](paths, arguments)
 
