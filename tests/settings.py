@@ -19,3 +19,4 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # a file, so that threads can share it
 else:
     DATABASES["default"]["TEST"] = {"NAME": f"togaki_test_{os.getpid()}"}
+GENERATE_TRACKS = False

@@ -42,6 +42,7 @@ COMMANDS = {
     "imports": Command("annotator.transfer.cli.imports", "sync an archive; list, undo, delete, restore or clean"),
     "export": Command("annotator.exports.cli", "write a project's entries to standard output"),
     "read": Command("annotator.formats.cli", "print a caption file's cues or sentences", needs_database=False),
+    "media": Command("annotator.media.cli", "find a video's shots, transcribe or describe it", needs_database=False),
     "classifier": Command("classifier.cli", "fit, apply and scan with a segment classifier", needs_database=False),
     "rewriter": Command("rewriter.cli", "fit, apply and score a caption rewriter", needs_database=False),
 }

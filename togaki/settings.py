@@ -99,6 +99,7 @@ TEMPLATES = [
                 "annotator.pages.tags",
                 "annotator.jobs.tags",
                 "annotator.corpus.tags",
+                "annotator.media.tags",
                 "annotator.projects.tags",
                 "annotator.exports.tags",
             ],
@@ -204,6 +205,13 @@ BASE_MODELS = env.read("TOGAKI_BASE_MODELS", env.names, ["google-t5/t5-small", "
 EMBEDDING_MODELS = env.read(
     "TOGAKI_EMBEDDING_MODELS", env.names, ["sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"]
 )
+
+SPEECH_MODEL = env.read("TOGAKI_SPEECH_MODEL", str, "openai/whisper-small")
+PICTURE_MODEL = env.read("TOGAKI_PICTURE_MODEL", str, "HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
+GENERATE_TRACKS = env.read("TOGAKI_GENERATE_TRACKS", env.flag, True)
+CONVERTED_MODELS = HOME / "converted"
+# Folders and S3 prefixes whose media is used where it lies.
+MEDIA_FOLDERS = env.read("TOGAKI_MEDIA_FOLDERS", env.names, list[str]())
 
 # Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
 WORKER_TIMEOUT = env.read("TOGAKI_WORKER_TIMEOUT", env.positive, 30.0)

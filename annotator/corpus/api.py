@@ -85,6 +85,7 @@ class TrackSerializer(serializers.ModelSerializer[Track]):
     class Meta:
         model = Track
         read_only_fields = ["programme", "kind", "origin", "file_name", "cue_count", "duration", "signed_off_at"]
+        read_only_fields += ["made_by"]
         fields = ["id", *read_only_fields, *TRACK_DETAILS]
 
     def update(self, instance: Track, validated_data: dict[str, Any]) -> Track:

@@ -21,6 +21,8 @@ TIME_BASES = {
     TimeBase.TIMECODE.value: _("House timecode, frame by frame"),
 }
 
+NO_TEXT = "zxx"  # BCP 47's tag for no language
+
 Row = TypeVar("Row", bound=models.Model)
 _clock = lru_cache(maxsize=1024)(Clock)
 
@@ -53,7 +55,13 @@ class Programme(models.Model):
     date = models.DateField(_("broadcast date"), null=True, blank=True)
     frame_rate = models.CharField(_("frame rate"), max_length=20, blank=True)  # as `FrameRate` spells it
     start_timecode = models.CharField(_("start timecode"), max_length=20, blank=True)
-    media = models.FileField(upload_to="media", max_length=300, blank=True)
+    # Places, as `media.places` has them: of what browsers play, of the file as it came, and of its shots' thumbnails.
+    media = models.CharField(max_length=1000, blank=True)
+    media_original = models.CharField(max_length=1000, blank=True)
+    pictures = models.CharField(max_length=100, blank=True)
+    media_type = models.CharField(max_length=20, blank=True)
+    media_name = models.CharField(max_length=300, blank=True)
+    media_length = models.FloatField(null=True)
     media_url = models.CharField(
         _("media URL"), max_length=2000, blank=True, validators=[URLValidator(["http", "https"])]
     )
@@ -92,18 +100,24 @@ class Programme(models.Model):
 
     def track_for(self, task: Task) -> "Track | None":
         """The first that the task is done on, or failing that the first of its kind."""
-        tracks = [track for track in self.tracks.all() if track.task == task]
-        return min(tracks, key=lambda track: track.language != task.language, default=None)
+        tracks = [track for track in self.shown_tracks if track.task == task]
+        return min(tracks, key=lambda track: (track.language != task.language, bool(track.made_by)), default=None)
+
+    @property
+    def shown_tracks(self) -> list["Track"]:
+        """Media that comes with no text has an empty track, which is shown only until it has another."""
+        tracks = list(self.tracks.all())
+        return [track for track in tracks if track.language != NO_TEXT] or tracks
 
     @property
     def length(self) -> float | None:
-        """Seconds into the media at which its last cue ends."""
-        return max(filter(None, (track.length for track in self.tracks.all())), default=None)
+        """Seconds into the media at which that ends, or its last cue."""
+        return max(filter(None, (self.media_length, *(track.length for track in self.tracks.all()))), default=None)
 
     @cached_property
     def main_track(self) -> "Track":
         """What a route or a page means if it names no track."""
-        return self.track_for(Task(self.project.task)) or self.tracks.all()[0]
+        return self.track_for(Task(self.project.task)) or self.shown_tracks[0]
 
 
 class OwnField(models.Model):
@@ -157,6 +171,7 @@ class Track(models.Model):
     language = models.CharField(_("language"), max_length=20)  # a BCP 47 tag
     origin = models.CharField(max_length=10, choices=TrackOrigin, default=TrackOrigin.FILE)
     file_name = models.CharField(max_length=300, blank=True)
+    made_by = models.CharField(max_length=300, blank=True)  # the name of a model
 
     time_base = models.CharField(_("The file's times count"), max_length=10, choices=TIME_BASES, default="media")
     time_base_chosen = models.BooleanField(default=False)  # by a person; until then it follows the file
@@ -178,6 +193,7 @@ class Track(models.Model):
 
     class Meta:
         ordering = ["pk"]
+        indexes = [models.Index(fields=["project"], condition=models.Q(made_by__gt=""), name="generated_tracks")]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} · {self.language_name}"

@@ -18,6 +18,7 @@ from annotator.exports.services import Download
 from annotator.formats.writers.edits import EDIT_WRITERS, ClipRecord
 from annotator.formats.writers.streams import file_name
 from annotator.media.files import media_source
+from annotator.media.services import snap_to_shots
 from annotator.pages.stale import Stale
 from annotator.projects.models import Project
 from annotator.projects.permissions import Can, require
@@ -144,10 +145,18 @@ def add_clip(
 
 
 @transaction.atomic
-def change_clip(clip: Clip, *, number: int | None = None, version: int | None = None, by: User, **changes: Any) -> Clip:
-    """Change any of `start`, `end`, `name`, `note` and `is_removed`, or move it to be clip `number`, from 1."""
+def change_clip(
+    clip: Clip, *, number: int | None = None, version: int | None = None, snap: bool = False, by: User, **changes: Any
+) -> Clip:
+    """Change any of `start`, `end`, `name`, `note` and `is_removed`, or move it to be clip `number`, from 1.
+
+    `snap` widens it to whole shots.
+    """
     _hold(clip.clip_list, by)
     clip.refresh_from_db()
+    if snap and clip.source:
+        times = changes.get("start", clip.start), changes.get("end", clip.end)
+        changes["start"], changes["end"] = snap_to_shots(clip.source, *times)
     changes = {name: value for name, value in changes.items() if getattr(clip, name) != value}
     if changes and version not in (None, clip.version):
         raise Stale(
@@ -174,7 +183,7 @@ def change_clip(clip: Clip, *, number: int | None = None, version: int | None = 
 
 
 def with_handles(clip: Clip, handles: float) -> tuple[float, float]:
-    """They stop at the programme's start and at its last cue."""
+    """They stop at the programme's start and end."""
     length = (clip.source.length if clip.source else None) or 0
     return max(0.0, clip.start - handles), max(clip.end, min(length, clip.end + handles))
 

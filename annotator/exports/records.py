@@ -14,6 +14,8 @@ from annotator.projects.models import Project
 from annotator.review.models import ACTION, Entry
 
 CHUNK_ROWS = 2000
+# It goes out as one of the programme's own fields.
+MADE_BY = "text made by"
 _PROGRAMME_FIELDS = ("id", "external_id", "title", "series", "date", "media_url")
 
 
@@ -63,9 +65,10 @@ class ProgrammeRecords:
 
     def __init__(self, project: Project, site: str) -> None:
         self.address = site.rstrip("/") + reverse("programmes", args=[project.pk])
-        self.field_names = field_names(project)
+        self.field_names = [*field_names(project), *[MADE_BY] * project.tracks.filter(made_by__gt="").exists()]
 
     def __call__(self, track: Track) -> ProgrammeRecord:
         details, own = {name: getattr(track.programme, name) for name in _PROGRAMME_FIELDS}, track.programme.fields
+        own |= {MADE_BY: track.made_by} if track.made_by else {}
         details["own_fields"] = {name: own.get(name, "") for name in self.field_names}
         return ProgrammeRecord(**details, clock=track.clock, uri=f"{self.address}{track.programme_id}/")

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from annotator.formats import limits
+from annotator.formats.containers import is_media, probe
+from annotator.formats.embedded import read_embedded
 from annotator.formats.reading import read_file, timed_programmes
 from annotator.formats.timecodes import FrameRate
-from annotator.text.messages import Message
+from annotator.text.messages import InputError, Message
 from annotator.text.sentences import join_cues
 
 
@@ -22,9 +24,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> Iterator[dict[str, Any]]:
     name = str(arguments.file)
-    limits.check_size(name, arguments.file.stat().st_size)
-    rate = FrameRate.parse(arguments.frame_rate) if arguments.frame_rate else None
-    document = read_file(name, arguments.file.read_bytes(), rate=rate)
+    if is_media(name):
+        with arguments.file.open("rb") as stream:
+            probe(stream, name)
+            document = read_embedded(stream, name)
+        if not document.programmes:
+            cause = document.notes[0] if document.notes else Message("The media holds no captions.")
+            raise InputError(cause.template, file=name, **cause.values)
+    else:
+        limits.check_size(name, arguments.file.stat().st_size)
+        rate = FrameRate.parse(arguments.frame_rate) if arguments.frame_rate else None
+        document = read_file(name, arguments.file.read_bytes(), rate=rate)
     programmes = timed_programmes(document)
     for note in document.notes:
         print(note, file=sys.stderr)

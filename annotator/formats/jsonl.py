@@ -56,11 +56,15 @@ class Row:
         return None if value is None else self.time(name, value)
 
     def time(self, name: str, value: Any) -> float:
-        if type(value) in (int, float) and 0 <= value <= limits.SECONDS:
-            return value
+        if type(value) in (int, float) and value >= 0:
+            return limits.check_time(value, value, self.file, self.line)
         try:
             return parse_time(value if isinstance(value, str) else "")
-        except InputError:
+        except InputError as error:
+            if "limit" in error.message.values:
+                raise InputError(
+                    error.message.template, file=self.file, line=self.line, **error.message.values
+                ) from None
             raise InputError(
                 '"%(field)s" must be a number of seconds.', field=name, file=self.file, line=self.line
             ) from None

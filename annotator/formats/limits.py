@@ -14,6 +14,7 @@ NESTING = 64
 COLUMNS = 200
 ZIP_FILES = 20_000
 UNPACKED_BYTES = 2048 * MEGABYTE
+MEDIA_GB, MEDIA_HOURS, PICTURE_SIDE = 100, 24, 4096
 NOTES = 100  # kept for one file; the rest are counted
 
 
@@ -36,3 +37,22 @@ def check_length(name: str, line: int | None, text: str, limit: int = TEXT) -> s
 
 def too_deep(name: str, line: int | None = None) -> InputError:
     return InputError("The file nests deeper than the limit of %(limit)s levels.", limit=NESTING, file=name, line=line)
+
+
+def check_time(seconds: float, written: object, name: str = "", line: int | None = None) -> float:
+    if seconds > SECONDS:
+        raise InputError(
+            "The time %(value)s is past the limit of %(limit)s seconds.",
+            value=str(written)[:40],
+            limit=f"{SECONDS:,}",
+            file=name,
+            line=line,
+        )
+    return seconds
+
+
+def check_media_size(name: str, size: int) -> None:
+    if size > MEDIA_GB * 10**9:
+        raise InputError(
+            "Media may be up to %(limit)s GB. Upload a smaller copy, or give its URL.", limit=MEDIA_GB, file=name
+        )

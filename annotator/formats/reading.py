@@ -8,6 +8,7 @@ from pathlib import PurePath
 from annotator.formats import limits
 from annotator.formats.activitynet import read_activitynet, videos_of
 from annotator.formats.archives import is_workbook, open_zip
+from annotator.formats.broadcast import is_stl, read_scc, read_stl
 from annotator.formats.decoding import decode
 from annotator.formats.jsonl import pair_from, parse_json, rows, segment_from
 from annotator.formats.records import Cue, Document
@@ -20,6 +21,7 @@ from annotator.formats.timecodes import FrameRate
 from annotator.formats.transcripts import PASTED_TIME, event_from, events_in, read_pasted, read_srv
 from annotator.formats.ttml import read_ttml
 from annotator.formats.webvtt import read_webvtt
+from annotator.text.languages import is_garbled
 from annotator.text.messages import InputError
 
 _SUBTITLE_READERS = {
@@ -29,11 +31,13 @@ _SUBTITLE_READERS = {
     "SRT": read_srt,
     "SBV": read_sbv,
     "SAMI": read_sami,
+    "SCC": read_scc,
     "YouTube XML": read_srv,
     "Transcript": read_pasted,
 }
 _SIGNS = {
-    "WebVTT": re.compile(r"\A\s*WEBVTT"),
+    "WebVTT": re.compile(r"\A\s*WEBVTT", re.IGNORECASE),
+    "SCC": re.compile(r"\A\s*Scenarist_SCC|^\d\d:\d\d:\d\d[:;]\d\d\s+(?:[\da-f]{4} ){3}", re.MULTILINE | re.IGNORECASE),
     "ASS": re.compile(r"^[ \t]*\[(?:Script Info|Events)\][ \t]*$", re.MULTILINE | re.IGNORECASE),
     "SAMI": re.compile(r"\A\s*(?:<[!?][^<>]*>\s*){0,9}<sami\b", re.IGNORECASE),
     "YouTube XML": re.compile(r"\A\s*(?:<\?xml[^<>]*>\s*)?<(?:timedtext|transcript)\b"),
@@ -51,6 +55,8 @@ SUFFIXES = {
         "TTML": ".ttml .dfxp .xml .imsc .itt",
         "SBV": ".sbv .sub",
         "SAMI": ".smi .sami",
+        "SCC": ".scc",
+        "EBU STL": ".stl",
         "YouTube XML": ".srv1 .srv2 .srv3",
         "JSON": ".json .jsonl .ndjson .json3",
         "CSV": ".csv .tsv .tab .txt",
@@ -74,6 +80,10 @@ def read_file(name: str, data: bytes, *, rate: FrameRate | None = None, first_li
         return document
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError("This is an old or password-protected Excel file. Save it as plain xlsx.", file=name)
+    if is_stl(data):
+        document.format = "EBU STL"
+        read_stl(data, document)
+        return document
     text = decode(name, data)
     if not text.strip():
         raise InputError("The file is empty.", file=name)
@@ -82,8 +92,16 @@ def read_file(name: str, data: bytes, *, rate: FrameRate | None = None, first_li
         _read_json(text, document, first_line)
     elif document.format == "CSV":
         read_delimited(text, document, rate)
+    elif document.format == "EBU STL":
+        raise InputError("This is not an EBU STL file. If it is another kind of STL, save it as SRT.", file=name)
     else:
         _SUBTITLE_READERS[document.format](text, document)
+    for cues in document.programmes.values():
+        if is_garbled([cue.text for cue in cues]):
+            raise InputError(
+                "The text is in no language that Togaki can read. It may be in another encoding: save it as UTF-8.",
+                file=name,
+            )
     return document
 
 
@@ -94,7 +112,7 @@ def _format_of(name: str, head: str) -> str:
     found = found or SUFFIXES.get(PurePath(name).suffix.lower())
     if found or re.search(r"\A[^\x00-\x08]*[,;\t][^\x00-\x08]*\Z", head[:500]):
         return found or "CSV"
-    raise InputError("This is not SRT, WebVTT, ASS, TTML, SBV, SAMI, CSV, TSV, xlsx or JSON.", file=name)
+    raise InputError("This is not SRT, WebVTT, ASS, TTML, SBV, SAMI, SCC, EBU STL, CSV, TSV, xlsx or JSON.", file=name)
 
 
 def _read_json(text: str, document: Document, first_line: int) -> None:

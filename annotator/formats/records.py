@@ -95,6 +95,7 @@ class ManifestRow:
     media_url: str = ""
     line: int | None = field(default=None, compare=False)
     own_fields: tuple[tuple[str, str], ...] = ()  # the other columns' headings and cells
+    media_file: str = ""  # one that comes with the manifest, or lies on the server
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +117,8 @@ class Document:
     name: str
     format: str = ""
     programmes: dict[str, list[Cue]] = field(default_factory=dict)
+    # The same programme's speech in other languages, where the file is itself the one programme.
+    translations: list[list[Cue]] = field(default_factory=list)
     segments: list[Segment] = field(default_factory=list)
     pairs: list[Pair] = field(default_factory=list)
     marks: list[MarkRow] = field(default_factory=list)

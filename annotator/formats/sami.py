@@ -8,10 +8,10 @@ from collections import defaultdict
 from annotator.formats import limits
 from annotator.formats.events import Event
 from annotator.formats.records import Document
-from annotator.formats.screens import to_cues
+from annotator.formats.screens import add_translation, to_cues
 from annotator.formats.subrip import read_markup
 from annotator.text.japanese import KANA
-from annotator.text.messages import InputError, Message
+from annotator.text.messages import InputError
 
 _SYNC = re.compile(r"""<sync\b[^<>]{0,200}?\bstart\s*=\s*["']?([^\s"'<>]{0,40})[^<>]{0,200}>""", re.I)
 _PARAGRAPH = re.compile(r"<p\b([^<>]{0,300})>", re.I)
@@ -29,12 +29,12 @@ def read_sami(text: str, document: Document) -> None:
     line, counted = 1, 0
     for sync, stop in zip(syncs, [*(each.start() for each in syncs[1:]), len(text)], strict=True):
         line, counted = line + text.count("\n", counted, sync.start()), sync.start()
-        time = re.fullmatch(r"(-?\d{1,10})(?:ms)?", sync[1], re.ASCII)
+        time = re.fullmatch(r"(-?\d{1,30})(?:ms)?", sync[1], re.ASCII)
         if not time:
             raise InputError(
                 '"%(value)s" is not a time, such as 00:01:23.500.', value=sync[1], file=document.name, line=line
             )
-        start = max(0, int(time[1])) / 1000
+        start = limits.check_time(max(0, int(time[1])) / 1000, time[1], document.name, line)
         body = limits.check_length(document.name, line, text[sync.end() : stop], limits.RAW_TEXT)
         bare, *paragraphs = _PARAGRAPH.split(_CLOSING.sub("", body))
         if not paragraphs:
@@ -60,10 +60,7 @@ def _one_language(languages: list[list[Event]], document: Document) -> list[Even
     others = [event for events in languages if events is not chosen for event in events if not event.clears]
     if sum(event.start in at_time for event in others) * 2 <= len(others):
         return [event for events in languages for event in events]  # The classes are only styles.
-    document.note(Message("The file is in two languages. The translation is kept only in each cue's raw text."))
-    for event in others:
-        if original := at_time.get(event.start):
-            original.raw += "\n" + event.raw
-        else:
-            document.note(Message("A cue was left out, because it is only in the other language."), event.line)
+    for events in languages:
+        if events is not chosen:
+            add_translation(events, document)
     return chosen

@@ -40,8 +40,8 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
     screens = list(screens_of(events))
     for screen in screens:
         drop_ruby(screen)
-    if without_translation(screens):
-        document.note(Message("The file is in two languages. The translation is kept only in each cue's raw text."))
+    if translation := without_translation(screens):
+        add_translation(translation, document)
         screens = list(screens_of(events))
     # Where few events share their times and nothing places them, they are captions that happen to start together.
     in_lines = sum(len(screen) > 1 for screen in screens) * 4 > len(screens)
@@ -52,6 +52,12 @@ def to_cues(events: list[Event], document: Document, *, painted: bool = False) -
             screen = turns_of(screen, document.name) if in_lines or placed else screen
         shown += screen
     return cleaned(without_repeats(shown, painted=painted))
+
+
+def add_translation(events: list[Event], document: Document) -> None:
+    document.note(Message("The file is in two languages. The translation becomes a track of its own."))
+    _close_open_ends(events := sorted(events, key=attrgetter("start")))
+    document.translations.append(cleaned(without_repeats([each for each in events if not each.clears], painted=False)))
 
 
 def screens_of(events: list[Event]) -> Iterator[list[Event]]:

@@ -30,6 +30,8 @@ HEADINGS = {
     "transcription utterance annotation "
     "dialogue sentence narration 字幕 字幕文 字幕本文 字幕テキスト 字幕内容 クローズドキャプション キャプション "
     "テキスト 本文 内容 文 セリフ せりふ 台詞 ナレーション 発話 テロップ",
+    # Premiere's list of markers, where the words may be in either.
+    "marker": "markername マーカー名",
     "speaker": "speaker voice character 話者 話者名 発話者 話し手",
     "file": "file filename captionfile subtitlefile ファイル ファイル名 字幕ファイル 字幕ファイル名",
     "programme": "programme program programmeid programid video videoid archiveid externalid assetid 番組 番組id "
@@ -45,7 +47,8 @@ HEADINGS = {
     "rate": "framerate fps rate フレームレート",
     "drop": "dropframe df ドロップフレーム",
     "offset": "starttimecode offset startoffset som 先頭タイムコード 先頭tc オフセット",
-    "url": "mediaurl url media videourl メディアurl 動画url 映像url メディア",
+    "url": "mediafile videofile 映像ファイル 動画ファイル mediaurl url media videourl "
+    "メディアurl 動画url 映像url メディア",
 }
 _COLUMN_OF = {heading: column for column, headings in HEADINGS.items() for heading in headings.split()}
 _TITLE_ROWS = 50
@@ -221,6 +224,11 @@ def _header(row: list[str]) -> dict[str, int]:
     for place, heading in enumerate(row[: limits.COLUMNS]):
         if column := column_of(heading):
             columns.setdefault(column, place)
+    if "marker" in columns:
+        described = (
+            place for place, heading in enumerate(row) if plain_heading(heading) in ("description", "comment", "説明")
+        )
+        columns.setdefault("text", next(described, columns["marker"]))
     unknown = [place for place, heading in enumerate(row) if heading.strip() and not column_of(heading)]
     if len(unknown) == 1 and columns.keys() - {"id", "speaker"} in _ONLY_TIMES:
         columns["text"] = unknown[0]

@@ -8,7 +8,7 @@ from annotator.formats import limits
 from annotator.formats.events import Event, Run, ruby_readings
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
-from annotator.formats.timecodes import clock_seconds
+from annotator.formats.timecodes import subtitle_seconds
 from annotator.text.cleaning import normal_width
 from annotator.text.messages import InputError, Message
 
@@ -106,14 +106,10 @@ def _untimed(document: Document, at: int) -> InputError:
 def _seconds(time: str, document: Document, line: int) -> float:
     if _USUAL_TIME.fullmatch(time):
         return (int(time[:2]) * 3_600_000 + int(time[3:5]) * 60_000 + int(time[6:8] + time[9:])) / 1000
-    seconds = clock_seconds(time)
-    if seconds is None and (colons := re.fullmatch(r"(\d+:\d\d:\d\d):(\d{3})", time)):
-        seconds = clock_seconds(f"{colons[1]}.{colons[2]}")
-    if seconds is None or seconds > limits.SECONDS:
-        raise InputError(
-            '"%(value)s" is not a time, such as 00:01:23.500.', value=time[:40], file=document.name, line=line
-        )
-    if len(time) - max(time.rfind(","), time.rfind(".")) != 4 and ("," in time or "." in time):
+    seconds = subtitle_seconds(re.sub(r"^(\d+:\d\d:\d\d):(?=\d{3}$)", r"\1.", time), document.name, line)
+    if time.startswith("-"):
+        document.note(Message("A time below zero was read as zero."), line)
+    elif len(time) - max(time.rfind(","), time.rfind(".")) != 4 and ("," in time or "." in time):
         document.note(Message("%(value)s was read as %(seconds)s seconds.", {"value": time, "seconds": seconds}), line)
     return seconds
 

@@ -8,7 +8,7 @@ from annotator.formats.events import Event, Run
 from annotator.formats.records import Document
 from annotator.formats.ruby import ONLY_KANA
 from annotator.formats.screens import to_cues
-from annotator.formats.timecodes import clock_seconds
+from annotator.formats.timecodes import subtitle_seconds
 from annotator.text.japanese import without_reading_lines
 from annotator.text.messages import InputError, Message
 
@@ -34,6 +34,8 @@ def read_substation(text: str, document: Document) -> None:
     styles: dict[str, Style] = {}
     style_fields, event_fields = ["name", "fontname", "fontsize", "primarycolour"], _EVENT_FIELDS
     events, section = [], ""
+    # Times are in hundredths, so .100 is a whole second, unless the file writes thousandths.
+    carry = "1000" if re.search(r":\d\d\.(?!100,)\d{3},", text) or not re.search(r":\d\d\.\d\d,", text) else "100"
     for number, line in enumerate(text.split("\n"), 1):
         kind, _, rest = line.strip().partition(":")
         kind = kind.lower().rstrip()
@@ -52,7 +54,7 @@ def read_substation(text: str, document: Document) -> None:
         elif kind == "dialogue":
             limits.check_length(document.name, number, rest, limits.RAW_TEXT)
             values = dict(zip(event_fields, rest.split(",", len(event_fields) - 1), strict=False))
-            events.append(_event(values, styles, document.name, number))
+            events.append(_event(values, styles, document.name, number, carry))
         elif section == "[events]" and kind and kind[0] not in ";!" and kind != "comment":
             document.note(Message("A line that is not dialogue was left out."), number)
     if not events and section != "[events]":
@@ -74,10 +76,10 @@ def _colour(text: str) -> str:
     return text.strip("&Hh ").lower().zfill(6)[-6:]
 
 
-def _event(values: dict[str, str], styles: dict[str, Style], file: str, line: int) -> Event:
+def _event(values: dict[str, str], styles: dict[str, Style], file: str, line: int, carry: str) -> Event:
     if not {"start", "end", "text"} <= values.keys():
         raise InputError("The Dialogue line has too few fields.", file=file, line=line)
-    start, end = (_seconds(values[field].strip(), file, line) for field in ("start", "end"))
+    start, end = (_seconds(values[field].strip(), file, line, carry) for field in ("start", "end"))
     name = values.get("name", "").strip()
     event = Event(start, end, [], values["text"], line, "" if name.lower() in _NO_NAME else name)
     own_style = values.get("style", "").strip().lstrip("*").lower()
@@ -87,14 +89,11 @@ def _event(values: dict[str, str], styles: dict[str, Style], file: str, line: in
     return event
 
 
-def _seconds(time: str, file: str, line: int) -> float:
-    """Shifting a file can take a time below zero, which converters spell in two ways."""
-    seconds = clock_seconds(re.sub(r"^(\d+:\d+:\d+):", r"\1.", time.removeprefix("-")))
+def _seconds(time: str, file: str, line: int, carry: str) -> float:
+    """Some converters put a minus before each field of a time below zero."""
     if re.fullmatch(r"0:-?\d+:-?\d+\.-?\d+", time) and "-" in time:
         return 0.0
-    if seconds is None or seconds > limits.SECONDS:
-        raise InputError('"%(value)s" is not a time, such as 00:01:23.500.', value=time[:40], file=file, line=line)
-    return 0.0 if time.startswith("-") else seconds
+    return subtitle_seconds(re.sub(r"^(\d+:\d+:\d+):", r"\1.", time), file, line, carry)
 
 
 def _is_not_text(style: str, text: str, styles: dict[str, Style]) -> bool:

@@ -12,6 +12,7 @@ from statistics import median
 from urllib.parse import urlsplit
 
 from annotator.formats import limits
+from annotator.formats.containers import is_media
 from annotator.formats.events import Event, Run
 from annotator.formats.records import Document, ManifestRow, MarkRow, Pair
 from annotator.formats.screens import to_cues
@@ -166,16 +167,22 @@ class _TableReader:
 
     def _read_cues(self) -> None:
         events: dict[str, list[Event]] = {}
-        if self.table.headings and not column_of(heading := self.table.headings[self.columns["text"]]):
+        if (
+            self.table.headings
+            and "marker" not in self.columns
+            and not column_of(heading := self.table.headings[self.columns["text"]])
+        ):
             self.document.note(Message('The column "%(heading)s" was taken for the text.', {"heading": heading[:80]}))
         self._find_unit()
         programme = ""
         for _ in self._rows():
-            text = self._cell("text", limits.TEXT)
+            text = self._cell("text", limits.TEXT) or self._cell("marker", limits.TEXT)
             if not text and not re.match(r"\d", self._cell("start")):
                 self.document.note(Message("A row with no time and no text was left out."), self.line)
                 continue
-            start = self._time("start")
+            if is_negative := re.match(r"-\d", self._cell("start")):
+                self.document.note(Message("A time below zero was read as zero."), self.line)
+            start = 0.0 if is_negative else self._time("start")
             programme = self._programme() or programme  # People name it on its first row only, or merge the cells.
             event = Event(start, self._end(start), [Run(text)], text, self.line, self._cell("speaker"))
             events.setdefault(programme, []).append(event)
@@ -219,11 +226,15 @@ class _TableReader:
             timecode_number(offset)
             offset = rate.timecode(rate.frames(offset)) if rate else offset
         url = self._cell("url", 1000)
-        if url and not _is_web_address(url):
+        media_file = url if not _is_web_address(url) and is_media(url) and not re.match(r"(?!s3:)\w\w+:", url) else ""
+        if url and not media_file and not _is_web_address(url):
             raise InputError("A media URL starts with http:// or https://.")
+        url = "" if media_file else url
         date = _date(self._cell("date")) if self._cell("date") else None
         title, series = self._cell("title"), self._cell("series")
-        return ManifestRow(file, external_id, title, series, date, rate, offset, url, self.line, self._own_fields())
+        return ManifestRow(
+            file, external_id, title, series, date, rate, offset, url, self.line, self._own_fields(), media_file
+        )
 
     def _own_fields(self) -> tuple[tuple[str, str], ...]:
         """Two columns with one heading are one field."""

@@ -11,7 +11,7 @@ from annotator.text.messages import InputError
 
 DAY = 24 * 3600
 SMPTE = re.compile(r"(\d{1,3})[:;](\d\d)[:;](\d\d)([:;])(\d{2,3})")
-_CLOCK = re.compile(r"(?:(\d{1,5}):)?(\d{1,5}):(\d{1,3})(?:[.,](\d{1,9}))?")
+_CLOCK = re.compile(r"(?:(\d{1,12}):)?(\d{1,12}):(\d{1,3})(?:[.,](\d{1,9}))?")
 _UNITS = re.compile(r"(?:(\d{1,5})(?:時間?|h))?(?:(\d{1,7})(?:分|min|m))?(?:(\d{1,8}(?:\.\d{1,9})?)(?:秒|sec|s))?")
 _NUMBER = re.compile(r"\+?(\d{1,12}(?:[.,]\d{0,20})?|\.\d{1,20})(e[-+]?\d\d?)?")
 _HALF_DAY = re.compile(r"(午前|午後)?(\d\d?)(:\d\d:\d\d(?:\.\d{1,9})?)([ap]m)?")
@@ -136,6 +136,14 @@ def clock_seconds(text: str) -> float | None:
     return float(f"{whole}.{fraction or 0}")
 
 
+def subtitle_seconds(time: str, file: str, line: int, carry: str = "1000") -> float:
+    """Shifting a file can take a time below zero, and rounding up can leave `carry` as its fraction."""
+    whole, carried = re.subn(f"[.,]{carry}$", "", time.removeprefix("-"))
+    if (seconds := clock_seconds(whole)) is None:
+        raise InputError('"%(value)s" is not a time, such as 00:01:23.500.', value=time[:40], file=file, line=line)
+    return 0.0 if time.startswith("-") else limits.check_time(seconds + carried, time, file, line)
+
+
 def parse_time(text: str, rate: FrameRate | None = None) -> float:
     """Read seconds, a clock time, `1分30秒` or a timecode.
 
@@ -153,9 +161,9 @@ def parse_time(text: str, rate: FrameRate | None = None) -> float:
         seconds = int(units[1] or 0) * 3600 + int(units[2] or 0) * 60 + float(units[3] or 0)
     else:
         seconds = clock_seconds(value)
-    if seconds is None or seconds > limits.SECONDS:
+    if seconds is None:
         raise InputError('"%(value)s" is not a time, such as 83.5, 0:01:23.5 or 00:01:23:15.', value=text[:40])
-    return seconds
+    return limits.check_time(seconds, text)
 
 
 def clock(seconds: float) -> str:

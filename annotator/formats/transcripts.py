@@ -11,9 +11,9 @@ from annotator.formats.events import Event, Run
 from annotator.formats.jsonl import Row
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
-from annotator.formats.timecodes import clock_seconds
+from annotator.formats.timecodes import subtitle_seconds
 from annotator.formats.ttml import Node, parse_xml
-from annotator.text.messages import InputError, Message
+from annotator.text.messages import Message
 
 # A time alone on its line, or before the words. A tab or a comma after it would make a table.
 PASTED_TIME = re.compile(r"^ *[\[(]?((?:\d{1,2}:)?\d{1,3}:\d\d)[\])]?(?:[ \u3000]+(?![\d,;|\t-])(.*)|\s*?)$", re.M)
@@ -22,7 +22,8 @@ _SPOKEN_TIME = re.compile(r"(?:\d+ ?(?:時間|分|秒|hours?|minutes?|seconds?),
 
 def event_from(row: Row) -> Event:
     text = row.text("text", required=True, limit=limits.TEXT) or ""
-    start = row.seconds("start", required=True) or 0
+    is_negative = isinstance(given := row.values.get("start"), int | float) and given < 0
+    start = 0 if is_negative else row.seconds("start", required=True) or 0
     end, duration = row.seconds("end"), row.seconds("duration")
     if end is None:
         end = math.inf if duration is None else round(start + duration, 6)
@@ -100,11 +101,7 @@ def read_pasted(text: str, document: Document) -> None:
     cues: list[tuple[float, int, list[str]]] = []
     for number, line in enumerate(text.split("\n"), 1):
         if time := PASTED_TIME.fullmatch(line):
-            if (start := clock_seconds(time[1])) is None:
-                raise InputError(
-                    '"%(value)s" is not a time, such as 00:01:23.500.', value=time[1], file=document.name, line=number
-                )
-            cues.append((start, number, [time[2]] if time[2] else []))
+            cues.append((subtitle_seconds(time[1], document.name, number), number, [time[2]] if time[2] else []))
         elif line.strip() and not cues:
             document.note(Message("Text before the first cue was left out."), number)
         elif line.strip():

@@ -14,8 +14,8 @@ from annotator.formats.timecodes import FrameRate
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 
-_CLOCK = re.compile(r"(\d{1,4}):(\d\d):(\d\d(?:\.\d{1,12})?)(?::(\d{1,3})(?:\.(\d{1,3}))?)?")
-_OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?)(h|ms|m|s|f|t)")
+_CLOCK = re.compile(r"(\d{1,12}):(\d\d?):(\d\d?(?:[.,]\d{1,12})?)(?:[:;](\d{1,3})(?:\.(\d{1,3}))?)?")
+_OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,18})?) ?(h|ms|m|s|f|t|)")
 _LENGTH = re.compile(r"(\d{1,6}(?:\.\d+)?)(px|%|em|c|r[hw])")
 # The picture's height in pixels where the file does not give it, for ARIB and for the rest.
 _ARIB_HEIGHT, _HEIGHT = 2160.0, 1080.0
@@ -42,7 +42,7 @@ def read_ttml(text: str, document: Document) -> None:
     if root.name != "tt":
         raise InputError("This XML is not TTML: its root is not <tt>.", file=document.name, line=root.line)
     reader = _Reader(root, document)
-    if reader.smpte and 1 <= reader.frame_rate <= 240:
+    if reader.smpte and not reader.drops_as_pal and 1 <= reader.frame_rate <= 240:
         document.timecode_rate = FrameRate.of(reader.frame_rate, bool(reader.dropped))
     for body in root.elements():
         if body.name == "body":
@@ -103,6 +103,7 @@ class _Reader:
         self.tick_rate = self._parameter(root, "tickRate", ticks)
         self.smpte = root.attributes.get("timeBase") == "smpte"
         self.dropped = round(self.nominal_rate) // 15 if root.attributes.get("dropMode") == "dropNTSC" else 0
+        self.drops_as_pal = root.attributes.get("dropMode") == "dropPAL"
         extent = [float(value) for value, unit in _LENGTH.findall(root.attributes.get("extent", "")) if unit == "px"]
         height = extent[1] if extent[1:] and extent[1] else _ARIB_HEIGHT if self.arib else _HEIGHT
         rows = re.fullmatch(r"\s*\d+\s+([1-9]\d{0,3})\s*", root.attributes.get("cellResolution", ""))
@@ -111,7 +112,13 @@ class _Reader:
         self.definitions: dict[str, dict[str, str]] = {}
         for head in root.elements():
             if head.name == "head":
-                self._define(head)
+                self._define(
+                    [
+                        each
+                        for each in _descendants(head)
+                        if each.name in ("style", "region") and "id" in each.attributes
+                    ]
+                )
 
     def _parameter(self, root: Node, name: str, default: float) -> float:
         value = root.attributes.get(name)
@@ -124,13 +131,15 @@ class _Reader:
             )
         return float(match[1]) / int(match[2] or 1)
 
-    def _define(self, node: Node) -> None:
-        for child in node.elements():
-            if child.name in ("style", "region") and "id" in child.attributes:
-                nested = {key: value for style in child.elements() for key, value in self._styled(style).items()}
-                self.definitions[child.attributes["id"]] = nested | self._styled(child)
-            else:
-                self._define(child)
+    def _define(self, nodes: list[Node]) -> None:
+        """A style may name one that is defined after it, so they are read again until none changes."""
+        for _ in range(8):
+            before = dict(self.definitions)
+            for node in nodes:
+                nested = {key: value for style in node.elements() for key, value in self._styled(style).items()}
+                self.definitions[node.attributes["id"]] = nested | self._styled(node)
+            if self.definitions == before:
+                return
 
     def _styled(self, node: Node) -> dict[str, str]:
         """An element's attributes over those of the styles that it names."""
@@ -146,23 +155,24 @@ class _Reader:
             return None
         if clock := _CLOCK.fullmatch(value):
             minutes = int(clock[1]) * 60 + int(clock[2])
-            seconds = minutes * 60 + float(clock[3])
+            seconds = minutes * 60 + float(clock[3].replace(",", "."))
             frames = int(clock[4] or 0) + int(clock[5] or 0) / self.subframes
             if self.smpte:
                 frames += seconds * self.nominal_rate - self.dropped * (minutes - minutes // 10)
+                frames -= 4 * (minutes // 2 - minutes // 20) * self.drops_as_pal
                 seconds = 0
             seconds += frames / self.frame_rate
         elif offset := _OFFSET.fullmatch(value):
-            unit = {"h": 3600, "m": 60, "s": 1, "ms": 0.001, "f": 1 / self.frame_rate, "t": 1 / self.tick_rate}
+            unit = {"": 1, "h": 3600, "m": 60, "s": 1, "ms": 0.001, "f": 1 / self.frame_rate, "t": 1 / self.tick_rate}
             seconds = float(offset[1]) * unit[offset[2]]
-        if seconds > limits.SECONDS:
+        if seconds == math.inf:
             raise InputError(
                 '"%(value)s" is not a time, such as 00:01:23.500.',
                 value=value[:40],
                 file=self.document.name,
                 line=node.line,
             )
-        return seconds
+        return limits.check_time(seconds, value, self.document.name, node.line)
 
     def resolve_times(self, node: Node, origin: float) -> None:
         """Times count from the parent's begin, or in a `seq` from the end of the element before."""
@@ -242,22 +252,22 @@ class _Reader:
 
     def _readings(self, node: Node) -> Iterator[tuple[str, str]]:
         """IMSC puts a word and its ruby in one container, and ARIB's ruby names its word."""
-        spans = list(_spans(node))
+        spans = list(_descendants(node))
         by_id = {span.attributes.get("id"): span for span in spans}
         for span in spans:
             own = self._styled(span)
             if word := by_id.get(own.get("annotates", "")):
                 yield _words(word), _words(span)
             elif own.get("ruby") == "container":
-                roles = [(self._styled(part).get("ruby"), _words(part)) for part in _spans(span)]
+                roles = [(self._styled(part).get("ruby"), _words(part)) for part in _descendants(span)]
                 words, kana = ([text for role, text in roles if role == wanted] for wanted in ("base", "text"))
                 yield from zip(words, kana, strict=False)
 
 
-def _spans(node: Node) -> Iterator[Node]:
+def _descendants(node: Node) -> Iterator[Node]:
     for child in node.elements():
         yield child
-        yield from _spans(child)
+        yield from _descendants(child)
 
 
 def _words(node: Node) -> str:
@@ -266,5 +276,6 @@ def _words(node: Node) -> str:
 
 def _unwrapped(text: str, event: Event) -> str:
     """Line breaks and indents in the XML are one space, or nothing within Japanese."""
-    japanese = JAPANESE.search(text) or (text.isspace() and event.runs and JAPANESE.search(event.runs[-1].text))
-    return ("" if japanese else " ").join(piece for piece in re.split(r"\n[ \t\n]*", text))
+    around = event.text + text
+    japanese = 2 * len(JAPANESE.findall(around)) > len(re.findall("[A-Za-z]", around))
+    return ("" if japanese else " ").join(re.split(r"\n[ \t\n]*", text))

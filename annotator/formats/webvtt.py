@@ -1,4 +1,4 @@
-"""WebVTT, by the W3C's parsing rules. Where those skip a block in silence, a note says so."""
+"""WebVTT, by the W3C's parsing rules, but for what people's files break: loose times, and empty lines in odd places."""
 
 import html
 import re
@@ -7,10 +7,11 @@ from annotator.formats import limits
 from annotator.formats.events import Event, Run, ruby_readings
 from annotator.formats.records import Document
 from annotator.formats.screens import to_cues
+from annotator.formats.timecodes import subtitle_seconds
 from annotator.text.japanese import JAPANESE
 from annotator.text.messages import InputError, Message
 
-_TIME = r"(?:(\d{1,4}):)?([0-5]\d):([0-5]\d)\.(\d{3})(?!\d)"
+_TIME = r"(-?(?:\d{1,12}:[0-5]?\d|[0-5]?\d|\d{3,5}):[0-5]?\d(?:[.,]\d{1,9})?)(?![\d:.,])"
 _TIMING = re.compile(rf"[ \t\f]*{_TIME}[ \t\f]*-->[ \t\f]*{_TIME}", re.ASCII)
 _NOT_A_CUE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _TAG = re.compile(r"<([^>]*)>?")
@@ -26,11 +27,11 @@ def read_webvtt(text: str, document: Document) -> None:
     limits.check_count(document.name, text.count("-->"))
     lines = text.split("\n")
     signature = next((at for at, line in enumerate(lines) if line.strip()), 0)
-    if not re.match(r"WEBVTT(?:[ \t]|$)", lines[signature]):
+    if not re.match(r"\s*WEBVTT", lines[signature], re.IGNORECASE):
         raise InputError("A WebVTT file starts with the line WEBVTT.", file=document.name, line=signature + 1)
     if "-->" in lines[signature]:
         document.note(Message("A cue was left out, because its times cannot be read."), signature + 1)
-    events = []
+    cues: list[tuple[re.Match[str], int, list[str]]] = []
     at = signature + 1
     in_header = True
     while at < len(lines):
@@ -49,19 +50,23 @@ def read_webvtt(text: str, document: Document) -> None:
             # An editor may leave spaces on the empty line, and the next identifier would then read as text.
             if at < len(lines) and lines[at] and len(body) > 2 and not body[-2].strip():
                 body = body[:-2]
-            events.append(_event(times, "\n".join(body).strip(), document, timing + 1))
+            elif at < len(lines) and lines[at] and body[1:] and body[-1].strip().isdecimal():
+                body = body[:-1] if lines[timing - 1].strip().isdecimal() else body  # the next cue's number
+            cues.append((times, timing + 1, body))
         elif "-->" in lines[timing]:
             document.note(Message("A cue was left out, because its times cannot be read."), timing + 1)
         elif not in_header and not _NOT_A_CUE.match(lines[first]) and "".join(lines[first:at]).strip():
-            document.note(Message("Text with no times was left out."), first + 1)
+            if cues and not "".join(lines[cues[-1][1] + len(cues[-1][2]) : first]).strip():
+                document.note(Message("Text after an empty line was kept with the cue above."), first + 1)
+                cues[-1][2].extend(lines[cues[-1][1] + len(cues[-1][2]) : at])
+            else:
+                document.note(Message("Text with no times was left out."), first + 1)
+    events = [_event(times, "\n".join(filter(None, body)).strip(), document, line) for times, line, body in cues]
     document.programmes[""] = to_cues([event for event in events if event], document)
 
 
 def _event(times: re.Match[str], raw: str, document: Document, line: int) -> Event | None:
-    start, end = (
-        float(f"{int(hours or 0) * 3600 + int(minutes) * 60 + int(seconds)}.{thousandths}")
-        for hours, minutes, seconds, thousandths in (times.groups()[:4], times.groups()[4:])
-    )
+    start, end = (subtitle_seconds(time, document.name, line) for time in times.groups())
     event = Event(start, end, [Run(raw)], raw, line)
     limits.check_length(document.name, line, raw, limits.RAW_TEXT)
     return read_payload(event)

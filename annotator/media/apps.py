@@ -5,4 +5,4 @@ class MediaConfig(AppConfig):
     name = "annotator.media"
 
     def ready(self) -> None:
-        from annotator.media import files  # noqa: F401  (it connects its receiver)
+        from annotator.media import generation, tasks  # noqa: F401  (It connects the receivers.)

@@ -6,4 +6,5 @@ app_name = "media"
 urlpatterns = [
     path("programmes/<int:programme_id>/media/", views.page, name="page"),
     path("programmes/<int:programme_id>/media/file/", views.file, name="file"),
+    path("programmes/<int:programme_id>/media/picture/", views.picture, name="picture"),
 ]

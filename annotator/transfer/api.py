@@ -10,7 +10,7 @@ from rest_framework.routers import SimpleRouter
 from rest_framework.settings import api_settings
 
 from annotator.corpus.finding import track_in
-from annotator.corpus.models import Programme, TrackKind
+from annotator.corpus.models import Programme, Track, TrackKind
 from annotator.corpus.services import find_programme
 from annotator.jobs.models import State
 from annotator.pages.api import MessageField, page_answer
@@ -18,6 +18,7 @@ from annotator.pages.ids import IdField, IdFilter
 from annotator.projects.access import ProjectAPI
 from annotator.projects.permissions import Can
 from annotator.review.serializers import ProjectRow, span_field
+from annotator.text.messages import InputError
 from annotator.transfer import services, unplaced
 from annotator.transfer.models import Import, Report, UnplacedWork
 from annotator.transfer.removal import PEOPLES, work_on
@@ -54,7 +55,10 @@ class PreviewSerializer(serializers.Serializer[None]):
 
 
 class FilesSerializer(PreviewSerializer):
-    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), allow_empty=False)
+    files = serializers.ListField(child=serializers.FileField(allow_empty_file=True), required=False)
+    uploads = serializers.ListField(
+        child=serializers.UUIDField(), source="in_pieces", required=False, help_text="Media that came in pieces."
+    )
     folders = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         required=False,
@@ -75,6 +79,13 @@ class FilesSerializer(PreviewSerializer):
 
 class CleaningSerializer(PreviewSerializer):
     programme = ProjectRow(queryset=Programme.objects.all(), required=False, help_text="Every programme, if left out.")
+
+
+class EditSerializer(serializers.Serializer[None]):
+    track = ProjectRow(queryset=Track.objects.all(), help_text="One that a model made.")
+    texts = serializers.DictField(
+        child=serializers.CharField(allow_blank=True), help_text="By a cue's id. An empty text removes the cue."
+    )
 
 
 class MergeSerializer(PreviewSerializer):
@@ -144,7 +155,7 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
     @extend_schema(request=FilesSerializer, responses={202: ImportSerializer})
     def create(self, request: Request) -> Response:
         sent = self.sent(FilesSerializer)
-        files = services.in_folders(sent.pop("files"), sent.pop("folders", []))
+        files = services.in_folders(sent.pop("files", []), sent.pop("folders", []))
         corrects = find_programme(self.project, sent.pop("corrects")) if "corrects" in sent else None
         return _accepted(services.start_import(self.project, files, **sent, corrects=corrects, by=self.user))
 
@@ -153,6 +164,17 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
     def clean(self, request: Request) -> Response:
         """Clean stored programmes again from their raw text. All work is kept."""
         return _accepted(services.start_cleaning(self.project, **self.sent(CleaningSerializer), by=self.user))
+
+    @extend_schema(request=EditSerializer, responses={202: ImportSerializer})
+    @action(["post"], detail=False, parser_classes=api_settings.DEFAULT_PARSER_CLASSES)
+    def edit(self, request: Request) -> Response:
+        """Correct a model's text. Work follows its words."""
+        sent = self.sent(EditSerializer)
+        present = {str(pk): text for pk, text in sent["track"].cues.values_list("pk", "text")}
+        if not present.keys() >= sent["texts"].keys():
+            raise InputError("The track has no such cue. Its text may have been corrected meanwhile.")
+        edits = {int(pk): (present[pk], text) for pk, text in sent["texts"].items()}
+        return _accepted(services.start_edit(sent["track"], edits, by=self.user))
 
     @extend_schema(request=MergeSerializer, responses={202: ImportSerializer})
     @action(["post"], detail=False, parser_classes=api_settings.DEFAULT_PARSER_CLASSES)

@@ -98,13 +98,15 @@ def _insert_tracks(record: Import, changes: Sequence[Change]) -> list[int]:
             target.programme.pk,
             str(target.kind),
             target.language,
+            str(target.origin),
             len(text.cues),
             text.duration,
             *map(details.get, TRACK),
         )
         for target, text, details in map(attrgetter("target", "text", "details"), changes)
     ]
-    ids = insert_rows(Track, ["programme_id", "kind", "language", "cue_count", "duration", *TRACK], tracks, **hidden)
+    counted = ["cue_count", "duration"]
+    ids = insert_rows(Track, ["programme_id", "kind", "language", "origin", *counted, *TRACK], tracks, **hidden)
     sources = [(pk, *map(change.details.get, SOURCE)) for pk, change in zip(ids, changes, strict=True)]
     insert_rows(Source, ["track_id", *SOURCE], sources, import_record=record)
     return ids

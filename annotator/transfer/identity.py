@@ -1,6 +1,6 @@
 """Which programme and track each part of a delivery is about. Nothing is replaced on a guess."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from django.db import connection
 from more_itertools import chunked
 
-from annotator.corpus.models import Programme, Track, TrackKind
+from annotator.corpus.models import NO_TEXT, Programme, Track, TrackKind, TrackOrigin
 from annotator.corpus.publishing import free_archive_id
 from annotator.formats.clock import Clock
 from annotator.formats.records import ManifestRow
@@ -23,7 +23,7 @@ from annotator.transfer.reading import Delivery, Holds, Part
 from annotator.transfer.reports import FileReport
 from annotator.transfer.targets import Target, TargetProgramme, stored_targets
 from annotator.transfer.translations import names_of_translations, original_of
-from annotator.transfer.uploads import stem
+from annotator.transfer.uploads import base_name, stem
 
 
 class _Refusal(Exception):
@@ -45,8 +45,9 @@ class _Identifier:
         self.delivery, self.project_id = delivery, delivery.project.pk
         self.reports = [report.copy() for report in delivery.reports]
         self.parts: dict[Holds, list[Part]] = defaultdict(list)
+        self.extras: dict[tuple[int, str], list[Part]] = defaultdict(list)
         for part in delivery.parts:
-            self.parts[part.holds].append(part)
+            (self.extras[part.file, part.name] if part.is_extra else self.parts[part.holds]).append(part)
         self.rows: dict[Part, ManifestRow] = {part: delivery.content(part) for part in self.parts[Holds.DETAILS]}
         self.new: list[Target] = []
         self.stored: dict[int | None, Target] = {}
@@ -56,11 +57,13 @@ class _Identifier:
         self.by_digest: dict[str | None, list[Target]] = defaultdict(list)
         self.files = Files[Target](attrgetter("programme"))
         self.of_row: dict[Part, TargetProgramme] = {}  # for the manifest's rows that name a file of this import
+        self.given_media: list[Target] = []
         self.used: set[int] = set()  # the files of which something fits a programme
 
     def run(self) -> tuple[list[Target], list[FileReport]]:
         self._load()
         self._texts()
+        self._media()
         self._details()
         self._passages([part for part in self.parts[Holds.CAPTIONS] + self.parts[Holds.SEGMENTS] if part.name])
         self._loose([part for part in self.parts[Holds.CAPTIONS] if not part.name])
@@ -71,7 +74,7 @@ class _Identifier:
                 raise _Refusal(part.file, _nothing_fits(part))
         self.new.sort(key=lambda target: (not target.is_first, target.parts[0].file))
         touched = [target for target in self.stored.values() if target.parts or target.brought_by is not None]
-        return self.new + touched, self.reports
+        return list(dict.fromkeys(self.new + touched + self.given_media)), self.reports
 
     def _load(self) -> None:
         """Fetch every stored programme that a name in the delivery may mean."""
@@ -84,7 +87,8 @@ class _Identifier:
                 .order_by()
                 .values_list("pk", flat=True)
             )
-        names.update(name for part in self.parts[Holds.TEXT] for name in names_of_translations(part))
+        whole = self.parts[Holds.TEXT] + self.parts[Holds.MEDIA]
+        names.update(name for part in whole for name in names_of_translations(part))
         for batch in chunked(list(names - {""}), ROWS):
             ids.update(Source.objects.filter(name__in=batch).values_list("track__programme", flat=True))
         for batch in chunked([part.digest for part in self.parts[Holds.TEXT]], ROWS):
@@ -115,12 +119,11 @@ class _Identifier:
         return self._add_track(TargetProgramme(None, archive_id, name), name, part)
 
     def _add_track(self, programme: TargetProgramme, name: str, part: Part) -> Target:
-        if programme.tracks:
+        if programme.written:
             self.reports[part.file].note(Message("It becomes another track of %(title)s.", {"title": programme.title}))
         path = part.name if part.holds == Holds.TEXT else ""
-        self.new.append(
-            target := Target(programme, None, part.kind, part.language, part.duration, name, path, part.digest)
-        )
+        target = Target(programme, None, part.kind, part.language, part.duration, name, path, part.digest, part.origin)
+        self.new.append(target)
         self._register(target)
         self._give(target, part)
         return target
@@ -159,6 +162,21 @@ class _Identifier:
             target.brought_by = part.file
             if target.pk and target.digest != part.digest:
                 self._give(target, part)
+            self._add_extras(target.programme, self.extras.pop((part.file, part.name), []))
+
+    def _add_extras(self, programme: TargetProgramme, parts: list[Part]) -> None:
+        """Such a text corrects only the track that the same file gave before."""
+        for part in parts:
+            if (target := programme.track(part.kind, part.language)) is None:
+                self._add_track(programme, stem(part.name), part)
+            elif target.digest != part.digest:
+                is_its_own = (target.name, target.origin) == (stem(part.name), part.origin) and not target.parts
+                if is_its_own and target.brought_by is None and target.path == part.name:
+                    self._give(target, part)
+                else:
+                    values = {"title": programme.title, "language": part.language}
+                    why = Message("%(title)s has a track in %(language)s, so this file's was left out.", values)
+                    self.reports[part.file].note(why)
 
     def _chosen(self, part: Part) -> Target | None:
         corrects = self.delivery.record.corrects
@@ -175,9 +193,8 @@ class _Identifier:
         return self._add_track(programme, stem(part.name), part)
 
     def _is_corrected_by(self, target: Target, part: Part) -> bool:
-        return (
-            bool(target.pk) and target.kind == part.kind and _corrects(self.delivery.content(part), part.name, target)
-        )
+        is_alike = target.pk and target.kind == part.kind and target in target.programme.written
+        return bool(is_alike) and _corrects(self.delivery.content(part), part.name, target)
 
     def _twin(self, part: Part) -> Target | None:
         """The same bytes are the same track, unless a manifest gives them another archive id, as for a repeat."""
@@ -236,6 +253,51 @@ class _Identifier:
             values = {"id": wanted, "given": target.programme.archive_id}
             report.note(Message("The archive id %(id)s is taken, so this programme has %(given)s.", values))
         return target
+
+    # Media
+
+    def _media(self) -> None:
+        names = Counter(stem(part.name) for part in self.parts[Holds.MEDIA])
+        for part in self.parts[Holds.MEDIA]:
+            name, row, report = stem(part.name), self.delivery.row_of_media.get(part), self.reports[part.file]
+            extras = self.extras.pop((part.file, part.name), [])
+            programme = self._holder_of(part, row, is_alone=names[name] == 1)
+            if programme is None:
+                empty = {"language": NO_TEXT, "origin": TrackOrigin.MEDIA, "digest": NO_TEXT}
+                text = extras.pop(0) if extras else None
+                text = text or self.delivery.part(part.file, Holds.TEXT, part.name, Transcript([], []), **empty)
+                target = self._add(name, (self.rows[row].external_id if row else "") or name, text)
+                programme = target.programme
+                self.files.add(part.name, target)
+            self.used.add(part.file)
+            if row:
+                self.of_row[row] = programme
+            if not programme.media_name:
+                programme.media, programme.media_name = part, base_name(part.name)
+                programme.media_length, report.counts["media"] = part.duration, report.counts["media"] + 1
+                self.given_media.append(programme.tracks[0])
+            elif not _has_media(programme, part):
+                why = Message("%(title)s has other media. Replace that on its Media tab.", {"title": programme.title})
+                report.leave_out(why, None)
+                continue
+            self._add_extras(programme, extras)
+
+    def _holder_of(self, part: Part, row: Part | None, *, is_alone: bool) -> TargetProgramme | None:
+        """The one that a person or a manifest names, or else a namesake that it plainly belongs to."""
+        if chosen := self.programmes.get(self.delivery.record.corrects.get("")):
+            return chosen
+        if row:
+            named = self.of_row.get(row) or self.by_id.get(self.rows[row].external_id) or self._find([row]).get(row)
+            if named or self.rows[row].external_id:
+                return named
+        namesakes = self._namesakes(part, stem(part.name), *names_of_translations(part))
+        if same := [each for each in namesakes if each.programme.pk and _has_media(each.programme, part)]:
+            return same[0].programme
+        free = [each for each in namesakes if not each.programme.media_name]
+        came_now = {each.programme for each in free if each.brought_by is not None}
+        if original := original_of(part, free):
+            return original.programme
+        return came_now.pop() if is_alone and len(came_now) == 1 else None
 
     # What names a programme
 
@@ -377,6 +439,10 @@ def _corrects(text: Any, path: str, target: Target) -> bool:
         passages = (cue.text for cue in alignment.old.cues)
         return sum(1 for passage in passages if text.find(passage, None)) >= SAME_TEXT * len(alignment.old.cues)
     return alignment.is_same_text(by_times_too=not are_apart(path, target.path or ""))
+
+
+def _has_media(programme: TargetProgramme, part: Part) -> bool:
+    return (programme.media_name, programme.media_length) == (base_name(part.name), part.duration)
 
 
 def _check_timing(programme: TargetProgramme, part: Part) -> None:

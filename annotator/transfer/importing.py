@@ -21,6 +21,7 @@ from annotator.jobs.models import Job
 from annotator.jobs.pacing import Pacer
 from annotator.jobs.running import Interrupted
 from annotator.jobs.sharing import helpers, shared_map
+from annotator.media.services import attach
 from annotator.projects.audit import audit
 from annotator.text.progress import SILENT, Progress, Stage
 from annotator.transfer.applying import add_tracks, change_tracks, lines_to_index, tokenise_lines
@@ -29,11 +30,11 @@ from annotator.transfer.identity import identify
 from annotator.transfer.models import Import, Source
 from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, Change, batches_of, plan
 from annotator.transfer.preparing import prepared
-from annotator.transfer.reading import Delivery, Holds, Part
+from annotator.transfer.reading import Delivery, Footage, Holds, Part
 from annotator.transfer.removal import delete_tracks, delete_uploads
 from annotator.transfer.reports import Draft, FileReport, digest_of, store_reports
-from annotator.transfer.stored import read_merged, read_raw_text
-from annotator.transfer.targets import Target
+from annotator.transfer.stored import read_edited, read_merged, read_raw_text
+from annotator.transfer.targets import Target, TargetProgramme
 from annotator.transfer.turns import TABLES, claim, wait_for_turn
 from annotator.transfer.uploads import incoming_files
 
@@ -63,7 +64,9 @@ def run_import(record: Import, progress: Progress) -> dict[str, Any]:
                         _show(record, foreseen, again=True)
                         return record.summary
                 _apply(delivery, targets, reports, Stage(progress, 0.5, 1))
-            _publish(record, store_reports(record, reports))
+                given = dict.fromkeys(target.programme for target in targets)
+                media = [(each, delivery.content(each.media)) for each in given if each.media]
+            _publish(record, store_reports(record, reports), media)
         except BaseException:
             # Whatever stays is hidden, and goes when the import is retried or deleted.
             with suppress(DatabaseError):
@@ -80,6 +83,8 @@ def _read(delivery: Delivery, progress: Progress, job: Job | None) -> tuple[list
     if record.kind != Import.Kind.FILES:
         if job:
             wait_for_turn(job, progress)
+        if record.kind == Import.Kind.EDIT:
+            return read_edited(delivery), delivery.reports
         is_merge = record.kind == Import.Kind.MERGE
         return read_merged(delivery) if is_merge else read_raw_text(delivery, progress), delivery.reports
     files = incoming_files(record, delivery.open_files)
@@ -96,6 +101,8 @@ def _read(delivery: Delivery, progress: Progress, job: Job | None) -> tuple[list
 def _names_in(delivery: Delivery, part: Part) -> list[str]:
     if part.holds == Holds.TEXT:
         return [part.name, part.digest]
+    if part.holds == Holds.MEDIA:
+        return [part.name]
     return [TABLES, part.name, *([delivery.content(part).external_id] if part.holds == Holds.DETAILS else [])]
 
 
@@ -171,13 +178,19 @@ def _discard_unpublished(record: Import, progress: Progress) -> None:
 
 
 @transaction.atomic
-def _publish(record: Import, summary: dict[str, int]) -> None:
+def _publish(record: Import, summary: dict[str, int], media: list[tuple[TargetProgramme, Footage]]) -> None:
     record.project.lock()
     record.summary, record.published_at = summary, timezone.now()
     record.save(update_fields=["summary", "published_at"])
     if record.kind == Import.Kind.CLEANING:
         audit(record.project, record.created_by, "Cleaned %(name)s again", name=record.name)
+    elif record.kind == Import.Kind.EDIT:
+        audit(record.project, record.created_by, "Corrected the text of %(name)s", name=record.name)
     else:
         audit(record.project, record.created_by, "Imported %(name)s", name=record.name)
     for batch in chunked(list(record.sources.values_list("track", flat=True)), TRACKS_A_QUERY):
         show_tracks(record.project, batch)
+    for target, (place, facts) in media:
+        if programme := record.project.programmes.filter(pk=target.pk or 0, media_original="").first():
+            attach(programme, target.media_name, place, facts)
+            record.uploads.filter(place=place).delete()  # It is the programme's now.

@@ -23,6 +23,7 @@ class Import(models.Model):
         FILES = "files"
         CLEANING = "cleaning"  # the raw text of `subject`, or of every programme, cleaned again
         MERGE = "merge"  # the text of `subject`, as a correction of another programme
+        EDIT = "edit"  # the generated track `subject`, with a person's `edits`
         DELETION = "deletion"  # holds programmes that were deleted one by one, as if it had brought them
 
     class Step(models.TextChoices):
@@ -38,6 +39,7 @@ class Import(models.Model):
     subject = models.BigIntegerField(null=True)  # the id of a programme to clean, or of a track to merge
     # The id of the programme that a person said a file corrects, by the file's name. "" stands for the only file.
     corrects = models.JSONField(default=dict)
+    edits = models.JSONField(default=dict)  # by a cue's id, its text before and after
     fully_marked = models.BooleanField(default=False)
     track_kind = models.CharField(max_length=10, choices=TrackKind, blank=True)  # if empty, each file's language says
 
@@ -60,6 +62,8 @@ class Import(models.Model):
     def __str__(self) -> str:
         if self.kind == self.Kind.CLEANING:
             return gettext("Cleaning again: %(name)s") % {"name": self.name}
+        if self.kind == self.Kind.EDIT:
+            return gettext("Corrected by hand: %(name)s") % {"name": self.name}
         if self.kind == self.Kind.DELETION:
             return gettext("Deleted programmes: %(name)s") % {"name": self.name}
         return self.name
@@ -97,6 +101,7 @@ class Upload(models.Model):
     name = models.CharField(max_length=300)
     folder = models.CharField(max_length=300, blank=True)  # where it was, if that is known and not in its name
     file = models.FileField(upload_to="imports")
+    place = models.CharField(max_length=1000, blank=True)  # of media, which has no `file`; see `media.places`
     offset = models.BigIntegerField(default=0)  # Small files are stored end to end in one.
     size = models.BigIntegerField()
 

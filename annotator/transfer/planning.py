@@ -178,7 +178,7 @@ class _Planner:
                 for cue in text.cues
             ]
         change.text = text
-        if record.kind != Import.Kind.CLEANING:
+        if record.kind not in (Import.Kind.CLEANING, Import.Kind.EDIT):
             change.details |= {"name": stem(part.name), "path": part.name[-1000:], "digest": part.digest}
             change.details |= {"file_name": base_name(self.reports[part.file].path)[-300:], "file_rate": part.file_rate}
 

@@ -14,12 +14,15 @@ from typing import Any, NamedTuple, TypeVar
 
 from more_itertools import chunked, constrained_batches
 
-from annotator.corpus.models import TrackKind
+from annotator.corpus.models import NO_TEXT, TrackKind, TrackOrigin
 from annotator.corpus.storing import CueRow
 from annotator.formats import limits
+from annotator.formats.containers import MediaFacts, probe
+from annotator.formats.embedded import read_embedded
 from annotator.formats.records import ActionSpan, Cue, Document, ManifestRow, MarkRow, Pair, Segment
-from annotator.formats.timecodes import FrameRate
+from annotator.formats.timecodes import FrameRate, clock
 from annotator.jobs.sharing import shared_map
+from annotator.media.places import is_outside, open_place
 from annotator.projects.models import Task
 from annotator.text.languages import language_of
 from annotator.text.messages import InputError, Message
@@ -31,7 +34,7 @@ from annotator.transfer.pairs import caption_of
 from annotator.transfer.paths import Files, Mention
 from annotator.transfer.reports import SAMPLE_ROWS, FileReport
 from annotator.transfer.segments import lines_of
-from annotator.transfer.uploads import Incoming, stem
+from annotator.transfer.uploads import Incoming, base_name, stem
 
 Row = TypeVar("Row")
 # Captions that name no video are kept in programmes of this many, which have no archive id.
@@ -48,6 +51,10 @@ class Holds(Enum):
     MARKS = auto()
     DETAILS = auto()  # one `ManifestRow`
     ACTIONS = auto()
+    MEDIA = auto()  # `Footage`
+
+
+_SINGLE = (Holds.DETAILS, Holds.MEDIA)
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +77,14 @@ class Part:
     language: str = "ja"
     # A segment that names no programme is one of its own, so that no fold or scan runs into unrelated text.
     stands_alone: bool = False
+    # A text that goes wherever its file's first text or its media goes: a translation, or the captions inside media.
+    is_extra: bool = False
+    origin: TrackOrigin = TrackOrigin.FILE
+
+
+class Footage(NamedTuple):
+    place: str
+    facts: MediaFacts
 
 
 class Delivery:
@@ -80,11 +95,12 @@ class Delivery:
         self.reports: list[FileReport] = []
         self.parts: list[Part] = []
         self.manifest: dict[int, Part] = {}  # the row for each file that has one
+        self.row_of_media: dict[Part, Part] = {}
         self.categories: dict[tuple[int, str | None], int] = {}  # for each file and spelling
         self._spool = open_files.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))  # noqa: SIM115
 
     def part(self, file: int, holds: Holds, name: str, content: Any, line: int | None = None, **fields: Any) -> Part:
-        size = len(content.cues) if holds == Holds.TEXT else 1 if holds == Holds.DETAILS else len(content)
+        size = len(content.cues) if holds == Holds.TEXT else 1 if holds in _SINGLE else len(content)
         offset = self._spool.seek(0, io.SEEK_END)
         self._spool.write(pickle.dumps(content, pickle.HIGHEST_PROTOCOL))  # It never leaves Togaki's own processes.
         return Part(file, holds, name, size, line, offset, **fields)
@@ -98,6 +114,7 @@ class Delivery:
         self.reports[file].refuse(error)
         self.parts = [part for part in self.parts if part.file != file]
         self.manifest = {other: row for other, row in self.manifest.items() if row.file != file}
+        self.row_of_media = {media: row for media, row in self.row_of_media.items() if row.file != file}
         self.categories = {key: pk for key, pk in self.categories.items() if key[0] != file}
 
     def read_files(self, files: Sequence[Incoming], progress: Progress) -> None:
@@ -109,7 +126,7 @@ class Delivery:
             progress.step(done := done + size, total)
 
         # A large file is read here, a part at a time, and so is one that cannot be opened.
-        here = {at for at, file in enumerate(files) if file.size > BYTES_A_SHARE}
+        here = {at for at, file in enumerate(files) if file.size > BYTES_A_SHARE or file.place}
 
         def small_files() -> Iterator[tuple[int, Incoming]]:
             for at, file in enumerate(files):
@@ -119,7 +136,7 @@ class Delivery:
                     here.add(at)
 
         shares = constrained_batches(small_files(), BYTES_A_SHARE, get_len=lambda each: each[1].size, strict=False)
-        job = self.record.job if total > 4 * BYTES_A_SHARE else None
+        job = self.record.job if sum(file.size for file in files if not file.place) > 4 * BYTES_A_SHARE else None
         for share in shared_map(job, partial(_read_share, self.record.pk), shares, partial(advance, 0)):
             self._adopt(share)
             advance(sum(files[at].size for at in share.reports))
@@ -148,7 +165,11 @@ class Delivery:
 
     def _match_manifest(self) -> None:
         tables = {part.file for part in self.parts} - {part.file for part in self.parts if part.holds == Holds.TEXT}
-        files = Files[int]()
+        files, media = Files[int](), Files[Part]()
+        for part in self.parts:
+            if part.holds == Holds.MEDIA:
+                media.add(part.name, part)
+                tables.add(part.file)
         for at, report in enumerate(self.reports):
             if at not in tables:
                 files.add(report.path, at)
@@ -156,6 +177,8 @@ class Delivery:
             Mention(part.name, self.reports[part.file].path): part for part in self.parts if part.holds == Holds.DETAILS
         }
         self.manifest = {at: rows[mention] for mention, at in files.match(rows).items() if at is not None}
+        rows = {each._replace(name=self.content(row).media_file or each.name): row for each, row in rows.items()}
+        self.row_of_media = {part: rows[mention] for mention, part in media.match(rows).items() if part}
 
 
 class _Share(NamedTuple):
@@ -207,15 +230,37 @@ class _FileReader:
 
     def read(self, rate: FrameRate | None, advance: Callable[[int], None]) -> None:
         try:
+            if self.file.place:
+                self.report.format = self._media(self.file.path, self.file.place).format.upper()
+                return advance(self.file.size)
             for document, size in self.file.documents(rate):
                 self.report.format = document.format
-                for note in document.notes:
-                    self.report.note(note)
-                self.report.more_notes += document.more_notes
+                self._notes(document)
                 self._take(document)
                 advance(size)
         except InputError as error:
             self.delivery.refuse(self.at, error)
+
+    def _notes(self, document: Document) -> None:
+        for note in document.notes:
+            self.report.note(note)
+        self.report.more_notes += document.more_notes
+
+    def _media(self, name: str, place: str) -> MediaFacts:
+        with open_place(place) as stream:
+            facts, document = probe(stream, name), read_embedded(stream, name)
+        self._notes(document)
+        self._add(Holds.MEDIA, name, Footage(place, facts), language=NO_TEXT, duration=facts.length)
+        self.report.show(None, base_name(name), _joined(clock(facts.length), facts.frame_rate, facts.start_timecode))
+        for cues in [*document.programmes.values(), *document.translations]:
+            self._extra(name, cues, origin=TrackOrigin.MEDIA)
+        return facts
+
+    def _extra(self, name: str, cues: list[Cue], **fields: Any) -> None:
+        text, language = transcript_of(cues, TrackKind.SPEECH), language_of([cue.text for cue in cues])
+        digest = hashlib.sha256(repr(text.cues).encode()).hexdigest()
+        fields |= {"language": language, "duration": text.duration, "digest": digest}
+        self._add(Holds.TEXT, name, text, is_extra=True, **fields)
 
     def _add(self, holds: Holds, name: str, content: Any, line: int | None = None, **fields: Any) -> None:
         self.delivery.parts.append(self.delivery.part(self.at, holds, name, content, line, **fields))
@@ -257,6 +302,8 @@ class _FileReader:
             if text.cues:
                 track: dict[str, Any] = {"kind": kind, "language": language, "duration": text.duration}
                 self._add(Holds.TEXT, name, text, digest=digest, file_rate=rate, is_whole_file=not given_name, **track)
+        for cues in document.translations:
+            self._extra(self.file.path, cues, file_rate=str(document.timecode_rate or ""))
 
     def _pairs(self, pairs: list[Pair]) -> None:
         by_id: dict[tuple[str | None, str], Pair] = {}
@@ -303,6 +350,11 @@ class _FileReader:
             details = row.external_id, row.title, row.series, row.date, row.rate, row.start_timecode, row.media_url
             self.report.show(None, row.file or row.external_id, _joined(*details, *map(": ".join, row.own_fields)))
             self._add(Holds.DETAILS, row.file or row.external_id, row, row.line)
+            if is_outside(row.media_file):
+                try:
+                    self._media(row.media_file, row.media_file)
+                except InputError as error:
+                    self.report.leave_out(error.message, row.line)
 
     def _actions(self, actions: dict[str, list[ActionSpan]]) -> None:
         for video, spans in actions.items():

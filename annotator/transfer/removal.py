@@ -7,7 +7,6 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from more_itertools import chunked
@@ -20,6 +19,7 @@ from annotator.labelling.marking import close_again
 from annotator.labelling.models import Activity, Description, Mark, Origin, SignOff
 from annotator.labelling.sign_offs import update_sign_off
 from annotator.labelling.visibility import CORRECTIONS
+from annotator.media import places
 from annotator.projects.models import UNDO_TIME, Project
 from annotator.review.models import Decision, Entry
 from annotator.search.models import Document
@@ -66,7 +66,9 @@ def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
     """`marks` and `descriptions` are people's, and `imported` from files."""
     # Counted here: before it has statistics, PostgreSQL takes minutes over the same as nested subqueries.
     going = Counter(tracks.values_list("programme", flat=True))
-    shown = Track.objects.filter(programme__in=tracks.values("programme")).values_list("programme", "programme__media")
+    shown = Track.objects.filter(programme__in=tracks.values("programme")).values_list(
+        "programme", "programme__media_original"
+    )
     whole = [(pk, media) for (pk, media), count in Counter(shown).items() if count == going[pk]]
 
     def held(model: Any) -> QuerySet[Any]:
@@ -85,7 +87,7 @@ def work_on(tracks: QuerySet[Track]) -> dict[str, int]:
         "sign_offs": held(SignOff).exclude(reader=None).values("track", "reader").distinct().count(),
         "comments": activity.filter(action=Activity.Action.COMMENTED).count(),
         "sentences": activity.filter(action__in=CORRECTIONS).count(),
-        "media": sum(1 for _, media in whole if media),
+        "media": sum(1 for _, media in whole if media and not places.is_outside(media)),
         "unplaced": held(UnplacedWork).count(),
     }
 
@@ -256,6 +258,5 @@ def delete_tracks(ids: Sequence[int], progress: Progress) -> None:
 
 
 def delete_uploads(record: Import) -> None:
-    for name in set(record.uploads.values_list("file", flat=True)):
-        default_storage.delete(name)
+    places.delete(*chain(*record.uploads.values_list("file", "place")))
     record.uploads.all().delete()

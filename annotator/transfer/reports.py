@@ -21,6 +21,7 @@ COUNTS = (
         "unchanged",
         "programmes",
         "tracks",
+        "media",
         "cues",
         "sentences",
         "marks",
@@ -72,7 +73,7 @@ class FileReport:
             return Report.Outcome.FAILED
         if counts.keys() & {"corrected", "relabelled", "updated"} and not counts.keys() & {"programmes", "tracks"}:
             return Report.Outcome.CHANGED
-        added = counts.keys() & {"programmes", "tracks", "marks", "descriptions", "signed_off"}
+        added = counts.keys() & {"programmes", "tracks", "media", "marks", "descriptions", "signed_off"}
         return Report.Outcome.ADDED if added else Report.Outcome.UNCHANGED
 
 

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, QuerySet, Sum
 from django.urls import reverse
@@ -19,9 +19,12 @@ from more_itertools import chunked
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme, Track, TrackKind
 from annotator.corpus.publishing import hide_tracks
+from annotator.formats import limits
 from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.running import run_job
 from annotator.jobs.services import start_job
+from annotator.media import places
+from annotator.media.pieces import Placed, take_uploads
 from annotator.projects.audit import audit
 from annotator.projects.models import UNDO_DAYS, Project, Task
 from annotator.projects.permissions import Can, require
@@ -60,32 +63,39 @@ def _path(name: str) -> str:
     return "/".join(step for step in re.split(r"[/\\]", text) if step not in ("", ".", ".."))[-300:]
 
 
+def _with_upload(given: File | InFolder | Placed) -> tuple[Upload, File | Placed]:
+    file = given.file if isinstance(given, InFolder) else given
+    return Upload(name=_path(file.name or "") or "_", folder=_path(getattr(given, "folder", ""))), file
+
+
 def start_import(
     project: Project,
-    files: Iterable[File | InFolder],
+    files: Iterable[File | InFolder | Placed],
     *,
     preview: bool = False,
     fully_marked: bool = False,
     corrects: Programme | None = None,
     kind: str = "",
+    in_pieces: Sequence[UUID] = (),
     by: User | None,
 ) -> Import:
     """Keep the files, and queue their import or else a preview, which `confirm_import` follows.
 
     `corrects` is the programme whose text the one caption file replaces, however different they are. `kind` is
-    that of the tracks that caption files become, where their language would say otherwise.
+    that of the tracks that caption files become, where their language would say otherwise. `in_pieces` are the ids of
+    media files that have come so.
     """
     require(by, Can.IMPORT, project)
     if kind == TrackKind.PICTURE and Task.DESCRIPTIONS not in project.tasks:
         raise InputError("The file holds captions to describe, but this project is for segments.")
-    uploads: list[Upload] = []
+    uploads, taken = list[Upload](), list[Placed]()
     try:
-        given = (each if isinstance(each, InFolder) else InFolder(each, "") for each in files)
-        named = ((Upload(name=_path(file.name or "") or "_", folder=_path(folder)), file) for file, folder in given)
-        store_uploads(named, uploads)
-        if not uploads:
-            raise InputError("Choose at least one file.")
+        store_uploads(map(_with_upload, files), uploads)
         with transaction.atomic():
+            if in_pieces and by:
+                store_uploads(map(_with_upload, taken := take_uploads(project, in_pieces, by=by)), uploads)
+            if not uploads:
+                raise InputError("Choose at least one file.")
             name = uploads[0].name[-180:] + (f" +{len(uploads) - 1}" if len(uploads) > 1 else "")
             chosen = {"": corrects.pk} if corrects else {}
             record = project.imports.create(
@@ -96,8 +106,7 @@ def start_import(
             Upload.objects.bulk_create(uploads, 500)
             _take_step(record, Import.Step.PREVIEW if preview else Import.Step.IMPORT, by)
     except BaseException:
-        for name in {upload.file.name for upload in uploads if upload.file}:
-            default_storage.delete(name)
+        places.delete(*{upload.place or upload.file.name or "" for upload in uploads} - {each.place for each in taken})
         raise
     return record
 
@@ -120,6 +129,20 @@ def start_merge(track: Track, corrects: Programme, *, preview: bool = False, by:
         raise InputError("Choose another programme of this project.")
     fields = {"kind": Import.Kind.MERGE, "subject": track.pk, "corrects": {"": corrects.pk}}
     return _start(track.project, f"{track.programme.title[:90]} → {corrects.title[:90]}", preview, by, **fields)
+
+
+@transaction.atomic
+def start_edit(track: Track, edits: Mapping[int, Sequence[str]], *, by: User | None) -> Import:
+    """Correct a model's text. `edits` gives for a cue's id its text as it was seen, and as it should be."""
+    require(by, Can.IMPORT, track.project)
+    if not track.made_by:
+        raise InputError("This text came from a file. Correct the file, and import it again.")
+    cleaned = {
+        pk: [before, limits.check_length("", None, " ".join(text.split()))] for pk, (before, text) in edits.items()
+    }
+    return _start(
+        track.project, track.programme.title, False, by, kind=Import.Kind.EDIT, subject=track.pk, edits=cleaned
+    )
 
 
 def _start(project: Project, name: str, preview: bool, by: User | None, **fields: Any) -> Import:
@@ -304,7 +327,7 @@ def finish_job(job: Job | None, echo: Progress = SILENT) -> None:
 
 def _is_quick(record: Import) -> bool:
     size = record.uploads.aggregate(size=Sum("size"))["size"]
-    return size is not None and size <= QUICK_BYTES
+    return record.kind == Import.Kind.EDIT or (size is not None and size <= QUICK_BYTES)
 
 
 def _take_step(record: Import, step: Import.Step, by: User | None) -> Import:

@@ -7,22 +7,22 @@ next day, takes only the rest, and other imports get their turn between batches.
 import hashlib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from io import BytesIO, FileIO
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from django.conf import settings
 from django.core.files import File
 from more_itertools import constrained_batches
 
 from annotator.formats import limits
 from annotator.formats.archives import is_litter
+from annotator.formats.containers import is_media
 from annotator.formats.reading import SUFFIXES
+from annotator.media import places
+from annotator.media.pieces import Placed
 from annotator.projects.models import Project
-from annotator.text.messages import InputError
 from annotator.transfer.models import Import, SyncedFile
 from annotator.transfer.services import InFolder, finish_import, start_import
 
@@ -58,38 +58,30 @@ def _in_folder(folder: Path, top: Path) -> Iterator[ArchiveFile]:
             yield ArchiveFile(path.relative_to(top).as_posix(), found.st_size, version, partial(FileIO, path))
 
 
-@contextmanager
-def _s3_faults(address: str) -> Iterator[None]:
-    from botocore.exceptions import BotoCoreError, ClientError
-
-    try:
-        yield
-    except (BotoCoreError, ClientError) as error:
-        raise InputError("%(problems)s", problems=str(error), file=address) from None
-
-
 def _in_bucket(address: str) -> Iterator[ArchiveFile]:
-    from storages.backends.s3 import S3Storage
-
     def download(entry: Any) -> IO[bytes]:
-        with _s3_faults(address):
+        with places.s3_faults(address):
+            if is_media(entry.key):
+                return places.open_object(entry, entry.size)
             return BytesIO(entry.get()["Body"].read())
 
     name, _, prefix = address.removeprefix("s3://").partition("/")
     prefix = f"{prefix.rstrip('/')}/".lstrip("/")
-    with _s3_faults(address):
-        bucket = S3Storage(**settings.STORAGES["default"].get("OPTIONS", {}) | {"bucket_name": name}).bucket
-        for entry in bucket.objects.filter(Prefix=prefix):
+    with places.s3_faults(address):
+        for entry in places.bucket_named(name).objects.filter(Prefix=prefix):
             path = entry.key.removeprefix(prefix)
             if path and not path.endswith("/") and not any(map(is_litter, path.split("/"))):
                 yield ArchiveFile(path, entry.size, entry.e_tag, partial(download, entry))
 
 
 def files_to_take(project: Project, place: str) -> list[ArchiveFile]:
-    """Those that are new or changed, tables last."""
+    """Those that are new or changed. Media follows the captions that it belongs to, and tables come last."""
     taken = dict(project.synced_files.values_list("key", "version"))
     files = _in_bucket(place) if place.startswith("s3://") else _in_folder(Path(place), Path(place))
-    return sorted((one for one in files if taken.get(one.key) != one.version), key=lambda one: (one.is_table, one.name))
+    return sorted(
+        (one for one in files if taken.get(one.key) != one.version),
+        key=lambda one: (one.is_table, is_media(one.name), one.name),
+    )
 
 
 def in_batches(files: Sequence[ArchiveFile]) -> Iterator[Sequence[ArchiveFile]]:
@@ -97,9 +89,14 @@ def in_batches(files: Sequence[ArchiveFile]) -> Iterator[Sequence[ArchiveFile]]:
         yield from constrained_batches(alike, BYTES_A_BATCH, FILES_A_BATCH, lambda one: one.size, strict=False)
 
 
-def _opened(files: Sequence[ArchiveFile], place: str) -> Iterator[InFolder]:
+def _opened(files: Sequence[ArchiveFile], place: str) -> Iterator[InFolder | Placed]:
+    top = place.rstrip("/") if place.startswith("s3://") else Path(place).resolve()
     for one in files:
-        limits.check_size(one.name, one.size, limits.UNPACKED_BYTES)
+        if is_media(one.name) and places.is_allowed(f"{top}/{one.name}"):
+            yield Placed(one.name, one.size, f"{top}/{one.name}", PurePosixPath(place).name)
+            continue
+        if not is_media(one.name):
+            limits.check_size(one.name, one.size, limits.UNPACKED_BYTES)
         with one.open() as stream:
             yield InFolder(File(stream, one.name), PurePosixPath(place).name)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from annotator.corpus.models import Track, TrackKind
+from annotator.corpus.models import NO_TEXT, Track, TrackKind, TrackOrigin
 from annotator.transfer.reading import Holds, Part
 
 
@@ -16,15 +16,24 @@ class TargetProgramme:
     title: str
     frame_rate: str = ""
     start_timecode: str = ""
+    media_name: str = ""
+    media_length: float | None = None
+    media: Part | None = None  # that it is given
     # The first is given the programme's own details.
     tracks: list["Target"] = field(default_factory=list)
 
     def track(self, kind: TrackKind, language: str) -> "Target | None":
-        return next((each for each in self.tracks if (each.kind, each.language) == (kind, language)), None)
+        return next((each for each in self.written if (each.kind, each.language) == (kind, language)), None)
+
+    @property
+    def written(self) -> list["Target"]:
+        """No file replaces the text of a model, nor the empty track of media that came alone."""
+        return [each for each in self.tracks if each.origin != TrackOrigin.MODEL and each.language != NO_TEXT]
 
     def track_for(self, kind: TrackKind) -> "Target | None":
         """The one that labels of this kind go to."""
-        return self.track(kind, kind.task.language) or next((each for each in self.tracks if each.kind == kind), None)
+        others = (each for each in self.tracks if each.kind == kind and each.language != NO_TEXT)
+        return self.track(kind, kind.task.language) or next(others, None)
 
 
 @dataclass(slots=True, eq=False)
@@ -39,6 +48,7 @@ class Target:
     name: str | None
     path: str | None = ""
     digest: str | None = ""
+    origin: str = TrackOrigin.FILE
     parts: list[Part] = field(default_factory=list)
     brought_by: int | None = None  # the file that holds its whole text, changed or not
 
@@ -54,7 +64,8 @@ class Target:
 
 
 _PROGRAMME = [f"programme__{name}" for name in ("id", "external_id", "title", "frame_rate", "start_timecode")]
-_TRACK = ["pk", "kind", "language", "duration", "source__name", "source__path", "source__digest"]
+_PROGRAMME += ["programme__media_name", "programme__media_length"]
+_TRACK = ["pk", "kind", "language", "duration", "source__name", "source__path", "source__digest", "origin"]
 
 
 def stored_targets(project_id: int, **where: Any) -> list[Target]:

@@ -3,6 +3,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
+from annotator.corpus.models import TrackKind
 from annotator.jobs.kinds import WorkerQueue, job_kind
 from annotator.jobs.models import ACTIVE, Job, State
 from annotator.jobs.services import start_job
@@ -11,7 +12,7 @@ from annotator.projects.models import Project
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError
 from annotator.text.progress import Progress
-from annotator.transfer import forgetting, importing, removal, undoing
+from annotator.transfer import forgetting, generated, importing, removal, undoing
 from annotator.transfer.models import Import
 from annotator.transfer.turns import wait_for_turn
 
@@ -31,6 +32,16 @@ def preview(job: Job, progress: Progress) -> dict[str, Any]:
 @job_kind("transfer.import", title=_("Import"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)
 def run_import(job: Job, progress: Progress) -> dict[str, Any]:
     return importing.run_import(_record(job), progress)
+
+
+@job_kind("media.transcribe", title=_("Transcribing"), queue=WorkerQueue.LONG, needs=Can.IMPORT)
+def transcribe(job: Job, progress: Progress) -> dict[str, Any] | None:
+    return generated.generate(job, TrackKind.SPEECH, progress)
+
+
+@job_kind("media.describe", title=_("Describing the shots"), queue=WorkerQueue.LONG, needs=Can.IMPORT)
+def describe(job: Job, progress: Progress) -> dict[str, Any] | None:
+    return generated.generate(job, TrackKind.PICTURE, progress)
 
 
 @job_kind("transfer.undo", title=_("Undoing an import's changes"), queue=WorkerQueue.SHORT, needs=Can.IMPORT)

@@ -6,6 +6,7 @@ from math import isclose
 
 from babel import Locale
 
+from annotator.corpus.models import NO_TEXT
 from annotator.transfer.paths import are_apart
 from annotator.transfer.reading import Part
 from annotator.transfer.targets import Target
@@ -15,6 +16,8 @@ _SUFFIXES = {"ja": ("ja", "jp", "jpn"), "en": ("en", "eng")}
 _TAGGED = re.compile(r"(.+?)[._-]([^\W\d_]+)(?:[-_][A-Z]{2}|-Han[st])?")
 # Two versions of one programme end within this share of its length.
 SAME_LENGTH = 0.03
+# Captions may end this long before their media does.
+AS_LONG_AS_MEDIA = 0.2
 
 
 @cache
@@ -45,9 +48,15 @@ def _without_languages(path: str) -> str:
 
 def original_of(part: Part, namesakes: list[Target]) -> Target | None:
     """The one track in another language that comes from the same folder, or else a sole namesake that is as long."""
-    others = [each for each in namesakes if part.language not in {one.language for one in each.programme.tracks}]
+    others = [each for each in namesakes if part.language not in {one.language for one in each.programme.written}]
     path = _without_languages(part.name) if others else ""
     found = [each for each in others if not are_apart(path, _without_languages(each.path or ""))]
     if not found and len({each.programme for each in namesakes}) == 1:
-        found = [each for each in others if isclose(each.duration or 0, part.duration or 0, rel_tol=SAME_LENGTH)]
+        found = [each for each in others if _is_as_long(each, part)]
     return found[0] if len({each.programme for each in found}) == 1 else None
+
+
+def _is_as_long(target: Target, part: Part) -> bool:
+    share = AS_LONG_AS_MEDIA if NO_TEXT in (target.language, part.language) else SAME_LENGTH
+    length = target.programme.media_length if target.language == NO_TEXT else target.duration
+    return isclose(length or 0, part.duration or 0, rel_tol=share)

@@ -14,15 +14,17 @@ from typing import IO
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotator.formats import limits
+from annotator.formats import containers, limits
 from annotator.formats.archives import Member, is_workbook, members, open_zip
 from annotator.formats.reading import SUFFIXES, read_file
 from annotator.formats.records import Document
 from annotator.formats.timecodes import FrameRate
+from annotator.media import places
+from annotator.media.pieces import Placed
 from annotator.text.messages import InputError
 from annotator.transfer.models import Import, Upload
 
-_FILE_SUFFIXES = {*SUFFIXES, ".xlsx"}
+_FILE_SUFFIXES = {*SUFFIXES, *containers.SUFFIXES, ".xlsx"}
 PART_BYTES = 2 * limits.MEGABYTE
 # Files below `PART_BYTES` are stored together, up to this size. Each request to S3 costs as much as reading one.
 BUNDLE_BYTES = 32 * limits.MEGABYTE
@@ -49,6 +51,7 @@ class Incoming:
     open: Callable[[], IO[bytes]]
     folder: str = ""
     digest: str = ""
+    place: str = ""  # of media
 
     @property
     def path(self) -> str:
@@ -60,7 +63,7 @@ class Incoming:
 
     @property
     def may_be_a_table(self) -> bool:
-        return SUFFIXES.get(self.suffix, "CSV") in ("CSV", "JSON")
+        return not self.place and SUFFIXES.get(self.suffix, "CSV") in ("CSV", "JSON")
 
     def in_memory(self) -> "Incoming":
         """One that another process can read."""
@@ -68,6 +71,8 @@ class Incoming:
 
     def documents(self, rate: FrameRate | None = None) -> Iterator[tuple[Document, int]]:
         """What the file holds, each part with its size in bytes."""
+        if containers.is_media(self.name):
+            raise InputError("Media is not read from a zip. Bring it beside the zip.", file=self.name)
         limits.check_size(self.name, self.size)
         stream = self.open()
         data = stream.read(PART_BYTES)
@@ -88,7 +93,7 @@ class Incoming:
             data = stream.read(PART_BYTES)
 
 
-def store_uploads(files: Iterable[tuple[Upload, File]], stored: list[Upload]) -> None:
+def store_uploads(files: Iterable[tuple[Upload, File | Placed]], stored: list[Upload]) -> None:
     """Fills `stored` as it goes, so that the caller can remove them after a failure. The rows are not saved."""
     bundle, bundled = io.BytesIO(), list[Upload]()
 
@@ -98,6 +103,11 @@ def store_uploads(files: Iterable[tuple[Upload, File]], stored: list[Upload]) ->
             upload.file = name
 
     for upload, file in files:
+        if isinstance(file, Placed) or containers.is_media(upload.name):
+            limits.check_media_size(upload.name, file.size)
+            upload.size, upload.place = file.size, file.place if isinstance(file, Placed) else places.store(file)
+            stored.append(upload)
+            continue
         limits.check_size(upload.name, file.size, limits.UNPACKED_BYTES)
         stored.append(upload)
         if file.size >= PART_BYTES:
@@ -122,6 +132,10 @@ def incoming_files(record: Import, open_files: ExitStack) -> list[Incoming]:
         return io.BytesIO(stream.read(upload.size)) if upload.size < PART_BYTES else stream
 
     for upload in record.uploads.all():
+        if upload.place:
+            opener = partial(places.open_place, upload.place)
+            found.append(Incoming(upload.name, upload.size, opener, upload.folder, place=upload.place))
+            continue
         whole = Incoming(upload.name, upload.size, partial(content, upload), upload.folder)
         if whole.suffix in _FILE_SUFFIXES or content(upload).read(2) != b"PK":
             found.append(whole)

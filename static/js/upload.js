@@ -1,6 +1,7 @@
 // Lets files and whole folders be dropped anywhere on the import page, and lists what was chosen.
 
 import { showProblem } from "./page.js";
+import { sendMediaInPieces } from "./pieces.js";
 
 const MOST_FILES = 2000;
 const MOST_LISTED = 12;
@@ -70,5 +71,4 @@ document.addEventListener("drop", async (event) => {
   button.focus();
 });
 
-form.addEventListener("submit", () => (button.disabled = true));
-addEventListener("pageshow", () => (button.disabled = false));
+sendMediaInPieces(form, input, (file) => (folderOf.get(file) ?? "") + file.name);

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from annotator.exports import clips
 from annotator.exports.models import Clip
-from annotator.media.files import set_media
+from annotator.media.services import set_media
 from annotator.review.services import add_entry, undo_decision
 from annotator.transfer.services import delete_programmes
 

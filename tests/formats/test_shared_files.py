@@ -13,9 +13,16 @@ from annotator.text.sentences import join_cues
 REFUSED_AT = {
     "media3_invalid_timecodes.ass": 10,
     "media3_typical_missing_timecode.srt": 5,
-    "media3_typical_negative_timestamps.srt": 2,
     "webvttpy_invalid_timeframe.sbv": 7,
     "webvttpy_missing_timeframe.sbv": 4,
+}
+# Arrows that are no cue's, as the web platform tests say: in a header, in text, or between impossible times.
+NO_CUES = {
+    "wpt_arrows.vtt": 10,
+    "wpt_signature-timings.vtt": 1,
+    "wpt_timings-60.vtt": 4,
+    "wpt_timings-eof.vtt": 1,
+    "wpt_whitespace-chars.vtt": 1,
 }
 
 
@@ -51,16 +58,27 @@ def test_every_real_file_reads_whole(shared_data):
         assert bare("".join(each.text for each in join_cues(cues))) == bare("".join(cue.text for cue in cues))
 
 
-def test_no_cue_of_a_format_test_is_dropped_silently(shared_data):
-    refused = {}
+def test_no_cue_of_a_format_test_is_dropped(shared_data):
+    refused, dropped = {}, {}
     for path, marks in listed(shared_data / "subtitles/formats"):
         try:
             document = read_file(path.name, path.read_bytes())
         except InputError as error:
             refused[path.name] = error.message.line
         else:
-            assert len(document.programmes[""]) >= marks or document.notes, path.name
+            dropped[path.name] = marks - len(document.programmes[""])
     assert refused == REFUSED_AT
+    assert {name: count for name, count in dropped.items() if count > 0} == NO_CUES
+
+
+def test_every_stl_subtitle_and_scc_caption_is_read(shared_data):
+    folder = shared_data / "subtitles/formats"
+    texts = {
+        path.stem[7:]: [cue.text for cue in cues_of(path)] for path in [*folder.glob("stl/*"), *folder.glob("scc/*")]
+    }
+    assert len(texts) == 15 and all(texts.values())
+    assert texts["contained_tti"] == ["Subtitle One", "Subtitle Two"]
+    assert texts["mix-rows-roll-up"][:3] == ["HI.", "I'M KEVIN CUNNING AND AT", "INVESTOR'S BANK WE BELIEVE IN"]
 
 
 def test_webvtt_files_parse_as_the_web_platform_tests_say(shared_data):

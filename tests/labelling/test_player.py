@@ -1,7 +1,8 @@
 import pytest
+from django.core.files.storage import default_storage
 from playwright.sync_api import expect
 
-from annotator.media.files import set_media
+from annotator.media.services import set_media
 from tests.browsing import (
     press,
     silence,
@@ -39,11 +40,11 @@ def test_a_passage_past_the_end_of_the_media_says_so_and_does_not_play(open_tran
 
 def test_the_player_tells_a_missing_file_from_one_that_it_cannot_play(open_transcript, track):
     set_media(track.programme, silence(10), by=None)
-    with track.programme.media.storage.open(track.programme.media.name, "wb") as file:
+    with default_storage.open(track.programme.media, "wb") as file:
         file.write(b"damaged" * 100)
     page = open_transcript()
     expect(page.locator("#player figcaption")).to_contain_text("cannot play the format")
-    track.programme.media.storage.delete(track.programme.media.name)
+    default_storage.delete(track.programme.media)
     page.reload()
     expect(page.locator("#player figcaption")).to_contain_text("no longer on the server")
 

@@ -19,12 +19,14 @@ from annotator.exports.services import export_entries
 from annotator.jobs.workers import hour_passed
 from annotator.labelling.leases import next_item
 from annotator.labelling.models import Assignment
+from annotator.media.services import set_media
 from annotator.projects import services
 from annotator.projects.models import Project
 from annotator.review.models import Entry
 from annotator.review.services import add_entry
 from annotator.teamwork.services import assign
 from annotator.transfer.services import finish_import, import_files, restore_import, undo_import
+from tests.clips import clip
 
 MANIFEST = (
     "ファイル名,番組名,話数,放送波,ジャンル,権利,key\na.srt,旅,2,総合,紀行,=可,x\nb.srt,旅,1,BS,紀行,,\nc.srt,港,,,,,"
@@ -154,7 +156,7 @@ def test_a_deleted_project_is_restored_or_after_thirty_days_leaves_nothing(
     import_files(
         archive, {"a.srt": "00:00:01,000 --> 00:00:04,000\n雪です。\n".encode()}, corrects=archive.programmes.first()
     )
-    (programme := archive.programmes.first()).media.save("a.webm", ContentFile(b"video"))
+    set_media(programme := archive.programmes.first(), ContentFile(clip(), "a.mp4"), by=None)
     route, client = f"/api/projects/{archive.pk}/", pages(cast.manager)
     assert client.post(archive.page_url("projects:delete"), {"confirmation": "Trav"}).status_code == 400
     assert (
@@ -176,7 +178,7 @@ def test_a_deleted_project_is_restored_or_after_thirty_days_leaves_nothing(
         for _ in range(2):
             hour_passed.send(None)
             run_jobs()
-    assert list(Project.objects.all()) == [descriptions] and not default_storage.exists(programme.media.name)
+    assert list(Project.objects.all()) == [descriptions] and not default_storage.exists(programme.media)
     left = {model._meta.app_label for model in apps.get_models() if model._base_manager.exists()}
     assert left <= {"accounts", "projects", "sessions", "contenttypes", "auth"}
 

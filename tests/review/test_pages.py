@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotator.media.files import set_media
+from annotator.media.services import set_media
 from annotator.pages.panels import Panel
 from annotator.review import views
 from annotator.review.models import Decision, Entry

@@ -10,11 +10,13 @@ from annotator.accounts.tokens import issue_token
 from annotator.exports.models import Clip
 from annotator.jobs.models import Job, State
 from annotator.labelling.models import Mark
+from annotator.media.services import set_media
 from annotator.projects.services import change_project
 from annotator.review.models import OpenSuggestion
 from annotator.transfer.models import UnplacedWork
 from annotator.transfer.services import import_files
 from classifier.services import start_similar
+from tests.clips import clip as video
 from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -82,7 +84,8 @@ def furnish(project, cast, api, run_jobs):
     programme = project.programmes.first()
     details = {"title": HOSTILE, "series": HOSTILE}
     api(manager).patch(f"/api/projects/{project.pk}/programmes/{programme.pk}/", details)
-    programme.media.save("clip.webm", SimpleUploadedFile("clip.webm", b"\x1aE\xdf\xa3"))
+    set_media(programme, SimpleUploadedFile(f"{HOSTILE}.mp4", video()), by=manager)
+    ids["uploads"] = post(manager, "uploads/", {"name": HOSTILE, "size": 10})["id"]
     cue = programme.main_track.cues.first()
     if project.task == "descriptions":  # so that the run is scored, and aligned, on the caption with the markup
         project.programmes.filter(pk__lt=programme.pk + 6).update(is_test=True)

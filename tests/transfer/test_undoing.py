@@ -12,6 +12,8 @@ from annotator.jobs.workers import hour_passed
 from annotator.labelling.models import Mark
 from annotator.labelling.services import add_comment, sign_off
 from annotator.labelling.settled import finished_tracks
+from annotator.media.places import open_place
+from annotator.media.services import set_media
 from annotator.review.models import Entry
 from annotator.search.finding import search
 from annotator.text.messages import InputError
@@ -19,6 +21,7 @@ from annotator.transfer import services
 from annotator.transfer.models import UnplacedWork
 from annotator.transfer.removal import work_held
 from annotator.transfer.services import finish_import, import_files
+from tests.clips import clip
 from tests.security.site import routes
 from togaki.cli import main
 
@@ -76,7 +79,7 @@ def test_a_deleted_import_is_restored_whole_beside_a_newer_namesake(segments, ca
     entry = files.entry(segments, "鐘", cast.editor)
     add_comment(Cue.objects.first(), "要確認", by=cast.annotator)
     sign_off(segments.tracks.get(), by=cast.annotator)
-    segments.programmes.get().media.save("a.webm", ContentFile(b"video"))
+    set_media(segments.programmes.get(), ContentFile(clip(), "a.mp4"), by=None)
     held = work_held(record)
     assert [name for name, count in held.items() if count == 1] == [
         "programmes", "marks", "decisions", "entries", "sign_offs", "comments", "media",
@@ -90,7 +93,7 @@ def test_a_deleted_import_is_restored_whole_beside_a_newer_namesake(segments, ca
     assert work_held(record) == held
     assert list(segments.programmes.values_list("external_id", flat=True)) == ["lake (2)", "lake"]
     assert [hit.id for hit in search(segments, "鐘", kind="entry", by=None)[:5]] == [entry.pk]
-    assert segments.programmes.first().media.read() == b"video"
+    assert open_place(segments.programmes.first().media).read() == clip()
 
 
 def test_restored_labels_follow_a_correction_made_meanwhile(segments, files, run_jobs):

@@ -44,12 +44,13 @@ class ClipSerializer(serializers.ModelSerializer[Clip]):
 
     id = serializers.UUIDField(source="uuid", read_only=True)
     number = IdField(write_only=True, required=False, help_text="Moves it to this place in the list, from 1.")
+    snap = serializers.BooleanField(write_only=True, required=False, help_text="Widens it to whole shots.")
     version = serializers.IntegerField(required=False)
 
     class Meta:
         model = Clip
         read_only_fields = ["clip_list", "programme", "text"]
-        fields = ["id", *read_only_fields, "start", "end", "name", "note", "number", "version"]
+        fields = ["id", *read_only_fields, "start", "end", "name", "note", "number", "snap", "version"]
 
     def update(self, instance: Clip, validated_data: dict[str, Any]) -> Clip:
         return clips.change_clip(instance, **validated_data, by=self.context["view"].user)

@@ -90,6 +90,9 @@ def clip(request: PageRequest, project: Project, clip_id: int) -> HttpResponse:
     if "put_back" in request.POST or "number" in request.POST:
         clips.change_clip(clip, is_removed=False, number=id_in(request.POST, "number") or None, by=request.user)
         return to_its_row
+    if "snap" in request.POST:
+        clips.change_clip(clip, snap=True, by=request.user)
+        return to_its_row
     form = ClipForm(clip, request.POST)
     if form.is_valid():
         with errors_on(form):

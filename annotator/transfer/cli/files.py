@@ -11,6 +11,9 @@ from django.core.files import File
 from annotator.corpus.models import TrackKind
 from annotator.corpus.services import find_programme
 from annotator.formats.archives import is_litter
+from annotator.formats.containers import is_media
+from annotator.media.pieces import Placed
+from annotator.media.places import is_allowed
 from annotator.projects.cli import find_project
 from annotator.transfer.cli import PREVIEW_HELP, summary_of
 from annotator.transfer.services import InFolder, start_import
@@ -38,14 +41,18 @@ def _files_in(paths: list[Path]) -> Iterator[Path]:
             yield path
 
 
-def _opened(paths: list[Path]) -> Iterator[InFolder]:
+def _opened(paths: list[Path]) -> Iterator[InFolder | Placed]:
     """Each is named by its path from the folder that holds them all."""
     files = [Path(os.path.normpath(path.absolute())) for path in _files_in(paths)]
     on_one_disk = len({file.anchor for file in files}) == 1
     common = Path(os.path.commonpath([file.parent for file in files])) if on_one_disk else None
     for file in files:
-        with file.open("rb") as stream:
-            yield InFolder(File(stream, str(file.relative_to(common or file.anchor))), common.name if common else "")
+        name, folder = str(file.relative_to(common or file.anchor)), common.name if common else ""
+        if is_media(name) and is_allowed(str(file)):
+            yield Placed(name, file.stat().st_size, str(file), folder)
+        else:
+            with file.open("rb") as stream:
+                yield InFolder(File(stream, name), folder)
 
 
 def run(arguments: Namespace) -> Iterator[dict[str, Any]]:

@@ -10,12 +10,13 @@ from django.views.decorators.http import require_POST
 
 from annotator.corpus.finding import track_asked
 from annotator.corpus.forms import chosen_in
-from annotator.corpus.models import TrackKind
+from annotator.corpus.models import Track, TrackKind
 from annotator.corpus.services import find_programme
-from annotator.formats import limits
+from annotator.formats import containers, limits
 from annotator.jobs.running import run_job
+from annotator.media.pieces import upload_ids
 from annotator.pages.forms import errors_on
-from annotator.pages.ids import id_in
+from annotator.pages.ids import id_in, ids_in
 from annotator.pages.paging import page_of
 from annotator.projects.access import PageRequest, project_page
 from annotator.projects.models import UNDO_DAYS, Project
@@ -35,6 +36,7 @@ INSTANT_PREVIEW_BYTES = 500_000
 COUNT_NAMES = {
     "programmes": _("Programmes"),
     "tracks": _("Tracks of other programmes"),
+    "media": _("Media"),
     "cues": _("Cues"),
     "sentences": _("Sentences"),
     "marks": _("Marks"),
@@ -89,15 +91,17 @@ def imports(request: PageRequest, project: Project) -> HttpResponse:
         files = services.in_folders(request.FILES.getlist("files"), folders.split("|") if folders else [])
         fully_marked = "fully_marked" in request.POST
         kind = TrackKind.SPEECH if "all_speech" in request.POST else ""
-        return _to_preview(
-            services.start_import(project, files, preview=True, fully_marked=fully_marked, kind=kind, by=request.user)
-        )
+        options: dict[str, Any] = {"fully_marked": fully_marked, "kind": kind, "by": request.user}
+        in_pieces = upload_ids(request.POST.get("uploads", ""))
+        return _to_preview(services.start_import(project, files, preview=True, in_pieces=in_pieces, **options))
     page = page_of(request, project.imports.select_related("job", "created_by"), 20)
     context = {
         "page": page,
         "rows": [(record, _named(record.summary)) for record in page],
         "live": any(record.job and record.job.is_active for record in page),
         "file_megabytes": limits.FILE_BYTES // limits.MEGABYTE,
+        "media_gigabytes": limits.MEDIA_GB,
+        "media_suffixes": containers.SUFFIXES,
         "unplaced": unplaced_in(project).count(),
         "has_programmes": project.programmes.exists(),
     }
@@ -229,6 +233,8 @@ def correct(request: PageRequest, project: Project, programme_id: int) -> HttpRe
     if files := request.FILES.getlist("files"):
         kind = track.kind if track.kind != usual_kind(track.language, project.tasks) == TrackKind.PICTURE else ""
         return _to_preview(services.start_import(project, files, preview=True, corrects=programme, kind=kind, by=user))
+    if "edit" in request.POST:
+        return _edit(request, track)
     if "clean" in request.POST:
         return _to_preview(services.start_cleaning(project, programme, preview=True, by=user))
     form = MergeForm(project, request.POST if "corrects" in request.POST else None)
@@ -237,4 +243,18 @@ def correct(request: PageRequest, project: Project, programme_id: int) -> HttpRe
             return _to_preview(services.start_merge(track, form.cleaned_data["corrects"], preview=True, by=user))
     context = {"track": track, "tab": "correct", "form": form, "days": UNDO_DAYS}
     context["unplaced"] = unplaced_in(project).filter(track__programme=programme).count()
+    context["page"] = page_of(request, track.cues.all(), 100) if track.made_by else None
     return render(request, "transfer/correct.html", context)
+
+
+def _edit(request: PageRequest, track: Track) -> HttpResponse:
+    rows = zip(ids_in(request.POST, "cue"), *map(request.POST.getlist, ("seen", "text")), strict=False)
+    edits = {pk: (seen, text) for pk, seen, text in rows if text != seen}
+    if edits:
+        record = services.start_edit(track, edits, by=request.user)
+        run_job(record.job_id or 0)
+        record.refresh_from_db()
+        if record.state != "finished" or record.summary.get("left_out"):
+            return redirect(record)
+    messages.success(request, gettext("Saved."))
+    return redirect(request.get_full_path())

@@ -9,7 +9,7 @@ const PATIENCE = 30_000;
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
- * Call a route of the project's API with JSON, or a page's path with form fields for its HTML. It never throws: the
+ * Call a route of the project's API with JSON or bytes, or a page's path with form fields for its HTML. It never throws: the
  * status is 0 when no answer came, and 401 whenever signing in again would help.
  */
 export async function request(method, route, body) {
@@ -17,7 +17,8 @@ export async function request(method, route, body) {
   const headers = { "X-CSRFToken": csrfToken(), "X-Togaki-User": site.user };
   const options = { method, headers, redirect: "manual", signal: AbortSignal.timeout(PATIENCE) };
   let address = isPage ? route : site.api + route;
-  if (body && method === "DELETE") address += `?${new URLSearchParams(body)}`;
+  if (body instanceof Blob) [options.body, options.signal] = [body, AbortSignal.timeout(10 * PATIENCE)];
+  else if (body && method === "DELETE") address += `?${new URLSearchParams(body)}`;
   else if (body && isPage) options.body = new URLSearchParams(body);
   else if (body) [options.body, headers["Content-Type"]] = [JSON.stringify(body), "application/json"];
   try {

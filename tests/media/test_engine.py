@@ -1,0 +1,117 @@
+import io
+import shutil
+import subprocess
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from annotator.formats.containers import probe
+from annotator.formats.embedded import read_embedded
+from annotator.media.engine import speech
+from annotator.media.engine.cuts import CutFinder
+from annotator.media.engine.describing import Describer, describe
+from annotator.media.engine.preparing import prepare
+from tests.clips import clip, scene
+
+SHOTS = (30, 45, 25)
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "sound"),
+    [
+        ("mov", "mpeg4", "pcm_s16le"),
+        ("matroska", "libx264", "aac"),
+        ("mxf", "mpeg2video", "pcm_s16le"),
+        ("mpegts", "mpeg2video", "mp2"),
+        ("mpegts", "libx264", None),
+    ],
+)
+def test_an_archive_format_gets_a_copy_that_plays_and_its_shots(container, codec, sound, tmp_path):
+    interlaced = {"flags": "+ildct+ilme"} if codec == "mpeg2video" else {}
+    stream = io.BytesIO(clip(container, codec, sound, shots=SHOTS, **interlaced))
+    facts, thumbnails = probe(stream, "a"), io.BytesIO()
+    assert (facts.played_as, facts.frame_rate, facts.length) == ("", "25", pytest.approx(4, abs=0.1))
+    shots = prepare(stream, "a", facts, thumbnails, tmp_path / "copy.mp4")
+    assert [shot.start for shot in shots] == [0, 1.2, 3] and shots[-1].end == facts.length
+    for number, shot in enumerate(shots):
+        picture = Image.open(io.BytesIO(thumbnails.getvalue()[shot.offset :][: shot.size]))
+        assert np.abs(np.asarray(picture, float) - scene(number, 12, (64, 48))).mean() < 30
+    with (tmp_path / "copy.mp4").open("rb") as file:
+        copied = probe(file, "copy")
+        assert (copied.played_as, copied.has_sound, copied.length) == (".mp4", bool(sound), pytest.approx(4, abs=0.1))
+        assert [shot.start for shot in prepare(file, "copy", copied, io.BytesIO())] == [0, 1.2, 3]
+
+
+def test_recordings_that_were_joined_keep_one_clock(tmp_path):
+    parts = [clip("mpegts", "mpeg2video", shots=[50, 50], size=size) for size in ((64, 48), (96, 48))]
+    stream = io.BytesIO(b"".join(parts))
+    shots = prepare(stream, "a", probe(stream, "a"), io.BytesIO(), tmp_path / "copy.mp4")
+    assert [shot.start for shot in shots] == pytest.approx([0, 2, 4, 6], abs=0.1)
+    assert shots[-1].end == pytest.approx(8, abs=0.1)
+
+
+def test_a_flash_is_no_cut():
+    finder, judged = CutFinder(), []
+    for at in range(60):
+        pixels = np.full((48, 64, 3), 255, np.uint8) if at in (20, 21) else scene(at // 40, at, (64, 48))
+        frame = av.VideoFrame.from_ndarray(pixels, "rgb24")
+        frame.pts, frame.time_base = at, Fraction(1, 25)
+        judged += finder.push(frame)
+    assert [frame.pts for frame, is_cut in [*judged, *finder.flush()] if is_cut] == [0, 40]
+
+
+def test_the_timecode_and_the_captions_are_read_from_the_file():
+    assert probe(io.BytesIO(clip("mxf", "mpeg2video", timecode="10:00:00:00")), "a").start_timecode == "10:00:00:00"
+    said = [(1, 2, "（男）港町です。"), (2, 3, "<i>坂の町です。</i>")]
+    cues = read_embedded(io.BytesIO(clip("matroska", shots=SHOTS, captions=said)), "a").programmes[""]
+    assert [(cue.start, cue.end, cue.text) for cue in cues] == [(1, 2, "港町です。"), (2, 3, "坂の町です。")]
+
+
+@pytest.fixture(scope="module")
+def whisper(tmp_path_factory):
+    return speech.load_whisper("openai/whisper-tiny", tmp_path_factory.mktemp("converted"))
+
+
+def heard(whisper, samples):
+    stream = io.BytesIO(clip("wav", None, "pcm_s16le", samples=samples))
+    return list(speech.transcribe(stream, "a", probe(stream, "a"), whisper, language="en", names=["Onomichi"]))
+
+
+def test_silence_and_music_give_no_text(whisper):
+    time = np.arange(48_000 * 6) / 48_000
+    tune = sum(np.sin(2 * np.pi * pitch * 2 ** (time // 0.5 % 5 / 6) * time) for pitch in (220, 277, 330)) / 4
+    assert heard(whisper, np.concatenate([time * 0, tune])) == []
+
+
+@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not on the PATH")
+def test_speech_keeps_its_times_across_stretches(whisper, monkeypatch):
+    monkeypatch.setattr(speech, "STRETCH_SECONDS", 8)
+    said = subprocess.check_output(["espeak-ng", "-s", "130", "--stdout", "Good morning, and thank you very much."])
+    voice = np.frombuffer(said[44:], np.int16) / 2**15
+    voice = np.interp(np.arange(0, len(voice), 22_050 / 48_000), np.arange(len(voice)), voice)
+    cues = heard(whisper, np.concatenate([np.zeros(48_000 * 10), voice]))
+    assert "thank you" in " ".join(cue.text for cue in cues).lower()
+    assert cues[0].start == pytest.approx(10, abs=0.7)
+
+
+def test_a_shot_is_described_and_a_blank_picture_is_not():
+    describer = Describer("HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
+    (cue,) = describe(io.BytesIO(clip("mpegts", "mpeg2video", shots=SHOTS)), "a", [(1.2, 3)], describer)
+    assert (cue.start, cue.end) == (1.2, 3) and "color" in cue.text
+    assert describer.caption(Image.new("RGB", (64, 48), "navy")) == ""
+
+
+def test_american_captions_are_read_from_the_picture():
+    codes = {5: "9420", 6: "9470", 7: "c849", 25: "942f", 75: "942c"}  # HI, shown at 1 s and erased at 3 s
+    file, source = io.BytesIO(), av.open(io.BytesIO(clip("mpegts", "mpeg2video", shots=[100])))
+    with av.open(file, "w", "mpegts") as media:
+        stream = media.add_stream_from_template(source.streams[0])
+        for at, packet in enumerate(each for each in source.demux() if each.size):
+            said = b"\0\0\1\xb2GA94\3\x41\xff\xfc" + bytes.fromhex(codes.get(at, "8080")) + b"\xff"
+            new = av.Packet(bytes(packet).replace(b"\0\0\1\1", said + b"\0\0\1\1", 1))
+            new.stream, new.time_base, new.pts, new.dts = stream, packet.time_base, packet.pts, packet.dts
+            media.mux(new)
+    assert [(cue.start, cue.end, cue.text) for cue in read_embedded(file, "a").programmes[""]] == [(1, 3, "HI")]
