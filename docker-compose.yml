@@ -5,11 +5,13 @@ x-togaki: &togaki
   build: .
   init: true
   restart: unless-stopped
+  env_file:
+    - path: .env
+      required: false
   environment:
     TOGAKI_SECRET_KEY: ${TOGAKI_SECRET_KEY:?set TOGAKI_SECRET_KEY in .env}
     TOGAKI_DATABASE_URL: postgres://togaki:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}@postgres/togaki
     TOGAKI_REDIS_URL: redis://redis:6379/0
-    TOGAKI_URL: ${TOGAKI_URL:-}
   volumes:
     - home:/var/lib/togaki
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 from annotator.formats.timecodes import clock
-from tests.servers import Togaki
+from tests.servers import OWN_PASSWORD, Togaki
 
 CUES = 900
 PRESSES = 100
@@ -90,7 +90,8 @@ def measure(browser, togaki, task, file):
     network.send("Network.setCacheDisabled", {"cacheDisabled": True})
     page.goto(f"{togaki.url}/projects/{project}/label/")
     page.fill("[name=username]", task)
-    page.fill("[name=password]", password)
+    togaki.sign_in(task, password)
+    page.fill("[name=password]", OWN_PASSWORD)
     page.keyboard.press("Enter")
 
     def report(name, what, **figures):

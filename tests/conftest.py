@@ -31,8 +31,9 @@ def shared_data():
 
 @pytest.fixture
 def cast(db):
-    """A person for each role, and an outsider."""
-    return SimpleNamespace(**{name: User.objects.create(username=name) for name in [*Role.values, "outsider"]})
+    """A person for each role, and an outsider, who may create projects."""
+    people = {name: User.objects.create(username=name) for name in Role.values}
+    return SimpleNamespace(**people, outsider=User.objects.create(username="outsider", may_create_projects=True))
 
 
 def staffed_project(cast, name, *tasks):

@@ -19,6 +19,7 @@ import psycopg
 import requests
 
 ROOT = Path(__file__).resolve().parents[1]
+OWN_PASSWORD = "chosen by its owner"
 
 
 def free_port():
@@ -77,13 +78,13 @@ def new_database(server_url):
 
 
 class Redis:
-    def __init__(self):
-        self.program = shutil.which("redis-server")
+    def __init__(self, *options):
+        self.program, self.options = shutil.which("redis-server"), options
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def __enter__(self):
-        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", "", *self.options]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         wait_for(lambda: listening(self.port))
         return self
@@ -205,6 +206,9 @@ class Togaki:
         page = browser.get(f"{self.url}/account/sign-in/")
         form = {"username": name, "password": password, "csrfmiddlewaretoken": browser.cookies["csrftoken"]}
         assert browser.post(page.url, form, allow_redirects=False).status_code == 302
+        if (page := browser.get(f"{self.url}/account/")).history:
+            form = dict.fromkeys(["new_password1", "new_password2"], OWN_PASSWORD)
+            browser.post(page.url, form | {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
         browser.headers["X-CSRFToken"] = browser.cookies["csrftoken"]
         return browser
 

@@ -2,13 +2,20 @@
 
 A backup names the migrations that its rows fit. Restoring builds exactly those tables, fills them and then migrates,
 so a backup opens in any later release and on either database.
+
+In format 2 the files are not in the zip. They lie in `files/` beside it, named by their SHA-256, and the backups of
+that folder share them.
 """
 
+import hashlib
 import json
+import os
 import shutil
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -18,6 +25,7 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from more_itertools import chunked
 
@@ -25,12 +33,14 @@ from annotator.search.indexing import rebuild_index
 from annotator.text.messages import InputError
 from togaki.upgrade import make_tables
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "togaki-backup.json"
 # Django makes the first two again, and the search index is built anew for the database that it is restored to.
 LEFT_OUT = ("auth.", "contenttypes.", "sessions.", "search.", "jobs.worker", "jobs.parcel", "accounts.signinattempt")
 
 Migration = tuple[str, str]
+# By a stored file's name: its size and time of change, and its digest.
+Listing = dict[str, list[str]]
 
 
 def _tables(executor: MigrationExecutor, migrations: list[Migration]) -> list[type[models.Model]]:
@@ -63,7 +73,8 @@ def _stored_files(folder: str = "") -> Iterator[str]:
         yield from _stored_files(str(PurePosixPath(folder, name)))
 
 
-def write_backup(path: Path) -> dict[str, int]:
+def write_backup(path: Path, shared: Listing | None = None) -> dict[str, int]:
+    """With `shared`, the listing of the last backup in its folder, files are kept beside the zip."""
     if path.exists():
         raise InputError("This file exists. Name a new one.", file=str(path))
     executor = MigrationExecutor(connection)
@@ -77,9 +88,16 @@ def write_backup(path: Path) -> dict[str, int]:
                 for model in _tables(executor, migrations):
                     counts["rows"] += _write_table(archive, model)
             # After the rows, so that every file that a row names is there.
-            for name in _stored_files():
-                counts["files"] += _write_file(archive, name)
-            manifest = {"format_version": FORMAT_VERSION, "made_at": str(timezone.now()), "migrations": migrations}
+            manifest: dict[str, Any] = {"format_version": 1, "made_at": str(timezone.now()), "migrations": migrations}
+            if shared is None:
+                counts["files"] = sum(_write_file(archive, name) for name in _stored_files())
+            else:
+                listing = {name: kept for name in _stored_files() if (kept := _keep(path, name, shared.get(name)))}
+                manifest |= {"format_version": 2, "files": listing}
+                counts |= {
+                    "files": len(listing),
+                    "copied": sum(shared.get(name) is not listing[name] for name in listing),
+                }
             archive.writestr(MANIFEST, json.dumps(manifest))
         draft.replace(path)
     finally:
@@ -108,19 +126,57 @@ def _write_file(archive: zipfile.ZipFile, name: str) -> bool:
     return True
 
 
-def restore_backup(path: Path) -> dict[str, int]:
-    """Fill an installation that has no projects."""
+def beside(path: Path, digest: str = "") -> Path:
+    return path.with_name("files") / PurePosixPath(digest).name
+
+
+def _digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _keep(path: Path, name: str, before: list[str] | None) -> list[str] | None:
+    try:
+        version = f"{default_storage.size(name)} {default_storage.get_modified_time(name).timestamp()}"
+        if before and before[0] == version and beside(path, before[1]).exists():
+            return before
+        beside(path).mkdir(mode=0o700, exist_ok=True)
+        with default_storage.open(name) as source, (draft := beside(path, "partial")).open("wb") as target:
+            shutil.copyfileobj(source, target)
+            target.flush()
+            os.fsync(target.fileno())
+    except FileNotFoundError:  # deleted since it was listed
+        return None
+    draft.replace(beside(path, digest := _digest_of(draft)))
+    return [version, digest]
+
+
+def read_manifest(path: Path, *, tested: bool = False) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(MANIFEST))
-            if archive.testzip():
+            if tested and archive.testzip():
                 raise zipfile.BadZipFile
-    except (zipfile.BadZipFile, KeyError, ValueError):
+            return dict(json.loads(archive.read(MANIFEST)))
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError):
         raise InputError("This is not a Togaki backup, or it is damaged.", file=str(path)) from None
-    executor = MigrationExecutor(connection)
+
+
+def verify_backup(path: Path) -> dict[str, Any]:
+    """Read every byte of it against its checksum. Returns its manifest."""
+    manifest, loader = read_manifest(path, tested=True), MigrationLoader(None)
     migrations = [(app, name) for app, name in manifest.get("migrations", ())]
-    if manifest["format_version"] > FORMAT_VERSION or not executor.loader.graph.nodes.keys() >= set(migrations):
+    if manifest["format_version"] > FORMAT_VERSION or not loader.graph.nodes.keys() >= set(migrations):
         raise InputError("This backup comes from a later Togaki. Upgrade this one first.", file=str(path))
+    for name, (_, digest) in manifest.get("files", {}).items():
+        if not beside(path, digest).is_file() or _digest_of(beside(path, digest)) != digest:
+            raise InputError("Its copy of %(name)s is missing or damaged.", name=name, file=str(beside(path, digest)))
+    return manifest
+
+
+def restore_backup(path: Path) -> dict[str, int]:
+    """Fill an installation that has no projects."""
+    manifest, executor = verify_backup(path), MigrationExecutor(connection)
+    migrations = [(app, name) for app, name in manifest.get("migrations", ())]
     if not executor.loader.applied_migrations.keys() <= set(migrations) or _holds_projects():
         raise InputError("Restoring needs an empty database. Set TOGAKI_HOME or TOGAKI_DATABASE_URL to a new one.")
     # Migrations are numbered, so each app's last is its latest. Naming an earlier one would migrate back to it.
@@ -131,11 +187,13 @@ def restore_backup(path: Path) -> dict[str, int]:
 
     tables = _tables(executor, migrations)
     with zipfile.ZipFile(path) as archive:
-        files = [name for name in archive.namelist() if name.startswith("files/")]
-        for name in files:
-            with archive.open(name) as file:
-                default_storage.delete(name.removeprefix("files/"))
-                default_storage.save(name.removeprefix("files/"), File(file))
+        inside = [name for name in archive.namelist() if name.startswith("files/")]
+        files: dict[str, Any] = {name.removeprefix("files/"): partial(archive.open, name) for name in inside}
+        files |= {name: partial(beside(path, kept[1]).open, "rb") for name, kept in manifest.get("files", {}).items()}
+        for name, opened in files.items():
+            with opened() as file:
+                default_storage.delete(name)
+                default_storage.save(name, File(file))
         with transaction.atomic(), connection.cursor() as cursor:
             for model in tables:  # a first start leaves its administrator behind
                 cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")

@@ -37,7 +37,7 @@ COMMANDS = {
     "doctor": Command("togaki.commands.doctor", "check the database, broker, workers, disk and models"),
     "fetch-models": Command("togaki.commands.fetch_models", "download the pretrained models", needs_database=False),
     "project": Command("annotator.projects.cli.project", "add, list, delete or restore projects"),
-    "user": Command("annotator.projects.cli.user", "add a person, give roles or reset a password"),
+    "user": Command("annotator.projects.cli.user", "add a person, give roles or rights, or reset a password"),
     "import": Command("annotator.transfer.cli.files", "import files into a project"),
     "imports": Command("annotator.transfer.cli.imports", "sync an archive; list, undo, delete, restore or clean"),
     "export": Command("annotator.exports.cli", "write a project's entries to standard output"),

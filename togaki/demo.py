@@ -59,6 +59,10 @@ def add_demo() -> dict[str, str]:
             for role in Role:
                 user, password = invite(project, f"demo-{role}", [role], by=None)
                 if password:
+                    # These are printed at each start, for anyone who tries the demo.
+                    User.objects.filter(pk=user.pk).update(
+                        must_change_password=False, may_create_projects=role == Role.MANAGER
+                    )
                     kept["passwords"][user.username] = password
             path.write_text(json.dumps(kept))
         if not project.imports.filter(job__state="finished").exists() and not project.runs.exists():

@@ -1,12 +1,14 @@
 """Reads the `TOGAKI_` variables. A malformed value stops start-up and names the variable."""
 
+import json
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult, parse_qsl, urlencode, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 
@@ -77,3 +79,26 @@ def use_carried_models() -> None:
         os.environ.update(HF_HUB_CACHE=str(models / "hub"), HF_HUB_OFFLINE="1")
         if (models / "english").is_dir():
             os.environ.setdefault("TOGAKI_ENGLISH_PIPELINE", str(models / "english"))
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(value: str) -> str:
+        if value.lower() not in choices:
+            raise ValueError(f"expected {' or '.join(choices)}")
+        return value.lower()
+
+    return parse
+
+
+def group_rights(value: str) -> dict[str, list[str]]:
+    groups, right = json.loads(value), r"admin|create-projects|[0-9]+:(annotator|researcher|editor|manager|viewer)"
+    lists = groups.values() if isinstance(groups, dict) else [None]
+    if not all(isinstance(each, list) and all(re.fullmatch(right, str(one)) for one in each) for each in lists):
+        raise ValueError('expected JSON such as {"archive": ["1:editor", "create-projects"], "it": ["admin"]}')
+    return dict(groups)
+
+
+def verified(redis: SplitResult) -> str:
+    """Left to itself, kombu takes any certificate."""
+    checks = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} if redis.scheme == "rediss" else {}
+    return redis._replace(query=urlencode(checks | dict(parse_qsl(redis.query)))).geturl()

@@ -1,5 +1,6 @@
 """The frame around a project's pages: its sidebar, and the banner about workers."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.http import HttpRequest
@@ -11,6 +12,7 @@ from django_stubs_ext import StrOrPromise
 from annotator.jobs.workers import unserved_queues
 from annotator.projects.models import Project, Task
 from annotator.projects.permissions import Can
+from togaki.manual import guide_for
 
 
 class Section(NamedTuple):
@@ -61,11 +63,11 @@ SECTIONS: dict[StrOrPromise, list[Section]] = {
 
 
 def frame(request: HttpRequest) -> dict[str, Any]:
-    project = getattr(request, "project", None)
+    project, always = getattr(request, "project", None), {"guide": partial(guide_for, request)}
     if project is None:
-        return {}
+        return always
     allowed = vars(request)["granted"]
-    return {
+    return always | {
         "project": project,
         "task": vars(request)["task"],
         "can": {permission.value: permission in allowed for permission in Can},

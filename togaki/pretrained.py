@@ -1,13 +1,17 @@
-"""The pretrained models that Togaki uses by default."""
+"""The pretrained models that this installation is set to use."""
 
-from classifier.engine.options import DEFAULT_EMBEDDING
-from rewriter.engine.evaluation.embeddings import BERT_MODEL
+from django.conf import settings
+
 from rewriter.engine.evaluation.grader import VECTOR_MODEL
-from rewriter.engine.interface import Options
 
-HUB_MODELS = {
-    Options().base_model: "the rewriter's best preset",
-    BERT_MODEL: "the BERT aligner and BERT retrieval",
-    VECTOR_MODEL: "the grader",
-    DEFAULT_EMBEDDING: "the classifier's embedding option",
-}
+
+def configured_models() -> dict[str, str]:
+    """Hub ids and folders, each with its use."""
+    return {
+        **dict.fromkeys(settings.BASE_MODELS, "the rewriter's best preset"),
+        settings.BERT_MODEL: "the BERT aligner and BERT retrieval",
+        VECTOR_MODEL: "the grader",
+        **dict.fromkeys(settings.EMBEDDING_MODELS, "the classifier's embedding option"),
+        settings.SPEECH_MODEL: "transcribing",
+        settings.PICTURE_MODEL: "describing shots",
+    }

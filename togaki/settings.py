@@ -19,8 +19,8 @@ ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 DEBUG = env.read("TOGAKI_DEBUG", env.flag, False)
 SECRET_KEY = env.read("TOGAKI_SECRET_KEY", str, "") or env.stored_secret(HOME / "secret-key")
 
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += env.read("TOGAKI_ALLOWED_HOSTS", lambda names: names.replace(",", " ").split(), [])
+NAMED_HOSTS = env.read("TOGAKI_ALLOWED_HOSTS", lambda names: names.replace(",", " ").split(), list[str]())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *NAMED_HOSTS]
 PUBLIC_URL = env.read("TOGAKI_URL", env.url("https", "http"), None)
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(str(PUBLIC_URL.hostname))
@@ -30,7 +30,7 @@ if PUBLIC_URL and PUBLIC_URL.scheme == "https":
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|metrics)$"]
 
 INSTALLED_APPS = [
     "togaki",
@@ -66,6 +66,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "togaki.metrics.count_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "togaki.middleware.content_security_policy",
@@ -77,6 +78,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "annotator.accounts.middleware.user_language",
+    "annotator.accounts.middleware.own_password_first",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
@@ -156,6 +158,14 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "annotator.projects.company.CompanyBackend"]
+OIDC_ISSUER = env.read("TOGAKI_OIDC_ISSUER", lambda url: env.url("https", "http")(url).geturl(), "")
+OIDC_RP_CLIENT_ID = env.read("TOGAKI_OIDC_CLIENT_ID", str, "togaki")
+OIDC_RP_CLIENT_SECRET = env.read("TOGAKI_OIDC_CLIENT_SECRET", str, "")
+OIDC_RP_SCOPES = env.read("TOGAKI_OIDC_SCOPES", str, "openid profile email")
+OIDC_GROUPS_CLAIM = env.read("TOGAKI_OIDC_GROUPS_CLAIM", str, "groups")
+OIDC_GROUPS = env.read("TOGAKI_OIDC_GROUPS", env.group_rights, dict[str, list[str]]())
+OIDC_RP_SIGN_ALGO, OIDC_USE_PKCE, OIDC_TIMEOUT = "RS256", True, 10
 LOGIN_URL = LOGOUT_REDIRECT_URL = "accounts:sign-in"
 LOGIN_REDIRECT_URL = "home"
 CSRF_FAILURE_VIEW = "togaki.views.csrf_failure"
@@ -207,7 +217,7 @@ EMBEDDING_MODELS = env.read(
 )
 
 SPEECH_MODEL = env.read("TOGAKI_SPEECH_MODEL", str, "openai/whisper-small")
-PICTURE_MODEL = env.read("TOGAKI_PICTURE_MODEL", str, "HuggingFaceTB/SmolVLM2-500M-Video-Instruct")
+PICTURE_MODEL = env.read("TOGAKI_PICTURE_MODEL", str, "HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
 GENERATE_TRACKS = env.read("TOGAKI_GENERATE_TRACKS", env.flag, True)
 CONVERTED_MODELS = HOME / "converted"
 # Folders and S3 prefixes whose media is used where it lies.
@@ -216,7 +226,10 @@ MEDIA_FOLDERS = env.read("TOGAKI_MEDIA_FOLDERS", env.names, list[str]())
 # Seconds without a heartbeat after which a worker counts as dead and its job is taken back.
 WORKER_TIMEOUT = env.read("TOGAKI_WORKER_TIMEOUT", env.positive, 30.0)
 REDIS_URL = env.read("TOGAKI_REDIS_URL", env.url("redis", "rediss"), None)
-CELERY_BROKER_URL = REDIS_URL.geturl() if REDIS_URL else f"sqla+sqlite:///{HOME / 'queue.sqlite3'}"
+CELERY_BROKER_URL = env.verified(REDIS_URL) if REDIS_URL else f"sqla+sqlite:///{HOME / 'queue.sqlite3'}"
+if REDIS_URL:
+    # A frozen Redis holds up a request for only so long. Workers find its job in the database.
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "max_retries": 0}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_TASK_IGNORE_RESULT = True
@@ -226,11 +239,31 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_REDIRECT_STDOUTS = False
 
-LOGGING = {
+BACKUP_FOLDER = env.read("TOGAKI_BACKUP_FOLDER", env.folder, None)
+BACKUP_HOURS = env.read("TOGAKI_BACKUP_HOURS", env.positive, 24.0)
+BACKUPS_KEPT = env.read("TOGAKI_BACKUPS_KEPT", lambda count: int(env.positive(str(int(count)))), 14)
+
+METRICS_TOKEN = env.read("TOGAKI_METRICS_TOKEN", str, "")
+LOG_FORMAT = env.read("TOGAKI_LOG_FORMAT", env.one_of("plain", "json"), "plain")
+LOG_LEVEL = env.read("TOGAKI_LOG_LEVEL", env.one_of("warning", "info"), "warning").upper()
+LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": "%(levelname)s %(name)s %(message)s",
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": "time",
+            "json_ensure_ascii": False,
+        },
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": LOG_FORMAT}},
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}, "django.request": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "togaki": {"level": LOG_LEVEL},
+    },
 }

@@ -3,8 +3,9 @@ from drf_spectacular.views import SpectacularAPIView
 
 from annotator.accounts import api as accounts_api
 from annotator.projects import api as projects_api
+from annotator.projects import company
 from annotator.projects import views as projects
-from togaki import programme_list, views
+from togaki import manual, metrics, programme_list, views
 
 # Each has a `urls` module for its pages and an `api` module for its routes, both below a project's address.
 PROJECT_APPS = [
@@ -28,6 +29,10 @@ PROJECT_APPS = [
 urlpatterns = [
     path("", projects.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("manual/<path:name>", manual.page, name="manual"),
+    path("metrics", metrics.page, name="metrics"),
+    path("account/company/", company.begin, name="company-sign-in"),
+    path("account/company/callback/", company.come_back, name="oidc_authentication_callback"),
     path("account/", include("annotator.accounts.urls")),
     path("projects/new/", projects.create, name="new-project"),
     path("projects/<int:project_id>/restore/", projects.restore, name="restore-project"),

@@ -2,11 +2,12 @@ from datetime import timedelta
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm, SetPasswordForm
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotator.accounts.models import SignInAttempt, Token
+from annotator.accounts.models import SignInAttempt, Token, User
+from annotator.accounts.tokens import projects_of
 
 MOST_ATTEMPTS = 10
 LOCK_MINUTES = 15
@@ -35,7 +36,46 @@ class SignInForm(AuthenticationForm):
 
 
 class TokenForm(forms.ModelForm[Token]):
+    days = forms.TypedChoiceField(
+        label=_("It expires"),
+        choices=[("", _("Never")), (7, _("In a week")), (90, _("In 90 days")), (365, _("In a year"))],
+        coerce=int,
+        required=False,
+    )
+
     class Meta:
         model = Token
-        fields = ["name"]
-        labels = {"name": _("What the token is for")}
+        fields = ["name", "project", "days", "read_only"]
+        labels = {"name": _("What the token is for"), "project": _("Project")}
+
+    def __init__(self, user: User, *args: Any) -> None:
+        super().__init__(*args)
+        projects: Any = self.fields["project"]
+        projects.queryset, projects.empty_label = projects_of(user), _("All of yours")
+
+    def token_fields(self) -> dict[str, Any]:
+        fields = dict(self.cleaned_data)
+        days = fields.pop("days")
+        return fields | {"expires_at": timezone.now() + timedelta(days=days) if days else None}
+
+
+class OwnPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["new_password1"].help_text = _("At least 10 characters.")
+        self.fields["new_password2"].help_text = ""
+
+    def clean_new_password1(self) -> str:
+        if self.user.must_change_password and self.user.check_password(self.cleaned_data["new_password1"]):
+            raise forms.ValidationError(_("Choose another password than the one that you were given."))
+        return str(self.cleaned_data["new_password1"])
+
+    def save(self, commit: bool = True) -> Any:
+        self.user.must_change_password = False
+        return super().save(commit)
+
+
+class ChangePasswordForm(OwnPasswordForm, PasswordChangeForm):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.fields["old_password"].widget.attrs.pop("autofocus")

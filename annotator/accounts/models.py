@@ -2,6 +2,7 @@ from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -12,6 +13,9 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     # An administrator is a manager of every project.
     is_superuser = models.BooleanField(default=False)
+    may_create_projects = models.BooleanField(default=False)
+    must_change_password = models.BooleanField(default=False)  # while it is one that someone else has seen
+    company_id = models.CharField(max_length=600, blank=True)  # the issuer and subject of their company sign-in
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = BaseUserManager["User"]()
@@ -20,6 +24,13 @@ class User(AbstractBaseUser):
 
     class Meta:
         ordering = ["username"]
+        constraints = [
+            models.UniqueConstraint(fields=["company_id"], condition=~models.Q(company_id=""), name="one_company_id")
+        ]
+
+    @property
+    def starts_projects(self) -> bool:
+        return self.is_superuser or self.may_create_projects
 
 
 class Token(models.Model):
@@ -29,6 +40,9 @@ class Token(models.Model):
     name = models.CharField(_("name"), max_length=100)
     digest = models.CharField(max_length=64, unique=True)
     prefix = models.CharField(max_length=8)
+    read_only = models.BooleanField(_("It only reads"), default=False)
+    project = models.ForeignKey("projects.Project", models.CASCADE, null=True, blank=True, related_name="+")
+    expires_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -36,6 +50,14 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.read_only or self.project_id or self.expires_at)
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
 
 
 class SignInAttempt(models.Model):

@@ -34,6 +34,9 @@ def end_access(user: User) -> None:
 @transaction.atomic
 def reset_password(user: User) -> str:
     """Give the person a new password, which ends their sign-ins and tokens, and lifts a lock-out."""
+    if user.company_id:
+        raise InputError("%(name)s signs in with a company account, and has no password here.", name=user.username)
+    user.must_change_password = True
     password = "-".join(get_random_string(4, PASSWORD_ALPHABET) for _ in range(4))
     user.set_password(password)
     user.save()

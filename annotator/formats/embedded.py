@@ -96,7 +96,7 @@ def _in_the_picture(container: Any, origin: float) -> Iterator[Event]:
         return
     picture.thread_type = "AUTO"
     # Only a container can give a decoder its time base, so the decoder is taken from an SCC file that says nothing.
-    blank = av.open(io.BytesIO(b"Scenarist_SCC V1.0\n\n00:00:00:00\t8080\n"), format="scc").streams[0]
+    blank: Any = av.open(io.BytesIO(b"Scenarist_SCC V1.0\n\n00:00:00:00\t8080\n"), format="scc").streams[0]
     frames, decoder, has_some = frames_of(container, picture), blank.codec_context, False
     while batch := [(frame.time, _line_21(frame)) for frame in islice(frames, _FRAMES_TRIED)]:
         for time, data in batch:

@@ -22,7 +22,8 @@ from annotator.text.progress import Progress
 
 KIND = "jobs.share"
 OFFERED_A_WORKER = 3
-Given, Outcome = TypeVar("Given"), TypeVar("Outcome")
+Given = TypeVar("Given")
+Outcome = TypeVar("Outcome")
 
 
 def _seal(content: bytes) -> bytes:

@@ -57,7 +57,7 @@ class Media(ProjectAPI, viewsets.GenericViewSet[Programme]):
         """Give the programme its video or audio, or take that away."""
         programme = self.get_object()
         limits.check_media_size("", int(request.headers.get("Content-Length") or 0))
-        sent = self.sent() if request.method == "PUT" else {"file": None}
+        sent: dict[str, Any] = self.sent() if request.method == "PUT" else {"file": None}
         if len(sent) != 1:
             raise InputError("Choose a video or audio file that is not empty.")
         if "upload" in sent:

@@ -18,6 +18,10 @@ LONGEST_RANGE = 2 * 2**20
 BLOCK = 256 * 2**10
 
 
+class _FromAFile(StreamingHttpResponse):
+    is_a_file = True  # for `togaki.slow_clients`
+
+
 def _address(page: str, programme: Programme, place: str) -> str:
     """It changes with the file, so that no browser shows an earlier one."""
     return f"{reverse(page, args=[programme.project_id, programme.pk])}?v={zlib.crc32(place.encode()):x}"
@@ -49,7 +53,7 @@ def serve_media(programme: Programme, wanted: str) -> HttpResponseBase:
         if first > last:
             stream.close()
             return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
-    response = StreamingHttpResponse(
+    response = _FromAFile(
         _read(stream, first, last),
         status=206 if asked else 200,
         content_type=programme.media_type or "application/octet-stream",

@@ -18,7 +18,7 @@ from annotator.projects import services
 from annotator.projects.access import ProjectAPI
 from annotator.projects.members import members_of, roles_held
 from annotator.projects.models import Event, Project, Role, Task
-from annotator.projects.permissions import Can, is_only_a_viewer
+from annotator.projects.permissions import Can
 
 
 class NewProjectSerializer(serializers.ModelSerializer[Project]):
@@ -56,11 +56,12 @@ class ProjectList(generics.ListCreateAPIView[Project]):
     serializer_class = NewProjectSerializer
 
     def get_queryset(self) -> QuerySet[Project]:
-        return Project.objects.visible_to(self.request.user)
+        projects, only = Project.objects.visible_to(self.request.user), getattr(self.request.auth, "project_id", None)
+        return projects.filter(pk=only) if only else projects
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if request.method == "POST" and isinstance(request.user, User) and is_only_a_viewer(request.user):
+        if request.method == "POST" and isinstance(request.user, User) and not request.user.starts_projects:
             self.permission_denied(request)
 
 

@@ -183,4 +183,8 @@ class Event(models.Model):
 
     @property
     def message(self) -> Message:
-        return Message(self.template, self.values)
+        """Roles and tasks are stored as the API spells them, and shown in the reader's language."""
+        labels, values = dict(Role.choices + Task.choices), dict(self.values)
+        for key in values.keys() & {"roles", "task"}:
+            values[key] = ", ".join(str(labels.get(word, word)) for word in values[key].split(", "))
+        return Message(self.template, values)

@@ -9,7 +9,7 @@ from annotator.accounts.models import User
 from annotator.accounts.services import add_user, end_access, reset_password
 from annotator.projects.audit import audit
 from annotator.projects.models import Event, Invitation, Membership, Project, Role, Task
-from annotator.projects.permissions import GRANTS, Can, is_only_a_viewer, require
+from annotator.projects.permissions import GRANTS, Can, require
 from annotator.text.messages import InputError
 
 # Sent with `project` and `task`, inside the transaction that gives it the task.
@@ -28,8 +28,8 @@ def _name(name: str) -> str:
 
 @transaction.atomic
 def add_project(name: str, task: str, *others: str, by: User | None) -> Project:
-    """Anyone but a mere viewer may start a project, and becomes its manager."""
-    if by and is_only_a_viewer(by):
+    """Whoever starts it becomes its manager."""
+    if by and not by.starts_projects:
         raise PermissionDenied
     project = Project.objects.create(name=_name(name), task=Task(task))
     if by:
@@ -84,12 +84,14 @@ def restore_project(project_id: int, *, by: User | None) -> Project:
 
 
 @transaction.atomic
-def set_roles(project: Project, user: User, roles: Collection[str], *, by: User | None) -> None:
+def set_roles(
+    project: Project, user: User, roles: Collection[str], *, keeps_a_manager: bool = True, by: User | None
+) -> None:
     """Give the person exactly these roles. With none they leave the project; their work stays."""
     require(by, Can.MANAGE, project)
     project.lock()  # two managers must not remove each other at once
     managers = project.memberships.filter(role=Role.MANAGER, user__is_active=True)
-    if Role.MANAGER not in roles and list(managers.values_list("user", flat=True)) == [user.pk]:
+    if keeps_a_manager and Role.MANAGER not in roles and list(managers.values_list("user", flat=True)) == [user.pk]:
         raise InputError("%(name)s is the only manager. Make someone else a manager first.", name=user.username)
     if by is None:
         Invitation.objects.get_or_create(user=user, defaults={"project": project})
@@ -117,7 +119,7 @@ def invite(project: Project, username: str, roles: Collection[str], *, by: User 
 
 
 def _is_in_charge_of(user: User, project: Project, by: User | None, *, despite_own_projects: bool = False) -> bool:
-    """Anyone can become a manager by starting a project, so that alone must not give power over an account."""
+    """Starting a project makes a manager, and that alone must not give power over an account."""
     require(by, Can.MANAGE, project)
     if by == user:
         raise InputError("Use your account page for your own account.")
@@ -130,7 +132,12 @@ def _is_in_charge_of(user: User, project: Project, by: User | None, *, despite_o
             project__in=Event.objects.filter(by=user, template="Created the project").values("project")
         )
     invited_here = Invitation.objects.filter(user=user, project__in=managed).exists()
-    return invited_here and not user.is_superuser and not elsewhere.exists()
+    return (
+        invited_here
+        and not user.is_superuser
+        and (despite_own_projects or not user.may_create_projects)
+        and not elsewhere.exists()
+    )
 
 
 def _beyond_reach(user: User) -> InputError:

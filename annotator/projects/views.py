@@ -28,15 +28,15 @@ def home(request: SignedInRequest) -> HttpResponse:
         Project.objects.visible_to(request.user).prefetch_related(own_roles),
         is_only_a_viewer(request.user),
     )
-    if is_viewer and len(projects) == 1:
+    if is_viewer and not request.user.starts_projects and len(projects) == 1:
         return redirect(projects[0])
-    context = {"projects": projects, "is_viewer": is_viewer, "deleted": Project.objects.restorable_by(request.user)}
+    context = {"projects": projects, "deleted": Project.objects.restorable_by(request.user)}
     return render(request, "projects/home.html", context)
 
 
 @login_required
 def create(request: SignedInRequest) -> HttpResponse:
-    if is_only_a_viewer(request.user):
+    if not request.user.starts_projects:
         raise PermissionDenied
     form = NewProjectForm(request.POST or None)
     if form.is_valid():

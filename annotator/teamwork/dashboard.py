@@ -49,9 +49,8 @@ def labels_an_hour(times: Sequence[datetime]) -> float | None:
 
 def dashboard_of(project: Project, task: Task) -> Dashboard:
     labels = labels_for(project, task)
-    return Dashboard(
-        *labels.progress(), len(labels.disputes()), labels.balance(), _people(project, task), *labels.drafts()
-    )
+    done, total = labels.progress()
+    return Dashboard(done, total, len(labels.disputes()), labels.balance(), _people(project, task), *labels.drafts())
 
 
 def _people(project: Project, task: Task) -> list[Person]:

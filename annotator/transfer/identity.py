@@ -263,7 +263,7 @@ class _Identifier:
             extras = self.extras.pop((part.file, part.name), [])
             programme = self._holder_of(part, row, is_alone=names[name] == 1)
             if programme is None:
-                empty = {"language": NO_TEXT, "origin": TrackOrigin.MEDIA, "digest": NO_TEXT}
+                empty: dict[str, Any] = {"language": NO_TEXT, "origin": TrackOrigin.MEDIA, "digest": NO_TEXT}
                 text = extras.pop(0) if extras else None
                 text = text or self.delivery.part(part.file, Holds.TEXT, part.name, Transcript([], []), **empty)
                 target = self._add(name, (self.rows[row].external_id if row else "") or name, text)

@@ -30,7 +30,7 @@ def _state(programme_ids: Sequence[int | None], track_ids: Sequence[int]) -> lis
     """Whatever a plan reads. The text changes only with a revision, an undoing, or a line of someone's history."""
     on_tracks = (Source, Mark, Description, Decision, Entry, SignOff, UnplacedWork)
     whole = [
-        Programme.with_unpublished.filter(pk__in=programme_ids),
+        Programme.with_unpublished.filter(pk__in=[pk for pk in programme_ids if pk]),
         OwnField.objects.filter(programme__in=programme_ids),
         Track.with_unpublished.filter(pk__in=track_ids),
         *(model._default_manager.filter(track__in=track_ids) for model in on_tracks),

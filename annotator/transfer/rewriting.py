@@ -57,7 +57,9 @@ class Rewriting:
         def as_it_would_be(one: JoinedSentence) -> tuple[object, ...]:
             return kept.get(one.first_cue), one.start_offset, kept.get(one.last_cue), *one[3:]
 
-        wanted = {(*one, at in new.corrected): at for at, one in enumerate(new.sentences)}
+        wanted: dict[tuple[object, ...], int] = {
+            (*one, at in new.corrected): at for at, one in enumerate(new.sentences)
+        }
         same = (
             (at, wanted.pop((*as_it_would_be(one), at in old.corrected), None)) for at, one in enumerate(old.sentences)
         )

@@ -102,6 +102,7 @@ def furnish(project, cast, api, run_jobs):
         track=programme.main_track, kind="mark", text=HOSTILE, detail=HOSTILE
     ).pk
 
+    ids["manual"] = "tutorial.md"
     programme.tracks.filter(duration=None).update(duration=1)
     own = post(cast.annotator, "clip-lists/", {"name": HOSTILE, "shared": True})
     texts = {"name": HOSTILE, "text": HOSTILE, "note": HOSTILE}

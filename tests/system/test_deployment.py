@@ -10,14 +10,15 @@ from tests.clips import clip
 from tests.servers import ROOT, Api, ObjectStore, Togaki, add_project, new_database, wait_for
 from tests.system.conftest import started
 from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files, programmes
+from togaki.commands.web import allow_host
 
 
-def compose(**variables):
+def compose(folder=ROOT, **variables):
     program = shutil.which("docker-compose")
     if not program:
         pytest.skip("docker-compose is not on the PATH")
-    command = [program, "--env-file", "/dev/null", "config", "--format", "json"]
-    return subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
+    command = [program, *["--env-file", "/dev/null"] * (folder == ROOT), "config", "--format", "json"]
+    return subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
 
 
 @pytest.fixture
@@ -30,10 +31,26 @@ def test_compose_file_has_no_default_secret():
     assert "set POSTGRES_PASSWORD" in compose(TOGAKI_SECRET_KEY="x").stderr
 
 
+def test_compose_passes_on_the_settings_in_dotenv(tmp_path):
+    shutil.copy(ROOT / "docker-compose.yml", tmp_path)
+    (tmp_path / ".env").write_text("TOGAKI_SECRET_KEY=x\nPOSTGRES_PASSWORD=x\nTOGAKI_TIME_ZONE=UTC\n")
+    services = json.loads(compose(tmp_path).stdout)["services"]
+    assert {services[name]["environment"]["TOGAKI_TIME_ZONE"] for name in ("web", "long-worker")} == {"UTC"}
+
+
+@pytest.mark.parametrize(("named", "status"), [([], 200), (["togaki.example.org"], 400)])
+def test_a_server_on_every_address_takes_any_name_unless_given_some(client, db, settings, monkeypatch, named, status):
+    monkeypatch.setenv("TOGAKI_ALLOWED_HOSTS", "")
+    settings.NAMED_HOSTS, settings.ALLOWED_HOSTS = named, ["localhost", *named]
+    allow_host("0.0.0.0")
+    assert client.get("/account/sign-in/", headers={"Host": "archive-pc:8000"}).status_code == status
+
+
 def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_path, postgres, redis, object_store):
     services = json.loads(compose(TOGAKI_SECRET_KEY="x", POSTGRES_PASSWORD="x").stdout)["services"]
     assert all("healthcheck" in service for service in services.values())
     shared = {"TOGAKI_DATABASE_URL": new_database(postgres.url), "TOGAKI_REDIS_URL": redis.url} | object_store.variables
+    shared["TOGAKI_MEDIA_FOLDERS"] = "s3://togaki/tapes"
     web, short, long = (Togaki(tmp_path / name, **shared) for name in ("web", "short", "long"))
     with web, short, long:
         web.start(*services["web"]["command"], "--host", "127.0.0.1", "--port", str(web.port), "--processes", "1")
@@ -52,6 +69,11 @@ def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_p
         browser = web.sign_in("admin", web.command("user", "reset", "admin")[0]["password"])
         media = f"{web.url}/projects/{api.id}/programmes/{programme}/media/file/"
         assert browser.get(media, headers={"Range": "bytes=2-4"}).content == clip()[2:5]
+        object_store.client.put_object(Bucket="togaki", Key="tapes/a.ts", Body=clip("mpegts", shots=[30, 30]))
+        api.put(f"programmes/{programme}/media/", json={"place": "s3://togaki/tapes/a.ts"})
+        api.settle()
+        shots = api.get(f"programmes/{programme}/shots/").json()["results"]
+        assert [browser.get(web.url + shot["picture"]).content[:2] for shot in shots] == [b"\xff\xd8"] * 2
         assert long.command(*services["long-worker"]["healthcheck"]["test"][2:])[0]["status"] == "ok"
     assert any(name.startswith("runs/") for name in object_store.names())
     assert not list(tmp_path.glob("*/files"))

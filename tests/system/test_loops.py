@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.servers import OWN_PASSWORD
 from tests.system.material import ENGLISH, JAPANESE
 
 PATIENCE = 240_000
@@ -41,6 +42,11 @@ class Team:
         self.page.get_by_label("User name").fill(name)
         self.page.get_by_label("Password").fill(self.passwords[name])
         self.press("Sign in")
+        if self.passwords[name] != OWN_PASSWORD:
+            for field in ("new_password1", "new_password2"):
+                self.page.fill(f"[name={field}]", OWN_PASSWORD)
+            self.press("Change the password")
+            self.passwords[name] = OWN_PASSWORD
 
     def become(self, name):
         self.sign_in(name)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 import requests
 
+from tests.clips import clip
 from tests.servers import ROOT, Api, Togaki, wait_for
 from tests.system.material import ENGLISH
 
@@ -97,3 +98,5 @@ def test_installed_wheel_serves_the_demo_with_styles_and_translations(tmp_path):
             return browser.get(f"{togaki.url}/api/projects/1/suggestions/").json()["count"]
 
         assert wait_for(suggestions_wait, 240, pause=1)
+        (tmp_path / "a.ts").write_bytes(clip("mpegts", shots=[30, 30]))
+        assert [shot["start"] for shot in togaki.command("media", "shots", tmp_path / "a.ts")] == [0, 1.2]

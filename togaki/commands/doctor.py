@@ -4,6 +4,7 @@ import shutil
 import socket
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from django.conf import settings
@@ -11,11 +12,14 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
 from annotator.jobs.workers import living_workers, unserved_queues
+from annotator.media.engine.hub import is_here
 from annotator.runs.archives import is_intact
 from annotator.runs.models import Run
 from annotator.text.messages import InputError
+from togaki.backup_schedule import last_backup
 from togaki.celery import app
 
 LEAST_FREE_BYTES = 2 * 2**30
@@ -76,24 +80,28 @@ def runs() -> Finding:
 
 
 def models() -> Finding:
-    from huggingface_hub import try_to_load_from_cache
-
     from rewriter.engine import english
-    from togaki.pretrained import HUB_MODELS
+    from togaki.pretrained import configured_models
 
     try:
         english.require()
     except InputError as error:
         return Finding("warning", str(error))
-    absent = [
-        f"{name} (for {use})"
-        for name, use in HUB_MODELS.items()
-        if not isinstance(try_to_load_from_cache(name, "model.safetensors"), str)
-    ]
+    absent = [f"{name} (for {use})" for name, use in configured_models().items() if not is_here(name)]
     if absent:
         advice = "Each is downloaded on first use; on a closed network, bring them in with `togaki fetch-models`."
         return Finding("warning", f"Not on this machine: {', '.join(absent)}. {advice}")
     return Finding("ok", "Every pretrained model is on this machine.")
+
+
+def backups() -> Finding:
+    last = last_backup()
+    said = f"The last backup succeeded at {timezone.localtime(last):%Y-%m-%d %H:%M}." if last else "No backup is known."
+    if not settings.BACKUP_FOLDER:
+        return Finding("ok" if last else "warning", f"{said} Set TOGAKI_BACKUP_FOLDER to have them made.")
+    if last and timezone.now() - last > timedelta(hours=2 * settings.BACKUP_HOURS + 1):
+        return Finding("error", f"{said} The short worker makes them, and its log has the cause.")
+    return Finding("ok" if last else "warning", said)
 
 
 ASK_DATABASE = "Check that the database runs, and TOGAKI_DATABASE_URL."
@@ -106,6 +114,7 @@ CHECKS: dict[str, tuple[Callable[[], Finding], str]] = {
     "storage": (storage, "Check the permissions of TOGAKI_HOME, or the TOGAKI_S3_ variables."),
     "runs": (runs, "Mend the database and the storage first."),
     "models": (models, "Install Togaki again."),
+    "backups": (backups, "Check TOGAKI_BACKUP_FOLDER."),
     "local-worker": (local_worker, ASK_DATABASE),
 }
 

@@ -54,13 +54,8 @@ def run(arguments: Namespace) -> None:
     connections.close_all()
 
     host = f"[{arguments.host}]" if ":" in arguments.host else arguments.host
-    environment = os.environ.copy()
     if host in ("0.0.0.0", "[::]"):
         host = "localhost"
-        if not settings.PUBLIC_URL:
-            environment.setdefault("TOGAKI_ALLOWED_HOSTS", "*")
-    else:
-        environment["TOGAKI_ALLOWED_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, host])
     print(f"Togaki: http://{host}:{arguments.port}/\nData:   {settings.HOME}")
     for name, password in passwords.items():
         print(f"Sign in as {name:<16} password {password}")
@@ -70,7 +65,7 @@ def run(arguments: Namespace) -> None:
 
     web = ["web", f"--host={arguments.host}", f"--port={arguments.port}", f"--processes={arguments.processes}"]
     queues = [WorkerQueue.SHORT.value, QUICK, *[WorkerQueue.LONG.value] * arguments.workers]
-    supervise([web, *(["worker", queue] for queue in queues)], environment)
+    supervise([web, *(["worker", queue] for queue in queues)], os.environ.copy())
 
 
 def supervise(commands: list[list[str]], environment: dict[str, str]) -> None:

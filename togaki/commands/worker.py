@@ -10,6 +10,7 @@ from django.db import connections
 from annotator.jobs.kinds import QUICK, WorkerQueue
 from annotator.jobs.running import stopping
 from annotator.jobs.workers import Heartbeat
+from togaki import backup_schedule  # noqa: F401  (It connects its receiver.)
 from togaki.celery import app
 from togaki.commands.lifeline import end_with_supervisor
 

@@ -20,7 +20,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     adding.add_argument("--admin", action="store_true", help="make a manager of every project")
     granting = actions.add_parser("grant", help="give an existing person roles in a project")
     resetting = actions.add_parser("reset", help="print a new password, and reactivate the account")
-    for action, run in ((adding, add), (granting, grant), (resetting, reset)):
+    allowing = actions.add_parser("allow", help="let a person create projects")
+    allowing.add_argument("--withdraw", action="store_true", help="take that back")
+    for action, run in ((adding, add), (granting, grant), (resetting, reset), (allowing, allow)):
         action.add_argument("name")
         action.set_defaults(run=run)
     for action in (adding, granting):
@@ -55,3 +57,8 @@ def reset(arguments: Namespace) -> list[dict[str, Any]]:
     user = _find(arguments.name)
     user.is_active = True
     return [{"password": reset_password(user)}]
+
+
+def allow(arguments: Namespace) -> list[dict[str, Any]]:
+    User.objects.filter(pk=_find(arguments.name).pk).update(may_create_projects=not arguments.withdraw)
+    return [{"may_create_projects": not arguments.withdraw}]
