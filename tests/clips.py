@@ -1,10 +1,13 @@
 """Small real video files."""
 
 import io
+import shutil
+import subprocess
 from fractions import Fraction
 
 import av
 import numpy as np
+import pytest
 
 
 def scene(number, frame, size):
@@ -40,3 +43,11 @@ def clip(container="mp4", codec="libx264", sound=None, *, shots=(10,), size=(64,
             frame.sample_rate, frame.pts, frame.time_base = 48_000, 0, Fraction(1, 48_000)
             media.mux([*audio.encode(frame), *audio.encode()])
     return file.getvalue()
+
+
+def spoken(text):
+    """Samples at 48 kHz."""
+    if not shutil.which("espeak-ng"):
+        pytest.skip("espeak-ng is not on the PATH")
+    voice = np.frombuffer(subprocess.check_output(["espeak-ng", "-s", "130", "--stdout", text])[44:], np.int16) / 2**15
+    return np.interp(np.arange(0, len(voice), 22_050 / 48_000), np.arange(len(voice)), voice)

@@ -25,7 +25,7 @@ def own_password_first(get_response: Callable[[HttpRequest], HttpResponse]) -> C
             allowed = [reverse(f"accounts:{name}") for name in ("first-password", "sign-in", "sign-out", "language")]
             if request.path.startswith("/api/"):
                 return JsonResponse({"detail": translation.gettext("Choose your own password first.")}, status=403)
-            if request.path not in allowed:
+            if request.path not in allowed and not request.path.startswith("/manual/"):
                 return redirect_to_login(request.get_full_path(), allowed[0])
         return get_response(request)
 

@@ -8,7 +8,7 @@ from django.dispatch import receiver
 from annotator.accounts.models import User
 from annotator.corpus.models import Programme, TrackKind
 from annotator.formats.containers import MediaFacts
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, State
 from annotator.media.engine.hub import is_here
 from annotator.media.services import media_prepared, start_media_job
 from annotator.projects.models import Task
@@ -33,10 +33,13 @@ def is_lacking(programme: Programme, kind: TrackKind) -> bool:
     return is_of_use and not programme.tracks.filter(kind=kind, cue_count__gt=0).exists()
 
 
-def offers(programme: Programme) -> list[Offer]:
-    possible = {TrackKind.SPEECH: programme.media, TrackKind.PICTURE: programme.pictures}
-    kinds = [kind for kind in TrackKind if possible[kind] and is_lacking(programme, kind)]
-    return [Offer(kind, model_for(kind), is_here(model_for(kind))) for kind in kinds]
+def offers(programme: Programme, jobs: list[Job]) -> list[Offer]:
+    """Not what one of its `jobs` is at, or could be retried for."""
+    may_have_sound = all((job.result or {}).get("has_sound", True) for job in jobs)
+    possible = {TrackKind.SPEECH: programme.media and may_have_sound, TrackKind.PICTURE: programme.pictures}
+    in_hand = {job.kind for job in jobs if job.state != State.FINISHED}
+    kinds = [kind for kind in TrackKind if possible[kind] and JOB_KINDS[kind] not in in_hand]
+    return [Offer(kind, model_for(kind), is_here(model_for(kind))) for kind in kinds if is_lacking(programme, kind)]
 
 
 def start_generating(programme: Programme, kind: TrackKind, *, by: User | None) -> Job:

@@ -47,4 +47,4 @@ def prepare_media(job: Job, progress: Progress) -> dict[str, Any] | None:
             programme.shots.all().delete()
             insert_rows(Shot, FoundShot._fields, shots, programme=programme)
             media_prepared.send(Programme, programme=programme, facts=facts)
-    return {"shots": len(shots)}
+    return {"shots": len(shots), "has_sound": facts.has_sound}

@@ -52,7 +52,7 @@ def page(request: PageRequest, project: Project, programme_id: int) -> HttpRespo
     jobs = services.jobs_of(programme)
     context = {"source": files.media_source(programme), "kinds": SUFFIXES, "limits": limits}
     context |= {"jobs": [job for job in jobs if job.state != "finished"], "is_prepared": bool(jobs)}
-    context |= {"offers": generation.offers(programme), "folders": settings.MEDIA_FOLDERS}
+    context |= {"offers": generation.offers(programme, jobs), "folders": settings.MEDIA_FOLDERS}
     context["page"] = page_of(request, programme.shots.all(), 120)
     return render(request, "media/page.html", {"track": track, "tab": "media", **context})
 

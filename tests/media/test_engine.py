@@ -1,7 +1,6 @@
 import io
-import shutil
-import subprocess
 from fractions import Fraction
+from types import SimpleNamespace
 
 import av
 import numpy as np
@@ -12,9 +11,9 @@ from annotator.formats.containers import probe
 from annotator.formats.embedded import read_embedded
 from annotator.media.engine import speech
 from annotator.media.engine.cuts import CutFinder
-from annotator.media.engine.describing import Describer, describe
+from annotator.media.engine.describing import describe
 from annotator.media.engine.preparing import prepare
-from tests.clips import clip, scene
+from tests.clips import clip, scene, spoken
 
 SHOTS = (30, 45, 25)
 
@@ -70,9 +69,9 @@ def test_the_timecode_and_the_captions_are_read_from_the_file():
     assert [(cue.start, cue.end, cue.text) for cue in cues] == [(1, 2, "港町です。"), (2, 3, "坂の町です。")]
 
 
-@pytest.fixture(scope="module")
-def whisper(tmp_path_factory):
-    return speech.load_whisper("openai/whisper-tiny", tmp_path_factory.mktemp("converted"))
+@pytest.fixture
+def whisper(settings):
+    return speech.load_whisper("openai/whisper-tiny", settings.CONVERTED_MODELS)
 
 
 def heard(whisper, samples):
@@ -86,22 +85,11 @@ def test_silence_and_music_give_no_text(whisper):
     assert heard(whisper, np.concatenate([time * 0, tune])) == []
 
 
-@pytest.mark.skipif(not shutil.which("espeak-ng"), reason="espeak-ng is not on the PATH")
 def test_speech_keeps_its_times_across_stretches(whisper, monkeypatch):
     monkeypatch.setattr(speech, "STRETCH_SECONDS", 8)
-    said = subprocess.check_output(["espeak-ng", "-s", "130", "--stdout", "Good morning, and thank you very much."])
-    voice = np.frombuffer(said[44:], np.int16) / 2**15
-    voice = np.interp(np.arange(0, len(voice), 22_050 / 48_000), np.arange(len(voice)), voice)
-    cues = heard(whisper, np.concatenate([np.zeros(48_000 * 10), voice]))
+    cues = heard(whisper, np.concatenate([np.zeros(48_000 * 10), spoken("Good morning, and thank you very much.")]))
     assert "thank you" in " ".join(cue.text for cue in cues).lower()
     assert cues[0].start == pytest.approx(10, abs=0.7)
-
-
-def test_a_shot_is_described_and_a_blank_picture_is_not():
-    describer = Describer("HuggingFaceTB/SmolVLM2-256M-Video-Instruct")
-    (cue,) = describe(io.BytesIO(clip("mpegts", "mpeg2video", shots=SHOTS)), "a", [(1.2, 3)], describer)
-    assert (cue.start, cue.end) == (1.2, 3) and "color" in cue.text
-    assert describer.caption(Image.new("RGB", (64, 48), "navy")) == ""
 
 
 def test_american_captions_are_read_from_the_picture():
@@ -115,3 +103,11 @@ def test_american_captions_are_read_from_the_picture():
             new.stream, new.time_base, new.pts, new.dts = stream, packet.time_base, packet.pts, packet.dts
             media.mux(new)
     assert [(cue.start, cue.end, cue.text) for cue in read_embedded(file, "a").programmes[""]] == [(1, 3, "HI")]
+
+
+def test_the_middle_of_a_shot_is_what_is_described():
+    stream, shown = io.BytesIO(clip("mpegts", "libx264", shots=SHOTS)), []
+    describer = SimpleNamespace(caption=lambda image: shown.append(np.asarray(image, float)) or "")
+    assert list(describe(stream, "a", [(3, 4), (0, 1.2), (1.2, 3)], describer)) == []
+    nearest = [min(range(3), key=lambda number: np.abs(image - scene(number, 15, (64, 48))).mean()) for image in shown]
+    assert nearest == [2, 0, 1]

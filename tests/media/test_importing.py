@@ -4,6 +4,7 @@ import json
 
 import pytest
 from django.core.files.storage import default_storage
+from django.db import connection
 
 from annotator.corpus.models import TrackKind
 from annotator.formats.records import Cue
@@ -12,7 +13,7 @@ from annotator.media.models import Shot
 from annotator.transfer import services
 from annotator.transfer.generated import store_generated
 from annotator.transfer.services import import_files
-from tests.clips import clip
+from tests.clips import clip, spoken
 
 SHOTS = (30, 45, 25)
 VIDEO = clip(shots=SHOTS)
@@ -142,13 +143,21 @@ def test_it_goes_and_comes_back_with_the_import_of_its_media(heard, both, run_jo
     assert both.programmes.get().main_track == heard and Shot.objects.count() == 3
 
 
-def test_a_model_on_this_machine_describes_new_media_by_itself(descriptions, settings, run_jobs):
-    settings.GENERATE_TRACKS, settings.PICTURE_MODEL = True, "HuggingFaceTB/SmolVLM2-256M-Video-Instruct"
-    fetch(settings.PICTURE_MODEL)
-    import_files(descriptions, {"a.mp4": clip()})
+def test_models_on_this_machine_transcribe_and_describe_new_media_by_themselves(both, settings, run_jobs):
+    if connection.vendor == "postgresql":
+        pytest.skip("It is slow, and the tests above store generated tracks.")
+    settings.GENERATE_TRACKS, settings.SPEECH_MODEL = True, "openai/whisper-tiny"
+    for name in (settings.SPEECH_MODEL, settings.PICTURE_MODEL):
+        fetch(name)
+    import_files(
+        both, {"a.mp4": clip(sound="aac", shots=[75], samples=spoken("Good morning, and thank you very much."))}
+    )
     run_jobs()
-    track = descriptions.programmes.get().main_track
-    assert (track.kind, track.language, track.made_by, track.cue_count) == ("picture", "en", settings.PICTURE_MODEL, 1)
+    made = {
+        track.kind: (track.made_by, track.cues.first().text.lower()) for track in both.programmes.get().shown_tracks
+    }
+    assert made["speech"][0] == "openai/whisper-tiny" and "morning" in made["speech"][1]
+    assert made["picture"][0] == settings.PICTURE_MODEL and "color" in made["picture"][1]
 
 
 def test_a_clip_snaps_to_its_shots(heard, both, api, cast):

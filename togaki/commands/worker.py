@@ -1,5 +1,6 @@
 """`togaki worker`: one Celery worker for one queue."""
 
+import os
 import warnings
 from argparse import SUPPRESS, ArgumentParser, Namespace
 
@@ -26,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # They would break up the log's lines.
     if arguments.supervised:
         end_with_supervisor()
     # Its advice about root is for workers that accept pickles. This one takes only a number, as JSON.
