@@ -59,7 +59,7 @@ class TokenForm(forms.ModelForm[Token]):
         return fields | {"expires_at": timezone.now() + timedelta(days=days) if days else None}
 
 
-class OwnPasswordForm(SetPasswordForm):  # type: ignore[type-arg]
+class OwnPasswordForm(SetPasswordForm):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.fields["new_password1"].help_text = _("At least 10 characters.")

@@ -27,6 +27,7 @@ CONTENT_TYPES = {
 }
 _PLAYED_AS = {"mov": ".mp4", "matroska": ".webm", "mp3": ".mp3", "wav": ".wav", "flac": ".flac", "ogg": ".ogg"}
 _PLAYED = {"h264", "vp8", "vp9", "av1", "aac", "mp3", "opus", "vorbis", "flac"}
+_PLAYED_IN_WAV = {"pcm_u8", "pcm_s16le", "pcm_s24le"}
 # A file whose last packet is so many seconds before the end that it states has been cut short.
 _SHORT_BY = 2.0
 
@@ -132,7 +133,7 @@ def probe(stream: IO[bytes], name: str) -> MediaFacts:
                 file=name,
             )
         codecs = [one.codec_context.codec.canonical_name for one in streams]
-        plays = all(codec in _PLAYED or (kind == "wav" and codec in ("pcm_s16le", "pcm_s24le")) for codec in codecs)
+        plays = all(codec in _PLAYED or (kind == "wav" and codec in _PLAYED_IN_WAV) for codec in codecs)
         if picture:
             plays = plays and not first.interlaced_frame and first.format.name in ("yuv420p", "yuvj420p")
         if kind == "matroska":  # Browsers agree only on WebM.

@@ -110,7 +110,9 @@ def run_job(job_id: int, echo: Progress = SILENT) -> bool:
     handed_back = state == State.QUEUED and _own(job).filter(cancel_requested=False).update(
         state=State.QUEUED, heartbeat_at=None, **progress.fields()
     )
-    if not handed_back:
+    # Others take a job back when its heartbeat is late, though its worker may only be slow. Nobody cancelled it.
+    was_taken_back = state in (State.QUEUED, State.CANCELLED) and not _own(job).exists()
+    if not handed_back and not was_taken_back:
         end_job(
             job, State.CANCELLED if state == State.QUEUED else state, error=error, result=result, **progress.fields()
         )

@@ -183,7 +183,11 @@ class Event(models.Model):
 
     @property
     def message(self) -> Message:
-        """Roles and tasks are stored as the API spells them, and shown in the reader's language."""
+        return Message(self.template, self.values)
+
+    @property
+    def shown_message(self) -> Message:
+        """Roles and tasks are stored as the API spells them, and a page shows them in the reader's language."""
         labels, values = dict(Role.choices + Task.choices), dict(self.values)
         for key in values.keys() & {"roles", "task"}:
             values[key] = ", ".join(str(labels.get(word, word)) for word in values[key].split(", "))

@@ -81,7 +81,7 @@ class CleaningSerializer(PreviewSerializer):
     programme = ProjectRow(queryset=Programme.objects.all(), required=False, help_text="Every programme, if left out.")
 
 
-class EditSerializer(serializers.Serializer[None]):
+class TextEditSerializer(serializers.Serializer[None]):
     track = ProjectRow(queryset=Track.objects.all(), help_text="One that a model made.")
     texts = serializers.DictField(
         child=serializers.CharField(allow_blank=True), help_text="By a cue's id. An empty text removes the cue."
@@ -165,11 +165,11 @@ class Imports(ImportAPI, viewsets.ReadOnlyModelViewSet[Import]):
         """Clean stored programmes again from their raw text. All work is kept."""
         return _accepted(services.start_cleaning(self.project, **self.sent(CleaningSerializer), by=self.user))
 
-    @extend_schema(request=EditSerializer, responses={202: ImportSerializer})
+    @extend_schema(request=TextEditSerializer, responses={202: ImportSerializer})
     @action(["post"], detail=False, parser_classes=api_settings.DEFAULT_PARSER_CLASSES)
     def edit(self, request: Request) -> Response:
         """Correct a model's text. Work follows its words."""
-        sent = self.sent(EditSerializer)
+        sent = self.sent(TextEditSerializer)
         present = {str(pk): text for pk, text in sent["track"].cues.values_list("pk", "text")}
         if not present.keys() >= sent["texts"].keys():
             raise InputError("The track has no such cue. Its text may have been corrected meanwhile.")

@@ -24,7 +24,9 @@ def test_one_action_fills_the_three_tables(cast, descriptions, pages, api, run_j
     describe(descriptions, ["Lifting", "Moving"])
     browser, address = pages(cast.researcher), reverse("evaluation:new-experiment", args=[descriptions.pk])
     form = {field.name: field.initial or "" for field in browser.get(address).context["form"]}
-    page = browser.post(address, form | {"epochs": 1, "seed": 3, "methods": ["bm25"], "pretraining": []}).url
+    page = browser.post(
+        address, form | {"epochs": 1, "seed": 3, "methods": ["bm25"], "pretraining": [], "without": []}
+    ).url
     assert "once all three runs are ready" in browser.get(page).text
     run_jobs()
 

@@ -62,8 +62,9 @@ def test_the_runs_page_shows_its_worst_captions_as_text(cast, add_run, pages, ru
     assert "Two divers wave." not in page
 
 
-def test_a_new_run_is_scored_and_says_when_the_parser_is_missing(cast, add_run, pages, run_jobs, without_parser):
+def test_an_uploaded_run_is_scored_and_says_when_the_parser_is_missing(cast, add_run, pages, run_jobs, without_parser):
     run = add_run(SIDES)
+    run.is_uploaded = True
     run_ready.send(None, run=run)
     run_jobs()
     client, address = pages(cast.researcher), reverse("evaluation:run", args=[run.project_id, run.pk])

@@ -104,7 +104,7 @@ def test_the_loss_is_the_model_s_own_when_no_token_is_left_out(options, examples
         student.network(input_ids=tensor([item.source]), labels=tensor([item.target])).loss * len(item.target)
         for item in batch
     )
-    assert student.loss(batch).item() == pytest.approx(expected.item(), rel=1e-4)
+    assert student.loss(batch).sum().item() == pytest.approx(expected.item(), rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -124,9 +124,9 @@ def test_a_damaged_folder_gets_a_message(folder, tmp_path, name, damage, message
 
 
 def test_the_published_model_has_no_departure_and_learns(fit_pointer, examples):
-    folder, summary = fit_pointer(examples, epochs=6, without=DEPARTURES)
+    folder, summary = fit_pointer(examples, epochs=20, without=DEPARTURES)
     loaded = models.load(folder)
     parts = {name.partition(".")[0] for name in loaded.network.state_dict()}
     assert {"energy", "source_keys"} <= parts and not parts & {"writer", "endings", "encoder_norm"}
     assert loaded.vocabulary.writable == len(loaded.vocabulary.words) and loaded.network.reader.input_size == 32
-    assert summary["development_ae"] > 0.3
+    assert summary["development_ae"] > 0.6

@@ -13,6 +13,7 @@ from annotator.accounts.services import add_user, reset_password
 from annotator.projects.services import set_active, set_roles
 from annotator.text.messages import InputError
 from tests.servers import free_port
+from togaki.commands.web import allow_host
 
 
 @pytest.fixture(scope="module")
@@ -122,3 +123,11 @@ def test_only_those_whom_an_administrator_allows_create_projects(api, pages, cas
 def test_the_audit_trail_names_roles_in_japanese(pages, cast, segments):
     page = pages(cast.manager).get(f"/projects/{segments.pk}/audit/", headers={"Accept-Language": "ja"})
     assert "編集者" in page.text and ": editor" not in page.text
+
+
+@pytest.mark.parametrize(("named", "status"), [([], 200), (["togaki.example.org"], 400)])
+def test_a_server_on_every_address_takes_any_name_unless_given_some(client, db, settings, monkeypatch, named, status):
+    monkeypatch.setenv("TOGAKI_ALLOWED_HOSTS", "")
+    settings.NAMED_HOSTS, settings.ALLOWED_HOSTS = named, ["localhost", *named]
+    allow_host("0.0.0.0")
+    assert client.get("/account/sign-in/", headers={"Host": "archive-pc:8000"}).status_code == status

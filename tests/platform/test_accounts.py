@@ -5,7 +5,7 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from annotator.accounts.forms import MOST_ATTEMPTS
-from annotator.accounts.models import Token
+from annotator.accounts.models import Token, User
 from annotator.accounts.services import add_user, reset_password
 from annotator.accounts.tokens import issue_token
 from annotator.projects.services import reset_member_password, set_active
@@ -61,14 +61,15 @@ def test_deactivated_person_cannot_use_a_token(cast):
 
 
 def test_language_follows_the_person_to_another_browser(cast, pages):
-    assert "新しいプロジェクト" in pages(cast.editor).get("/", headers={"Accept-Language": "ja"}).text
+    assert "サインアウト" in pages(cast.editor).get("/", headers={"Accept-Language": "ja"}).text
     pages(cast.editor).post("/account/language/", {"language": "ja"})
-    assert "新しいプロジェクト" in pages(cast.editor).get("/").text
-    assert "New project" in pages(cast.annotator).get("/").text
+    assert "サインアウト" in pages(cast.editor).get("/").text
+    assert "Sign out" in pages(cast.annotator).get("/").text
 
 
 def test_changing_a_password_keeps_the_person_signed_in(pages):
     user, old = add_user("aoi")
+    User.objects.update(must_change_password=False)
     page, new = pages(user), "a long and unusual phrase"
     page.post("/account/", {"old_password": old, "new_password1": new, "new_password2": new})
     assert page.get("/account/").status_code == 200

@@ -108,6 +108,16 @@ def test_job_of_a_dead_worker_is_queued_twice_more_and_then_fails(queue):
     assert states == [State.QUEUED, State.QUEUED, State.FAILED]
 
 
+def test_job_taken_back_from_a_slow_worker_stays_queued(queue):
+    def work(job, progress):
+        Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=1))
+        take_back_stale_jobs()
+        progress.cancelled.set()  # as its next report would
+        progress.step(0, 1)
+
+    assert after_running(queue(work)).state == State.QUEUED
+
+
 def test_worker_that_was_given_up_cannot_end_its_successors_attempt(queue):
     job = queue(lambda job, progress: None)
     Job.objects.update(state=State.RUNNING, attempt=job.attempt + 1)

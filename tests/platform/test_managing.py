@@ -199,6 +199,7 @@ def test_inviting_or_resetting_twice_acts_once_and_shows_the_password_once(segme
 @pytest.mark.parametrize("how", ["deactivate", "remove"])
 def test_a_person_who_leaves_gives_their_work_back_also_with_a_project_of_their_own(archive, cast, pages, how):
     ren, _ = services.invite(archive, "ren", ["annotator"], by=cast.manager)
+    ren.may_create_projects = True
     services.add_project("Ren's", "segments", by=ren)
     first, second, third = archive.programmes.all()
     assert next_item(archive, "segments", by=ren).track.programme == first
@@ -241,6 +242,7 @@ def test_a_double_click_on_invite_and_a_reload_after_reset_leave_the_shown_passw
 
 def test_the_members_page_deactivates_and_removes_the_owner_of_another_project(archive, cast, visit):
     ren, _ = services.invite(archive, "ren", ["annotator"], by=cast.manager)
+    ren.may_create_projects = True
     services.add_project("Ren's", "segments", by=ren)
     assign(archive, [archive.programmes.first()], [ren], by=None)
     page = visit(cast.manager, archive.page_url("projects:members"))

@@ -78,7 +78,7 @@ def test_refusal_is_shown_on_the_page_that_sent_the_form(cast, segments, pages):
     ids=["half a pair", "NUL", "nesting", "a whole pair and a backslash"],
 )
 def test_json_that_cannot_be_stored_is_refused(api, cast, body, status):
-    assert api(cast.manager).post("/api/projects/", body, content_type="application/json").status_code == status
+    assert api(cast.outsider).post("/api/projects/", body, content_type="application/json").status_code == status
 
 
 def test_the_next_step_is_one_that_the_reader_may_take(descriptions, cast, pages):

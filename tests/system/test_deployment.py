@@ -10,7 +10,6 @@ from tests.clips import clip
 from tests.servers import ROOT, Api, ObjectStore, Togaki, add_project, new_database, wait_for
 from tests.system.conftest import started
 from tests.system.material import ENGLISH, JAPANESE, QUICK_CLASSIFIER, files, programmes
-from togaki.commands.web import allow_host
 
 
 def compose(folder=ROOT, **variables):
@@ -38,14 +37,6 @@ def test_compose_passes_on_the_settings_in_dotenv(tmp_path):
     assert {services[name]["environment"]["TOGAKI_TIME_ZONE"] for name in ("web", "long-worker")} == {"UTC"}
 
 
-@pytest.mark.parametrize(("named", "status"), [([], 200), (["togaki.example.org"], 400)])
-def test_a_server_on_every_address_takes_any_name_unless_given_some(client, db, settings, monkeypatch, named, status):
-    monkeypatch.setenv("TOGAKI_ALLOWED_HOSTS", "")
-    settings.NAMED_HOSTS, settings.ALLOWED_HOSTS = named, ["localhost", *named]
-    allow_host("0.0.0.0")
-    assert client.get("/account/sign-in/", headers={"Host": "archive-pc:8000"}).status_code == status
-
-
 def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_path, postgres, redis, object_store):
     services = json.loads(compose(TOGAKI_SECRET_KEY="x", POSTGRES_PASSWORD="x").stdout)["services"]
     assert all("healthcheck" in service for service in services.values())
@@ -66,7 +57,7 @@ def test_compose_commands_work_from_separate_homes_that_share_only_servers(tmp_p
         assert api.get(f"runs/{run['id']}/download/").content.startswith(b"PK")
         programme = api.get("programmes/").json()["results"][0]["id"]
         api.put(f"programmes/{programme}/media/", files={"file": ("clip.mp4", clip())})
-        browser = web.sign_in("admin", web.command("user", "reset", "admin")[0]["password"])
+        browser = web.sign_in("aoi", web.command("user", "add", "aoi", "--admin")[0]["password"])
         media = f"{web.url}/projects/{api.id}/programmes/{programme}/media/file/"
         assert browser.get(media, headers={"Range": "bytes=2-4"}).content == clip()[2:5]
         object_store.client.put_object(Bucket="togaki", Key="tapes/a.ts", Body=clip("mpegts", shots=[30, 30]))
