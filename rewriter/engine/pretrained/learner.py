@@ -44,7 +44,7 @@ class PretrainedLearner:
         network.get_output_embeddings().requires_grad_(False)
         for module in list(network.modules()):
             if isinstance(getattr(module, "dropout", None), torch.nn.Dropout):
-                module.dropout = SteadyDropout(module.dropout.p)
+                module.dropout = SteadyDropout(module.dropout.p).train(module.training)
         items = [self.encode(example) for example in examples]
         self.written = {token for item in items for token in item.target}
         self.seen = torch.tensor(sorted({token for item in items for token in item.source + item.target}))
