@@ -24,9 +24,11 @@ from annotator.text.languages import language_of
 from annotator.text.messages import InputError
 from annotator.text.progress import SILENT, Progress
 from annotator.transfer.applying import add_tracks, lines_to_index, tokenise_lines
+from annotator.transfer.cutting import transcript_of
 from annotator.transfer.models import Import, Source
+from annotator.transfer.parts import Holds
 from annotator.transfer.planning import plan
-from annotator.transfer.reading import Delivery, Holds, transcript_of
+from annotator.transfer.reading import Delivery
 from annotator.transfer.reports import FileReport
 from annotator.transfer.targets import Target, stored_targets
 

@@ -18,8 +18,9 @@ from annotator.transfer.anchors import Transcript, is_rewording
 from annotator.transfer.batches import ROWS
 from annotator.transfer.models import Source
 from annotator.transfer.pairs import Caption
+from annotator.transfer.parts import Holds, Part
 from annotator.transfer.paths import STORED, Files, Mention, are_apart, steps_of
-from annotator.transfer.reading import Delivery, Holds, Part
+from annotator.transfer.reading import Delivery
 from annotator.transfer.reports import FileReport
 from annotator.transfer.targets import Target, TargetProgramme, stored_targets
 from annotator.transfer.translations import names_of_translations, original_of

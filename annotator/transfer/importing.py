@@ -28,9 +28,10 @@ from annotator.transfer.applying import add_tracks, change_tracks, lines_to_inde
 from annotator.transfer.batches import ROWS, TRACKS_A_QUERY
 from annotator.transfer.identity import identify
 from annotator.transfer.models import Import, Source
+from annotator.transfer.parts import Footage, Holds, Part
 from annotator.transfer.planning import NEW_A_BATCH, STORED_A_BATCH, Change, batches_of, plan
 from annotator.transfer.preparing import prepared
-from annotator.transfer.reading import Delivery, Footage, Holds, Part
+from annotator.transfer.reading import Delivery
 from annotator.transfer.removal import delete_tracks, delete_uploads
 from annotator.transfer.reports import Draft, FileReport, digest_of, store_reports
 from annotator.transfer.stored import read_edited, read_merged, read_raw_text

@@ -18,7 +18,8 @@ from annotator.transfer.batches import ROWS
 from annotator.transfer.corrections import Correction
 from annotator.transfer.models import Import
 from annotator.transfer.pairs import with_captions
-from annotator.transfer.reading import Delivery, Holds, Part
+from annotator.transfer.parts import Holds, Part
+from annotator.transfer.reading import Delivery
 from annotator.transfer.reports import Reports
 from annotator.transfer.segments import find_segment, with_segments
 from annotator.transfer.targets import Target

@@ -8,7 +8,9 @@ from annotator.formats.recleaning import clean_again
 from annotator.text.messages import InputError, Message
 from annotator.text.progress import Progress
 from annotator.transfer.anchors import Transcript
-from annotator.transfer.reading import Delivery, Holds, transcript_of
+from annotator.transfer.cutting import transcript_of
+from annotator.transfer.parts import Holds
+from annotator.transfer.reading import Delivery
 from annotator.transfer.reports import FileReport
 from annotator.transfer.targets import Target, stored_targets
 

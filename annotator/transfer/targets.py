@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annotator.corpus.models import NO_TEXT, Track, TrackKind, TrackOrigin
-from annotator.transfer.reading import Holds, Part
+from annotator.transfer.parts import Holds, Part
 
 
 @dataclass(slots=True, eq=False)

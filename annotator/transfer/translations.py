@@ -7,8 +7,8 @@ from math import isclose
 from babel import Locale
 
 from annotator.corpus.models import NO_TEXT
+from annotator.transfer.parts import Part
 from annotator.transfer.paths import are_apart
-from annotator.transfer.reading import Part
 from annotator.transfer.targets import Target
 from annotator.transfer.uploads import stem
 

@@ -23,9 +23,9 @@ from annotator.projects.models import UNDO_DAYS, Project
 from annotator.projects.permissions import Can
 from annotator.text.messages import InputError, Message
 from annotator.transfer import services
+from annotator.transfer.cutting import usual_kind
 from annotator.transfer.forms import MergeForm
 from annotator.transfer.models import Import, Report
-from annotator.transfer.reading import usual_kind
 from annotator.transfer.removal import PEOPLES, work_held, work_on
 from annotator.transfer.undoing import check_undoable
 from annotator.transfer.unplaced import unplaced_in
