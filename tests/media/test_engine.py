@@ -111,3 +111,20 @@ def test_the_middle_of_a_shot_is_what_is_described():
     assert list(describe(stream, "a", [(3, 4), (0, 1.2), (1.2, 3)], describer)) == []
     nearest = [min(range(3), key=lambda number: np.abs(image - scene(number, 15, (64, 48))).mean()) for image in shown]
     assert nearest == [2, 0, 1]
+
+
+def test_arib_captions_are_named_with_the_way_to_extract_them():
+    def with_captions(packet):
+        """Lists a stream of ARIB STD-B24 captions in the programme map."""
+        if packet[1:3] != b"\x50\x00":
+            return packet
+        table = bytearray(packet[5 : 4 + packet[7]] + bytes.fromhex("06e130f008 520130 fd0300083d"))
+        table[2], check = len(table) + 1, 0xFFFFFFFF
+        for bit in np.unpackbits(np.array(table, np.uint8)).tolist():
+            check = (check << 1 & 0xFFFFFFFF) ^ (0x04C11DB7 if check >> 31 != bit else 0)
+        return (packet[:5] + table + check.to_bytes(4)).ljust(188, b"\xff")
+
+    plain = clip("mpegts", "mpeg2video", shots=SHOTS)
+    stream = io.BytesIO(b"".join(with_captions(plain[at : at + 188]) for at in range(0, len(plain), 188)))
+    assert probe(stream, "a.ts").has_picture
+    assert ["Caption2Ass" in str(note) for note in read_embedded(stream, "a.ts").notes] == [True]
