@@ -52,7 +52,7 @@ def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
             zipfile.ZipFile(RELEASED / "home.zip").extractall(tmp_path)
         else:
             togaki.command("restore", RELEASED / "backup.zip")
-        token = togaki.command("user", "add", "admin", "--admin")[0]["token"]
+        password, token = togaki.command("user", "add", "admin", "--admin")[0].values()
         if source == "home":
             (fresh := Togaki(tmp_path / "fresh")).command("project", "list")
             assert tables(togaki) == tables(fresh) and not list(tmp_path.glob("before-upgrade*"))
@@ -87,6 +87,8 @@ def test_a_released_home_and_backup_open_whole(tmp_path, request, source):
         assert {job["state"] for job in travel.settle()} == {"finished"}
         assert travel.get(f"imports/{cleaning}/").json()["summary"]["lost"] == 0
         port = travel.get("programmes/?external_id=P1").json()["results"][0]
+        played = togaki.sign_in("admin", password).get(f"{togaki.url}/projects/1/programmes/{port['id']}/media/file/")
+        assert (played.content, played.headers["Content-Type"]) == (b"video", "video/webm")
         assert listed(f"programmes/{port['id']}/sentences/", "position", "text", "speaker")[:3] == [
             (0, "瀬戸内の古い港、鞆です。", ""),
             (1, "潮を待つんです。", "船頭"),
