@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from annotator.media import places
 from tests.clips import clip
 from tests.media.test_importing import CAPTIONS, SHOTS
+from tests.servers import wait_for
 
 
 def test_a_video_survives_a_dropped_connection_and_plays_from_any_shot(visit, cast, segments, run_jobs, monkeypatch):
@@ -26,8 +27,13 @@ def test_a_video_survives_a_dropped_connection_and_plays_from_any_shot(visit, ca
     page.locator(".shots button").last.click()
     expect(page.locator("video")).to_have_js_property("currentTime", 3)
     expect(page.locator("video")).to_have_js_property("readyState", 4)
-    shown, thumbnail = (page.locator(name).last.evaluate(CORNER) for name in ("video", ".shots img"))
-    assert max(abs(one - other) for one, other in zip(shown, thumbnail, strict=True)) < 24
+    expect(page.locator(".shots img").last).to_have_js_property("naturalWidth", 64)
+
+    def shows_the_shot():
+        shown, thumbnail = (page.locator(name).last.evaluate(CORNER) for name in ("video", ".shots img"))
+        return max(abs(one - other) for one, other in zip(shown, thumbnail, strict=True)) < 24
+
+    assert wait_for(shows_the_shot, 30)
 
     page = visit(cast.viewer, f"/projects/{segments.pk}/search/?q=港町")
     expect(page.locator(".hit .picture")).to_have_js_property("naturalWidth", 64)
