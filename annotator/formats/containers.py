@@ -1,5 +1,6 @@
 """Opening a video or audio file, and what it says about itself. PyAV is loaded only when one is opened."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ def open_media(stream: IO[bytes], name: str) -> Iterator[Any]:
         try:
             yield container
         except av.FFmpegError as error:
-            if isinstance(error, OSError) and error.errno == 28:  # The disk is full.
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                 raise
             raise damaged(name) from None
 
@@ -117,10 +118,7 @@ def probe(stream: IO[bytes], name: str) -> MediaFacts:
                 "The picture is larger than the limit of %(limit)s pixels a side.", limit=limits.PICTURE_SIDE, file=name
             )
         stated = (container.duration or 0) / 1e6
-        if stated > limits.MEDIA_HOURS * 3600:
-            raise InputError(
-                "The media is longer than the limit of %(limit)s hours.", limit=limits.MEDIA_HOURS, file=name
-            )
+        limits.check_media_length(name, stated)
         if (first := next(frames_of(container, streams[0]), None)) is None:
             raise damaged(name)
         kind, reached = container.format.name.partition(",")[0], _end_of(container, stated)

@@ -56,3 +56,8 @@ def check_media_size(name: str, size: int) -> None:
         raise InputError(
             "Media may be up to %(limit)s GB. Upload a smaller copy, or give its URL.", limit=MEDIA_GB, file=name
         )
+
+
+def check_media_length(name: str, seconds: float) -> None:
+    if seconds > MEDIA_HOURS * 3600:
+        raise InputError("The media is longer than the limit of %(limit)s hours.", limit=MEDIA_HOURS, file=name)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -61,9 +60,7 @@ class Media(ProjectAPI, viewsets.GenericViewSet[Programme]):
         if len(sent) != 1:
             raise InputError("Choose a video or audio file that is not empty.")
         if "upload" in sent:
-            with transaction.atomic():
-                (taken,) = pieces.take_uploads(self.project, [sent["upload"]], by=self.user)
-                services.set_media(programme, taken, by=self.user)
+            services.use_upload(programme, sent["upload"], by=self.user)
         else:
             file = pieces.placed_at(sent["place"]) if "place" in sent else sent["file"]
             services.set_media(programme, file, by=self.user)

@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.dispatch import receiver
 from django.utils import timezone
 
@@ -79,9 +78,7 @@ def placed_at(place: str) -> Placed:
 def forget_uploads(**_: Any) -> None:
     abandoned = PartialUpload.objects.filter(touched_at__lt=timezone.now() - KEPT_FOR)
     for upload in abandoned:
-        with transaction.atomic():
-            is_gone = abandoned.filter(pk=upload.pk).delete()[0]
-        if is_gone:
+        if abandoned.filter(pk=upload.pk).delete()[0]:
             places.delete(upload.place)
 
 

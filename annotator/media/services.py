@@ -2,6 +2,7 @@
 
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django.core.files import File
 from django.db import transaction
@@ -13,12 +14,11 @@ from annotator.accounts.models import User
 from annotator.corpus.models import Programme
 from annotator.corpus.publishing import details_changed
 from annotator.corpus.services import follow_clock
-from annotator.formats import limits
 from annotator.formats.containers import CONTENT_TYPES, MediaFacts, probe
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.services import start_job
 from annotator.media import places
-from annotator.media.pieces import Placed
+from annotator.media.pieces import Placed, take_uploads
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
@@ -85,11 +85,16 @@ def set_media(programme: Programme, file: File | Placed | None, *, by: User | No
         with places.open_place(place := file.place) as stream:
             facts = probe(stream, name)
     elif file:
-        limits.check_media_size(name, file.size)
         facts, place = probe(file.file, name), places.store(file)  # type: ignore[arg-type]
     with transaction.atomic():
         attach(programme, name, place, facts)
         audit(programme.project, by, "Changed the media of %(title)s", title=programme.title)
+
+
+@transaction.atomic
+def use_upload(programme: Programme, upload_id: UUID, *, by: User) -> None:
+    """`set_media` for a file that came in pieces."""
+    set_media(programme, take_uploads(programme.project, [upload_id], by=by)[0], by=by)
 
 
 def snap_to_shots(programme: Programme, start: float, end: float) -> tuple[float, float]:

@@ -2,7 +2,6 @@ from contextlib import suppress
 
 from django.conf import settings
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -32,8 +31,7 @@ def _change(request: PageRequest, programme: Programme) -> None:
     elif place := sent.get("place", "").strip():
         services.set_media(programme, pieces.placed_at(place), by=user)
     elif ids := pieces.upload_ids(sent.get("uploads", "")):
-        with transaction.atomic():
-            services.set_media(programme, pieces.take_uploads(request.project, ids[:1], by=user)[0], by=user)
+        services.use_upload(programme, ids[0], by=user)
     elif (upload := request.FILES.get("file")) and upload.size:
         services.set_media(programme, upload, by=user)
     else:

@@ -118,6 +118,8 @@ class Delivery:
             Mention(part.name, self.reports[part.file].path): part for part in self.parts if part.holds == Holds.DETAILS
         }
         self.manifest = {at: rows[mention] for mention, at in files.match(rows).items() if at is not None}
+        if not any(part.holds == Holds.MEDIA for part in self.parts):
+            return
         rows = {each._replace(name=self.content(row).media_file or each.name): row for each, row in rows.items()}
         self.row_of_media = {part: rows[mention] for mention, part in media.match(rows).items() if part}
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from annotator.formats import limits
 from annotator.formats.containers import frames_of, origin_of
-from annotator.text.messages import InputError
 
 TICKS = 90_000
 # A recording's time stamps start again where it was joined or the signal was lost.
@@ -27,8 +26,7 @@ def timed_frames(container: Any, *streams: Any) -> Iterator[Any]:
         time = expected if stamp is None else stamp + shifts.setdefault(is_picture, -origin)
         if may_jump and is_picture in ends and not -1 < time - expected < _LONGEST_GAP:
             shifts[is_picture], time = shifts[is_picture] + expected - time, expected
-        if time > limits.MEDIA_HOURS * 3600:
-            raise InputError("The media is longer than the limit of %(limit)s hours.", limit=limits.MEDIA_HOURS)
+        limits.check_media_length("", time)
         if is_picture:
             length = float(frame.duration * frame.time_base) if frame.duration and frame.time_base else 0.04
         else:
