@@ -1,4 +1,7 @@
+import faulthandler
 import shutil
+import signal
+import sys
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -18,6 +21,12 @@ from annotator.projects.services import add_project, set_roles
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    """A library's stuck thread would keep the process from ending. Show where it is, and end it."""
+    faulthandler.register(signal.SIGALRM, sys.__stderr__, chain=True)
+    signal.alarm(120)
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit
 
 
@@ -22,6 +21,8 @@ def calibrate(scores: NDArray[np.float64], labels: NDArray[np.bool_], mass: NDAr
     `mass` is how much each segment counts. The penalty pulls towards equal shares, since a few dozen segments cannot
     tell which part is the better.
     """
+    from scipy.optimize import minimize  # which every process would take a third of a second to load
+
     mass = np.ones(len(labels)) if mass is None else mass
     scales = scores.std(axis=0).clip(1e-6)
     table = np.column_stack([scores / scales, np.ones(len(scores))])

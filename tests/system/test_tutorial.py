@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.catalogue import japanese
-from tests.servers import OWN_PASSWORD, ROOT
+from tests.servers import OWN_PASSWORD, ROOT, wait_for
 
 TAKES_PICTURES = bool(os.environ.get("TOGAKI_TEST_PICTURES"))
 
@@ -52,9 +52,7 @@ def test_from_a_folder_of_captions_to_a_clip_list(togaki, browser_page, language
     press("Overview", "link", ".sidebar")
     press("Use the starter")
     api = f"{togaki.url}/api/projects/1/"
-    while not page.request.get(f"{api}suggestions/").json()["count"]:
-        assert "failed" not in {job["state"] for job in page.request.get(f"{api}jobs/").json()["results"]}
-        page.wait_for_timeout(1000)
+    wait_for(lambda: page.request.get(f"{api}suggestions/").json()["count"], 240, pause=1)
 
     press("Review", "link", ".sidebar")
     name = page.locator(".suggestion:visible h2").first.inner_text()

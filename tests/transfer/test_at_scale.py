@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.core.files.base import ContentFile
@@ -61,7 +62,7 @@ def test_an_import_that_another_worker_shares_stores_the_same(
     alone = import_files(both, given).summary
     monkeypatch.setattr(reading, "BYTES_A_SHARE", 600)
     monkeypatch.setattr(importing, "ROWS_A_SHARE", 12)
-    monkeypatch.setattr(sharing._Share, "take_back", lambda share: False)
+    monkeypatch.setattr(sharing._Share, "take_back", lambda share: helper.done() and helper.result())
     if not trusted:
         monkeypatch.setattr(sharing, "constant_time_compare", lambda *_: False)
     Worker.objects.create(name="other", queue="long", heartbeat_at=timezone.now())
@@ -73,12 +74,13 @@ def test_an_import_that_another_worker_shares_stores_the_same(
                 shares.append(run_job(chosen))
         connection.close()
 
-    (helper := threading.Thread(target=help_out)).start()
-    try:
-        assert import_files(segments, given).summary == alone
-    finally:
-        done.set()
-        helper.join()
+    with ThreadPoolExecutor(1) as pool:
+        helper = pool.submit(help_out)
+        try:
+            assert import_files(segments, given).summary == alone
+        finally:
+            done.set()
+            helper.result()
     assert len(shares) > 8 and stored(segments) == stored(both)
     assert not Parcel.objects.exists() and not Job.objects.exclude(parent=None).exists()
 

@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")  # They would break up the log's lines.
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # Django's checks load every page, which doubles the start.
     if arguments.supervised:
         end_with_supervisor()
     # Its advice about root is for workers that accept pickles. This one takes only a number, as JSON.
