@@ -69,6 +69,7 @@ class Media(ProjectAPI, viewsets.GenericViewSet[Programme]):
     @extend_schema(responses=ShotSerializer(many=True))
     @action(detail=True, serializer_class=ShotSerializer)
     def shots(self, request: Request, pk: str) -> Response:
+        """Each shot's times and picture."""
         return page_answer(self, self.get_object().shots.all())
 
     @extend_schema(responses={202: GenerationSerializer})

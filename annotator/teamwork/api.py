@@ -71,6 +71,8 @@ def _all_of(wanted: list[Any], found: dict[Any, Any]) -> list[Any]:
 
 
 class Assignments(LabellingAPI, mixins.ListModelMixin):
+    """Who each programme is kept for."""
+
     needs = Can.SEE_ALL
     needs_to_write = Can.MANAGE
     project_field = "programme__project"

@@ -40,6 +40,7 @@ def test_no_request_ends_in_a_server_error(request, task, cast, api, run_jobs, m
         request.addfinalizer(partial(signal.connect, close_old_connections))
     headers = {"Authorization": f"Token {issue_token(cast.manager, 'generated')[1]}"}
     schema = schemathesis.openapi.from_wsgi("/api/schema/", application)
+    assert "self." not in str(schema.raw_schema), "a route has no docstring, and shows its base class's"
     faults, statuses = {}, set()
 
     def send(case):

@@ -134,4 +134,5 @@ class RandomNegatives(LabellingAPI):
 
     @extend_schema(parameters=[CategorySerializer], responses={200: COUNT})
     def delete(self, request: Request) -> Response:
+        """Remove all that were drawn for the category."""
         return Response({"count": negatives.remove_random_negatives(**self.asked(CategorySerializer), by=self.user)})
