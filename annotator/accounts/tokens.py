@@ -2,9 +2,11 @@
 
 import hashlib
 import secrets
+from datetime import timedelta
 from typing import Any, cast
 
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -12,6 +14,9 @@ from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 
 from annotator.accounts.models import Token, User
+
+# Only a sign-in tells whether someone still belongs to the company.
+LONGEST_ABSENCE = timedelta(days=30)
 
 
 def _digest(key: str) -> str:
@@ -48,4 +53,6 @@ class TokenAuthentication(authentication.TokenAuthentication):
             raise AuthenticationFailed(_("This token is unknown or has been revoked.")) from None
         if token.has_expired:
             raise AuthenticationFailed(_("This token has expired."))
+        if token.user.company_id and (token.user.last_login or token.created_at) < timezone.now() - LONGEST_ABSENCE:
+            raise AuthenticationFailed(_("Sign in with your company account, and this token will work again."))
         return token.user, token

@@ -66,6 +66,16 @@ def test_a_company_name_opens_no_local_account_and_a_deactivated_one_stays_out(c
     assert [each.get("/api/account/").status_code for each in (client, company("s2")[0])] == [401, 401]
 
 
+def test_a_company_accounts_tokens_rest_after_a_month_with_no_sign_in(company):
+    key = company("s3")[0].post("/api/tokens/", {"name": "script"}).json()["key"]
+    script = Client(headers={"Authorization": f"Token {key}"})
+    for days, status in ((29, 200), (31, 401)):
+        User.objects.update(last_login=timezone.now() - timedelta(days=days))
+        assert script.get("/api/account/").status_code == status
+    company("s3")
+    assert script.get("/api/account/").status_code == 200
+
+
 def test_local_accounts_work_while_the_provider_is_down(settings, db):
     settings.OIDC_ISSUER, client = f"http://127.0.0.1:{free_port()}", Client()
     assert "did not succeed" in client.get("/account/company/", follow=True).text
