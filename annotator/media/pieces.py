@@ -56,13 +56,20 @@ def add_piece(upload: PartialUpload, offset: int, data: bytes) -> PartialUpload:
     return PartialUpload.objects.filter(pk=upload.pk).first() or upload
 
 
-def take_uploads(project: Project, ids: Sequence[UUID], *, by: User) -> list[Placed]:
-    """Call it in the transaction that gives them their new holder."""
-    rows = project.partial_uploads.select_for_update().filter(owner=by, uuid__in=ids).order_by("pk")
+def finished_uploads(project: Project, ids: Sequence[UUID], *, by: User) -> list[Placed]:
+    rows = project.partial_uploads.filter(owner=by, uuid__in=ids).order_by("pk")
     whole = [Placed(each.name, each.size, each.place) for each in rows if each.received == each.size]
     if len(whole) != len(set(ids)):
         raise InputError("An upload is unfinished, or has been used already. Choose the file again.")
-    project.partial_uploads.filter(owner=by, uuid__in=ids).delete()
+    return whole
+
+
+def take_uploads(project: Project, ids: Sequence[UUID], *, by: User) -> list[Placed]:
+    """Call it in the transaction that gives them their new holder."""
+    own = project.partial_uploads.filter(owner=by, uuid__in=ids)
+    list(own.select_for_update().order_by("pk").values_list("pk"))
+    whole = finished_uploads(project, ids, by=by)
+    own.delete()
     return whole
 
 

@@ -18,7 +18,7 @@ from annotator.formats.containers import CONTENT_TYPES, MediaFacts, probe
 from annotator.jobs.models import ACTIVE, Job
 from annotator.jobs.services import start_job
 from annotator.media import places
-from annotator.media.pieces import Placed, take_uploads
+from annotator.media.pieces import Placed, finished_uploads, take_uploads
 from annotator.projects.audit import audit
 from annotator.projects.permissions import Can, require
 from annotator.text.messages import InputError
@@ -77,24 +77,36 @@ def attach(programme: Programme, name: str, place: str, facts: MediaFacts | None
         start_media_job("media.prepare", programme, by=None, is_new=True)
 
 
+def _facts_of(file: Placed) -> MediaFacts:
+    with places.open_place(file.place) as stream:
+        return probe(stream, file.name)
+
+
+@transaction.atomic
+def _replace(programme: Programme, name: str, place: str, facts: MediaFacts | None, by: User | None) -> None:
+    attach(programme, name, place, facts)
+    audit(programme.project, by, "Changed the media of %(title)s", title=programme.title)
+
+
 def set_media(programme: Programme, file: File | Placed | None, *, by: User | None) -> None:
     """With `None` it only removes the present media. A refused file replaces nothing."""
     require(by, Can.IMPORT, programme.project)
     name, place, facts = (file.name or "") if file else "", "", None
     if isinstance(file, Placed):
-        with places.open_place(place := file.place) as stream:
-            facts = probe(stream, name)
+        facts, place = _facts_of(file), file.place
     elif file:
         facts, place = probe(file.file, name), places.store(file)  # type: ignore[arg-type]
-    with transaction.atomic():
-        attach(programme, name, place, facts)
-        audit(programme.project, by, "Changed the media of %(title)s", title=programme.title)
+    _replace(programme, name, place, facts, by)
 
 
-@transaction.atomic
 def use_upload(programme: Programme, upload_id: UUID, *, by: User) -> None:
-    """`set_media` for a file that came in pieces."""
-    set_media(programme, take_uploads(programme.project, [upload_id], by=by)[0], by=by)
+    """`set_media` for a file that came in pieces. It is read before any lock is taken."""
+    require(by, Can.IMPORT, programme.project)
+    (file,) = finished_uploads(programme.project, [upload_id], by=by)
+    facts = _facts_of(file)
+    with transaction.atomic():
+        take_uploads(programme.project, [upload_id], by=by)
+        _replace(programme, file.name, file.place, facts, by)
 
 
 def snap_to_shots(programme: Programme, start: float, end: float) -> tuple[float, float]:
