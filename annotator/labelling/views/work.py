@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -74,12 +74,12 @@ def _describe(request: PageRequest, project: Project) -> HttpResponse:
 def _own_programmes(request: PageRequest, project: Project) -> HttpResponse:
     turns = Turn.objects.filter(queue__project=project, item__cue=None, user=request.user)
     assigned = Assignment.objects.filter(user=request.user)
+    # With OR, PostgreSQL reads every track.
+    ids = assigned.order_by().values("programme__tracks").union(turns.order_by().values("item__track"))
     own = (
         tracks_for(project, request.task)
         .select_related("programme")
-        .filter(
-            Q(programme__in=assigned.values("programme")) | Q(pk__in=turns.values("item__track")), signed_off_at=None
-        )
+        .filter(pk__in=ids, signed_off_at=None)
         .filter(~Exists(turns.exclude(state=Turn.State.HELD).filter(item__track=OuterRef("pk"))))
     )
     page = page_of(request, own.annotate(assigned=Exists(assigned.filter(programme=OuterRef("programme")))))
