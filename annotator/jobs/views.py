@@ -23,7 +23,7 @@ def curves_of(job: Job) -> list[Chart]:
 
 @project_page(Can.SEE_ALL)
 def job_list(request: PageRequest, project: Project) -> HttpResponse:
-    page = page_of(request, project.jobs.filter(parent=None).select_related("created_by").defer("log", "curves"))
+    page = page_of(request, project.jobs.filter(parent=None).select_related("created_by").defer("log", "curves"), 20)
     return render(request, "jobs/list.html", {"page": page, "live": any(job.is_active for job in page)})
 
 
