@@ -4,6 +4,7 @@ import json
 import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import get_resolver
 
 from annotator.accounts.tokens import issue_token
@@ -90,6 +91,11 @@ def furnish(project, cast, api, run_jobs):
     if project.task == "descriptions":  # so that the run is scored, and aligned, on the caption with the markup
         project.programmes.filter(pk__lt=programme.pk + 6).update(is_test=True)
     run = post(manager, "runs/", {"options": options})
+    if connection.vendor == "postgresql":
+        # Autovacuum cannot see a test's uncommitted rows. It would record the tables as empty, and every join would
+        # become a nested loop. This counts them, and holds the lock that keeps autovacuum away until the test ends.
+        with connection.cursor() as cursor:
+            cursor.execute("ANALYZE")
     suggestion = programme.main_track.suggestion_set.first()
     decision = post(cast.editor, f"suggestions/{suggestion.pk}/edit/", {"sentences": [HOSTILE]})
     best = OpenSuggestion.objects.filter(run=run["id"]).latest("score")
