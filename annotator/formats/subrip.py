@@ -64,9 +64,9 @@ def _read(lines: list[str], timings: list[tuple[int, tuple[str, str]]], document
             raise _untimed(document, heading[0])
         document.note(Message("Text before the first cue was left out."), heading[0] + 1)
     events = []
-    for (at, times), stop in zip(timings, [*starts[1:], len(lines)], strict=True):
+    for (at, times), first, stop in zip(timings, starts, [*starts[1:], len(lines)], strict=True):
         start, end = _seconds(times[0], document, at + 1), _seconds(times[1], document, at + 1)
-        raw = "\n".join(_body(lines, at + 1, stop, document, numbered))
+        raw = "\n".join(_body(lines, first, at, stop, document, numbered))
         event = Event(start, end, [Run(raw, _FFMPEG_SIZE)], raw, at + 1)
         if "<" in raw or "{" in raw or "&" in raw:
             limits.check_length(document.name, at + 1, raw, limits.RAW_TEXT)
@@ -82,9 +82,15 @@ def _number_line(lines: list[str], timing: int) -> int:
     return timing - 2 if spaced and (timing == 2 or not lines[timing - 3].strip()) else timing
 
 
-def _body(lines: list[str], first: int, stop: int, document: Document, numbered: bool) -> list[str]:
+def _none_is_lost(lines: list[str], first: int, stop: int) -> bool:
+    """Whether the next cue's number follows this one's, so that a number between them is text."""
+    own, following = (line.strip()[:10] for line in (lines[first], lines[stop] if stop < len(lines) else ""))
+    return own.isdecimal() and following.isdecimal() and int(following) == int(own) + 1
+
+
+def _body(lines: list[str], first: int, timing: int, stop: int, document: Document, numbered: bool) -> list[str]:
     body: list[str] = []
-    for at in range(first, stop):
+    for at in range(timing + 1, stop):
         line = lines[at].strip()
         if not line:
             continue
@@ -92,7 +98,7 @@ def _body(lines: list[str], first: int, stop: int, document: Document, numbered:
             if line.isdecimal() and stop == len(lines) and not "".join(lines[at + 1 :]).strip():
                 document.note(Message("The file ends after a cue's number. It may have been cut short."), at + 1)
                 break
-            if line.isdecimal() or not numbered:
+            if not numbered or (line.isdecimal() and not _none_is_lost(lines, first, stop)):
                 raise _untimed(document, at)
             document.note(Message("Text after an empty line was kept with the cue above."), at + 1)
         body.append(line)

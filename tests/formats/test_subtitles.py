@@ -79,6 +79,17 @@ def test_srt_as_people_edit_it(content):
     assert texts(content, "a.srt") == ["湖のほとりの町です。", "1985"]
 
 
+@pytest.mark.parametrize("rest", ["３", "3", "３\n \n４です"])
+def test_a_number_after_an_empty_line_is_text_unless_a_cue_is_missing(rest):
+    content = f"7\n00:00:01,000 --> 00:00:02,000\n点数は\n\n{rest}\n\n8\n00:00:03,000 --> 00:00:04,000\n以上です。\n"
+    assert [cue.raw.split() for cue in read_cues("a.srt", content.encode())] == [
+        ["点数は", *rest.split()],
+        ["以上です。"],
+    ]
+    with pytest.raises(InputError, match="line 5: The cue has no line with its start"):
+        texts(content.replace("\n8\n", "\n9\n"), "a.srt")
+
+
 @pytest.mark.parametrize(
     ("content", "line", "cause"),
     [
