@@ -1,3 +1,5 @@
+from statistics import median
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -18,6 +20,7 @@ class State(models.TextChoices):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
+PARTS_THAT_SET_THE_PACE = 20
 
 
 class Job(models.Model):
@@ -80,9 +83,18 @@ class Job(models.Model):
 
     @property
     def seconds_left(self) -> float | None:
-        if self.state != State.RUNNING or self.progress < 0.01 or not self.seconds or self.seconds < 3:
+        if self.state != State.RUNNING or not self.seconds or self.seconds < 3:
             return None
-        return self.seconds * (1 - self.progress) / self.progress
+        if self.parts_total:
+            return self._seconds_for_parts()
+        return self.seconds * (1 - self.progress) / self.progress if self.progress >= 0.01 else None
+
+    def _seconds_for_parts(self) -> float | None:
+        """By the pace of the latest, because parts wait for other jobs. While all of them wait, there is no telling."""
+        working = self.parts.filter(state=State.RUNNING).count()
+        latest = self.parts.filter(state=State.FINISHED).order_by("-ended_at").only("parent", "started_at", "ended_at")
+        times = [part.seconds or 0 for part in latest[:PARTS_THAT_SET_THE_PACE]] if working else []
+        return median(times) * (self.parts_total - self.parts_ended) / working if times else None
 
 
 class Parcel(models.Model):

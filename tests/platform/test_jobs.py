@@ -143,6 +143,19 @@ def test_split_job_ends_with_its_last_part(queue, run_jobs, bad_part, state):
     assert done == [n for n in (1, 2, 3) if n != bad_part]
 
 
+def test_the_time_left_goes_by_the_pace_of_parts_and_not_by_their_wait(queue):
+    job, now = after_running(queue(lambda job, progress: split_job(job, "test", [{}] * 10))), timezone.now()
+    first, second, third, fourth, *_ = job.parts.all()
+    for part in (first, second):
+        end_job(part, State.FINISHED, started_at=timezone.now() - timedelta(seconds=30))
+    Job.objects.filter(pk=job.pk).update(started_at=now - timedelta(hours=1))
+    job.refresh_from_db()
+    assert job.seconds_left is None
+    for part, seconds in ((third, 240), (fourth, 120)):
+        Job.objects.filter(pk=part.pk).update(state=State.RUNNING)
+        assert job.seconds_left == pytest.approx(seconds, rel=0.05)
+
+
 def test_quick_jobs_go_first_then_whole_jobs_then_the_parts_of_the_smallest(queue, segments):
     done = []
 
