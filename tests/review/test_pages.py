@@ -318,3 +318,11 @@ def test_an_empty_page_says_what_to_do_to_those_who_may_see_it(segments, cast, p
     assert advice in pages(cast.editor).get(address).text
     assert pages(cast.annotator).get(address).status_code == for_annotator
     assert pages(cast.outsider).get(address).status_code == 404
+
+
+@pytest.mark.parametrize(("most", "shown"), [(3, "3"), (2, "2+")])
+def test_the_overview_says_when_more_wait_than_it_counted(stage, cast, pages, monkeypatch, most, shown):
+    stage.suggest(*PASSAGES)
+    monkeypatch.setattr("annotator.review.queue.MOST_COUNTED", most)
+    page = pages(cast.manager).get(f"/projects/{stage.project.pk}/").text
+    assert f'Suggestions waiting<strong class="count">{shown}</strong>' in page
