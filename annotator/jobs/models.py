@@ -92,9 +92,10 @@ class Job(models.Model):
     def _seconds_for_parts(self) -> float | None:
         """By the pace of the latest, because parts wait for other jobs. While all of them wait, there is no telling."""
         working = self.parts.filter(state=State.RUNNING).count()
-        latest = self.parts.filter(state=State.FINISHED).order_by("-ended_at").only("parent", "started_at", "ended_at")
-        times = [part.seconds or 0 for part in latest[:PARTS_THAT_SET_THE_PACE]] if working else []
-        return median(times) * (self.parts_total - self.parts_ended) / working if times else None
+        latest = self.parts.filter(state=State.FINISHED).order_by("-ended_at")[:PARTS_THAT_SET_THE_PACE]
+        if not working or not latest:
+            return None
+        return median(part.seconds or 0 for part in latest) * (self.parts_total - self.parts_ended) / working
 
 
 class Parcel(models.Model):
