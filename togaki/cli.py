@@ -81,7 +81,7 @@ def main(argv: list[str] | None = None) -> None:
 
 
 def _usage() -> str:
-    lines = [f"  {name:<12}{command.summary}" for name, command in COMMANDS.items()]
+    lines = [f"  {name:<14}{command.summary}" for name, command in COMMANDS.items()]
     footer = "`togaki COMMAND --help` lists its options. Django's own commands, such as `migrate`, work too."
     return "\n".join(["usage: togaki COMMAND ...", "", *lines, "", footer])
 
